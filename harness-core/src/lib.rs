@@ -1,0 +1,3 @@
+//! The model, checks and projections of `harness`.
+
+pub mod shell;

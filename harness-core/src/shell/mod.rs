@@ -1,0 +1,1 @@
+//! Reads a shell line and says what it would run.

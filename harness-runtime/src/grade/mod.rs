@@ -1,0 +1,1 @@
+//! Grades a shell line by how hard it is to undo.

@@ -1,0 +1,3 @@
+//! What `harness` does while an agent runs.
+
+pub mod grade;

@@ -1,0 +1,1 @@
+//! A compiler for what teams tell their coding agents.
