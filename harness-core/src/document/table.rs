@@ -1,0 +1,93 @@
+//! Reads a table with fixed keys, reporting every mistake in it rather than the first.
+
+use super::{Node, Spanned};
+use crate::finding::{Finding, Findings, Lint, suggest};
+
+/// A table whose keys have been checked.
+///
+/// ```
+/// use harness_core::document::{Node, Table, parse_toml};
+/// use harness_core::finding::Findings;
+///
+/// let node = parse_toml("caps.toml", "tokens = 10\nlnes = 2")?;
+/// let mut findings = Findings::default();
+/// let mut table = Table::open(&node, &["tokens", "lines"], &mut findings);
+/// assert_eq!(table.required("tokens", Node::count), Some(10));
+/// assert_eq!(table.optional("lines", Node::count), None);
+/// assert_eq!(findings.iter().next().unwrap().help, "did you mean `lines`?");
+/// # Ok::<(), harness_core::finding::Finding>(())
+/// ```
+pub struct Table<'node, 'findings> {
+    node: &'node Node,
+    entries: Option<&'node [(Spanned, Node)]>,
+    /// The keys that were suggested for unknown ones.
+    misspelt: Vec<&'static str>,
+    /// Where mistakes go; nested readers report here too.
+    pub findings: &'findings mut Findings,
+}
+
+impl<'node, 'findings> Table<'node, 'findings> {
+    /// Reports a node that is no table, and every key that is not in `keys`.
+    pub fn open(
+        node: &'node Node,
+        keys: &[&'static str],
+        findings: &'findings mut Findings,
+    ) -> Self {
+        let entries = findings.take(node.entries());
+        let mut misspelt = Vec::new();
+        for (key, _) in
+            entries.unwrap_or_default().iter().filter(|(key, _)| !keys.contains(&key.text.as_str()))
+        {
+            let help = suggest(&key.text, keys.iter().copied());
+            misspelt.extend(keys.iter().filter(|known| help == format!("did you mean `{known}`?")));
+            findings.report(
+                Lint::UnknownKey,
+                &key.span,
+                format!("unknown key `{}`", key.text),
+                help,
+            );
+        }
+        Table { node, entries, misspelt, findings }
+    }
+
+    /// The table's own node.
+    pub fn node(&self) -> &'node Node {
+        self.node
+    }
+
+    /// The node under `key`.
+    pub fn get(&self, key: &str) -> Option<&'node Node> {
+        self.node.get(key)
+    }
+
+    /// Whether the author wrote `key`, or tried to. One slip should give one finding.
+    pub fn mentions(&self, key: &str) -> bool {
+        self.entries.is_none() || self.get(key).is_some() || self.misspelt.contains(&key)
+    }
+
+    /// Reads a key that may be absent.
+    pub fn optional<T>(
+        &mut self,
+        key: &str,
+        read: impl FnOnce(&'node Node) -> Result<T, Finding>,
+    ) -> Option<T> {
+        self.findings.take(read(self.get(key)?))
+    }
+
+    /// Reads a key that must be there.
+    pub fn required<T>(
+        &mut self,
+        key: &str,
+        read: impl FnOnce(&'node Node) -> Result<T, Finding>,
+    ) -> Option<T> {
+        if !self.mentions(key) {
+            self.findings.report(
+                Lint::MissingKey,
+                &self.node.span,
+                format!("`{key}` is missing"),
+                format!("add `{key} = …`"),
+            );
+        }
+        self.optional(key, read)
+    }
+}

@@ -1,0 +1,157 @@
+//! A mistake in the user's input: its name, place, cause and fix.
+//!
+//! Stages collect findings and carry on, so that one run reports them all.
+
+mod lint;
+mod suggest;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use lint::{Level, Lint};
+pub use suggest::{quoted_list, suggest};
+
+/// Where something stands in a file. Lines and columns count from 1, in characters.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    /// Relative to the project, with forward slashes.
+    pub path: Arc<str>,
+    /// The first line.
+    pub line: u32,
+    /// The first column.
+    pub column: u32,
+    /// The last line.
+    pub end_line: u32,
+}
+
+impl Span {
+    /// The start of a file.
+    pub fn file(path: impl Into<Arc<str>>) -> Span {
+        Span::at(path, 1, 1)
+    }
+
+    /// One position.
+    pub fn at(path: impl Into<Arc<str>>, line: usize, column: usize) -> Span {
+        let [line, column] = [line, column].map(|number| u32::try_from(number).unwrap_or(u32::MAX));
+        Span { path: path.into(), line, column, end_line: line }
+    }
+
+    /// The line that holds byte `offset` of `text`, the string that this span covers.
+    pub fn within(&self, text: &str, offset: usize) -> Span {
+        // Counted from the end, as TOML drops the newline that opens a multi-line string.
+        let lines_after = text.bytes().skip(offset).filter(|&byte| byte == b'\n').count();
+        let line = self
+            .end_line
+            .saturating_sub(u32::try_from(lines_after).unwrap_or(u32::MAX))
+            .max(self.line);
+        let column = if line == self.line { self.column } else { 1 };
+        Span { path: self.path.clone(), line, column, end_line: line }
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.path, self.line, self.column)
+    }
+}
+
+/// One mistake.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Finding {
+    /// Where it is.
+    pub span: Span,
+    /// Its name.
+    pub lint: Lint,
+    /// How much it matters here.
+    pub level: Level,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub help: String,
+}
+
+impl Finding {
+    /// A finding at its lint's default level.
+    pub fn new(
+        lint: Lint,
+        span: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Finding {
+        Finding {
+            span: span.clone(),
+            lint,
+            level: lint.default_level(),
+            message: message.into(),
+            help: help.into(),
+        }
+    }
+
+    /// Whether it fails the build.
+    pub fn is_error(&self) -> bool {
+        self.level == Level::Deny
+    }
+}
+
+/// One line, whatever the user's text holds: Cargo would read a second line as an instruction.
+impl fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Finding { span, lint, message, help, .. } = self;
+        formatter
+            .write_str(&crate::text::one_line(&format!("{span}: [{lint}] {message}; help: {help}")))
+    }
+}
+
+impl std::error::Error for Finding {}
+
+/// The collector that every stage reports to.
+#[derive(Debug, Default, Clone)]
+pub struct Findings(Vec<Finding>);
+
+impl Findings {
+    /// Records a mistake at its lint's default level.
+    pub fn report(
+        &mut self,
+        lint: Lint,
+        span: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        self.push(Finding::new(lint, span, message, help));
+    }
+
+    /// Records a finding.
+    pub fn push(&mut self, finding: Finding) {
+        self.0.push(finding);
+    }
+
+    /// Records the error, if there is one.
+    pub fn take<T>(&mut self, result: Result<T, Finding>) -> Option<T> {
+        result.map_err(|finding| self.push(finding)).ok()
+    }
+
+    /// Moves every finding of `other` here.
+    pub fn append(&mut self, other: Findings) {
+        self.0.extend(other.0);
+    }
+
+    /// Whether any finding fails the build.
+    pub fn has_errors(&self) -> bool {
+        self.0.iter().any(Finding::is_error)
+    }
+
+    /// Every finding.
+    pub fn iter(&self) -> impl Iterator<Item = &Finding> {
+        self.0.iter()
+    }
+
+    /// Applies a project's levels, drops what it allows, and sorts by position.
+    pub fn settle(&mut self, level_of: impl Fn(Lint) -> Level) {
+        for finding in &mut self.0 {
+            finding.level = level_of(finding.lint);
+        }
+        self.0.retain(|finding| finding.level != Level::Allow);
+        self.0.sort();
+        self.0.dedup();
+    }
+}

@@ -1,0 +1,45 @@
+//! "Did you mean" for every unknown name.
+
+/// More names than this are no help in one line.
+const MOST_LISTED: usize = 16;
+/// Edit distance is quadratic, and nothing this long is a slip of the finger.
+const LONGEST_TYPO: usize = 128;
+
+/// The help for an unknown name: the nearest known one, or else all of them.
+///
+/// ```
+/// use harness_core::finding::suggest;
+///
+/// assert_eq!(suggest("enfroce", ["text", "enforce"]), "did you mean `enforce`?");
+/// assert_eq!(suggest("colour", ["text", "enforce"]), "expected one of `text`, `enforce`");
+/// ```
+pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let typed: String = unknown.chars().take(LONGEST_TYPO).collect::<String>().to_lowercase();
+    let by_distance = known.iter().map(|name| (strsim::damerau_levenshtein(&typed, name), name));
+    let near = by_distance
+        .filter(|(distance, name)| *distance <= name.len().div_ceil(3))
+        .min()
+        .map(|(_, name)| name);
+    let begun = || {
+        known
+            .iter()
+            .find(|name| typed.len() >= 3 && (name.starts_with(&typed) || typed.starts_with(*name)))
+    };
+    match near.or_else(begun) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "none is declared; declare it, or remove the name".to_owned(),
+        None => format!("expected one of {}", quoted_list(known)),
+    }
+}
+
+/// Names in backticks, cut to what fits in a message.
+pub fn quoted_list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names = names.into_iter();
+    let listed: Vec<String> =
+        names.by_ref().take(MOST_LISTED).map(|name| format!("`{name}`")).collect();
+    match names.count() {
+        0 => listed.join(", "),
+        more => format!("{} and {more} more", listed.join(", ")),
+    }
+}

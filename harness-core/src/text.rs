@@ -1,0 +1,70 @@
+//! Turns bytes, as people and editors really save them, into clean text.
+
+use std::fmt::Write;
+
+/// The text of a file, with no byte-order mark and with `\n` line ends; `None` if it is not text.
+///
+/// ```
+/// use harness_core::text::decode;
+///
+/// assert_eq!(decode(b"\xEF\xBB\xBFa\r\nb").as_deref(), Some("a\nb"));
+/// assert_eq!(decode(b"\xFF\xFEa\0\r\0\n\0").as_deref(), Some("a\n"));
+/// assert_eq!(decode(b"caf\xE9"), None);
+/// ```
+pub fn decode(bytes: &[u8]) -> Option<String> {
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes)?,
+        [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes)?,
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => str::from_utf8(rest).ok()?.to_owned(),
+    };
+    if text.contains('\0') {
+        return None;
+    }
+    Some(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
+    let (pairs, []) = bytes.as_chunks::<2>() else { return None };
+    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
+}
+
+/// The same text with its control characters spelt out, safe for one line of a terminal or of Cargo's protocol.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() {
+            line.extend(character.escape_default());
+        } else {
+            line.push(character);
+        }
+    }
+    line
+}
+
+/// At most `limit` characters of `text`, with a mark where it was cut.
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The first 64 bits of a SHA-256, in hex: enough to tell versions of one thing apart.
+pub fn digest(bytes: &[u8]) -> String {
+    hex(&hmac_sha256::Hash::hash(bytes)[..8])
+}
+
+/// Bytes as lower-case hexadecimal.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+/// The line and column, from 1, of a byte offset.
+pub fn position(text: &str, offset: usize) -> (usize, usize) {
+    let before = text.get(..offset).unwrap_or(text);
+    let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+}
