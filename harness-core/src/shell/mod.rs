@@ -1,1 +1,96 @@
-//! Reads a shell line and says what it would run.
+//! Reads a shell line and says what it would run and write.
+//!
+//! `parse` turns bash into a syntax tree; `analysis` walks that tree and flattens it into
+//! [`Command`]s; `programs.txt` says how each program reads its arguments. Nothing here runs a
+//! command or touches the file system, and every stage is bounded in size and depth.
+
+mod analysis;
+mod command;
+mod escapes;
+mod gap;
+mod location;
+mod options;
+mod parse;
+#[doc(hidden)]
+pub mod sed;
+mod syntax;
+mod table;
+#[cfg(test)]
+mod tests;
+mod value;
+
+pub use command::Command;
+pub use gap::Gap;
+
+/// What the grader needs beyond the stable API.
+#[doc(hidden)]
+pub mod internal {
+    pub use super::command::{Details, Relation};
+    pub use super::location::{Anchor, Location};
+    pub use super::table::Table;
+    pub use super::value::{Origin, Stream, Value};
+}
+
+/// A shell line, flattened into everything that it could run and write.
+///
+/// ```
+/// use harness_core::shell::Script;
+///
+/// let script = Script::parse("cd app && bash -c 'git push -uf origin main' # rm -rf /");
+/// let programs: Vec<_> = script.commands().iter().map(|command| command.program()).collect();
+/// assert_eq!(programs, ["cd", "bash", "git"]);
+/// assert!(script.commands()[2].has_flag("-f"));
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Script {
+    commands: Vec<Command>,
+    writes: Vec<FileWrite>,
+    redirects: Vec<location::Location>,
+    variables: Vec<String>,
+    gap: Option<Gap>,
+}
+
+impl Script {
+    /// Reads `line` as bash. What cannot be read is reported by [`Script::gap`].
+    pub fn parse(line: &str) -> Script {
+        analysis::analyse(line)
+    }
+
+    /// Every command that could run. A wrapper (`sudo`, `xargs`, `bash`) is listed as well as
+    /// what it runs. Where there is a [gap](Script::gap), the list may be incomplete.
+    pub fn commands(&self) -> &[Command] {
+        &self.commands
+    }
+
+    /// The first syntax error or exceeded limit, in the line or in shell text nested in it.
+    pub fn gap(&self) -> Option<&Gap> {
+        self.gap.as_ref()
+    }
+
+    /// The files written by redirects and by `tee`, `sed -i`, `cp`, `touch` and their like.
+    pub fn writes(&self) -> &[FileWrite] {
+        &self.writes
+    }
+
+    /// The targets of the redirects among [`Script::writes`].
+    #[doc(hidden)]
+    pub fn redirects(&self) -> &[location::Location] {
+        &self.redirects
+    }
+
+    /// The name of every variable that the line sets, exported or not.
+    #[doc(hidden)]
+    pub fn variables(&self) -> &[String] {
+        &self.variables
+    }
+}
+
+/// One file that a line would write.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FileWrite {
+    /// The path as written, with any earlier `cd` joined in front and `$HOME` spelled `~`.
+    /// `None` if only running the line would tell.
+    pub path: Option<String>,
+    /// As much of the written text as the line shows. `None` if it shows none.
+    pub content: Option<String>,
+}

@@ -1,0 +1,119 @@
+//! The builtins that change the shell's own directory or variables.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Analysis;
+use crate::shell::command::Command;
+use crate::shell::location::UNKNOWN;
+use crate::shell::syntax::name_length;
+use crate::shell::value::Value;
+
+/// How many `pushd` directories are remembered.
+const MAX_SAVED_DIRECTORIES: usize = 16;
+
+pub(super) fn declares(program: &str) -> bool {
+    matches!(program, "export" | "declare" | "typeset" | "local" | "readonly")
+}
+
+/// The name and value of a `name=value` argument.
+pub(super) fn split_assignment(argument: &Value) -> Option<(&str, Value)> {
+    let (name, rest) = argument.text.split_at(name_length(&argument.text));
+    (!name.is_empty() && rest.starts_with('=')).then(|| (name, argument.tail(name.len() + 1)))
+}
+
+impl Analysis {
+    pub(super) fn builtin(&mut self, command: &Command) {
+        match command.details.name.text.as_str() {
+            "cd" | "pushd" | "popd" => self.change_directory(command),
+            program if declares(program) => self.declare(command),
+            "read" | "mapfile" | "readarray" | "getopts" => self.read(command),
+            "printf" => {
+                for name in command.flag_values(&["-v"]) {
+                    let value = self.printf(command).value;
+                    self.set_variable(name, [vec![value]]);
+                }
+            }
+            "unset" => {
+                for name in command.operands() {
+                    self.set_variable(name, [vec![Value::default()]]);
+                    Arc::make_mut(&mut self.scope.exported).retain(|(other, _)| other != name);
+                }
+            }
+            "set" if command.arguments().next() == Some("--") => {
+                let parameters = command.operand_values().cloned().collect();
+                self.scope.set("@", [Some(parameters)], &mut self.budget);
+            }
+            "shift" => {
+                let count = command.operands().next().map_or(Some(1), |count| count.parse().ok());
+                let parameters = self.scope.get("@", &mut self.choices);
+                let rest = parameters.as_ref().and_then(|all| all.get(count?..));
+                self.budget.spend(rest.into_iter().flatten().map(|value| value.size() + 32).sum());
+                self.scope.set("@", [rest.map(Rc::from)], &mut self.budget);
+            }
+            _ => {}
+        }
+    }
+
+    fn change_directory(&mut self, command: &Command) {
+        let scope = &mut self.scope;
+        let target = match (command.program(), command.operand_values().next()) {
+            ("popd", _) => scope
+                .saved_directories
+                .split_first()
+                .map(|(top, rest)| (top.clone(), Some(Rc::from(rest)))),
+            (_, Some(path)) if path.text == "-" => {
+                scope.previous_directory.clone().map(|previous| (previous, None))
+            }
+            (_, Some(path)) => Some((command.join(path).into(), None)),
+            ("cd", None) => Some(("~".into(), None)),
+            (_, None) => None,
+        };
+        let (target, saved) = target.unwrap_or_else(|| (UNKNOWN.into(), None));
+        if let Some(saved) = saved {
+            scope.saved_directories = saved;
+        } else if command.program() == "pushd" {
+            let saved = std::iter::once(&command.directory).chain(&*scope.saved_directories);
+            scope.saved_directories = saved.take(MAX_SAVED_DIRECTORIES).cloned().collect();
+        }
+        scope.previous_directory = Some(command.directory.clone());
+        scope.directories = Rc::new([target]);
+    }
+
+    fn declare(&mut self, command: &Command) {
+        let exports = command.program() == "export" || command.has_flag("-x");
+        let is_array = command.has_flag("-a");
+        for operand in command.operand_values() {
+            let (name, value) = match split_assignment(operand) {
+                Some((name, value)) => {
+                    let elements = if is_array && value.resolved.is_none() {
+                        value.text.split(' ').map(Value::literal).collect()
+                    } else {
+                        vec![value.clone()]
+                    };
+                    self.set_variable(name, [elements]);
+                    (name, Some(value))
+                }
+                None => {
+                    let elements = self.scope.get(&operand.text, &mut self.choices);
+                    (operand.text.as_str(), elements.and_then(|all| all.first().cloned()))
+                }
+            };
+            if let Some(value) = value.filter(|_| exports) {
+                self.export(name, value);
+            }
+        }
+    }
+
+    /// What is read is unknown, but comes from wherever the input does.
+    fn read(&mut self, command: &Command) {
+        let origin = command.details.input.as_ref().map(|input| input.value.origin);
+        for name in command.operands().chain(command.flag_values(&["-a"])) {
+            let unknown = Value::unknown(&format!("${name}"));
+            self.set_variable(
+                name,
+                [vec![Value { origin: origin.unwrap_or_default(), ..unknown }]],
+            );
+        }
+    }
+}

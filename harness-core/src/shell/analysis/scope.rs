@@ -1,0 +1,148 @@
+//! The shell's variables and working directory, as far as the line decides them.
+//!
+//! After a branch or in a loop, each may have several possible values. A command that reads one is
+//! listed once for each.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::shell::command::Environment;
+use crate::shell::gap::{Budget, STEP};
+use crate::shell::location::UNKNOWN;
+use crate::shell::value::Value;
+
+/// Past this many possible values, one unknown value stands for the rest.
+const MAX_POSSIBILITIES: usize = 64;
+
+/// The elements of an array. A scalar has one, and the positional parameters are the array `@`.
+pub(super) type Elements = Rc<[Value]>;
+
+/// The values that a variable may hold; `None` is an unknown one.
+type Possibilities = Rc<[Option<Elements>]>;
+
+/// Cheap to clone, since every subshell and branch does.
+#[derive(Clone)]
+pub(super) struct Scope {
+    variables: Rc<BTreeMap<Rc<str>, Possibilities>>,
+    pub(super) exported: Environment,
+    pub(super) directories: Rc<[Arc<str>]>,
+    /// The directory before the last `cd`, and those that `pushd` has saved.
+    pub(super) previous_directory: Option<Arc<str>>,
+    pub(super) saved_directories: Rc<[Arc<str>]>,
+}
+
+impl Default for Scope {
+    fn default() -> Scope {
+        Scope {
+            variables: Rc::default(),
+            exported: Environment::default(),
+            directories: Rc::new([Arc::default()]),
+            previous_directory: None,
+            saved_directories: Rc::default(),
+        }
+    }
+}
+
+impl Scope {
+    pub(super) fn get(&self, name: &str, choices: &mut Choices) -> Option<Elements> {
+        let possibilities = self.variables.get(name)?;
+        possibilities.get(choices.pick(name, possibilities.len()))?.clone()
+    }
+
+    pub(super) fn directory(&self, choices: &mut Choices) -> Arc<str> {
+        self.directories[choices.pick(".", self.directories.len())].clone()
+    }
+
+    pub(super) fn set(
+        &mut self,
+        name: &str,
+        possibilities: impl IntoIterator<Item = Option<Elements>>,
+        budget: &mut Budget,
+    ) {
+        if budget.spend(STEP + 16 * self.variables.len()) {
+            Rc::make_mut(&mut self.variables).insert(name.into(), distinct(possibilities, None));
+        }
+    }
+
+    /// Forgets all variables, as a new shell does.
+    pub(super) fn clear_variables(&mut self) {
+        self.variables = Rc::default();
+    }
+
+    /// Allows for the line having gone the `other` way.
+    pub(super) fn merge(&mut self, other: &Scope, budget: &mut Budget) {
+        if self.directories != other.directories {
+            let both = other.directories.iter().chain(&*self.directories).cloned();
+            self.directories = distinct(both, UNKNOWN.into());
+        }
+        self.merge_variables(other, budget);
+    }
+
+    pub(super) fn merge_variables(&mut self, other: &Scope, budget: &mut Budget) {
+        if self.exported.len() < other.exported.len() {
+            self.exported = other.exported.clone();
+        }
+        if Rc::ptr_eq(&self.variables, &other.variables)
+            || !budget.spend(32 * other.variables.len())
+        {
+            return;
+        }
+        // A variable that only one side sets keeps that value: the other side would not use it.
+        for (name, theirs) in &*other.variables {
+            let ours = self.variables.get(name).cloned().unwrap_or_default();
+            if !Rc::ptr_eq(&ours, theirs) && budget.spend(STEP * (ours.len() + theirs.len())) {
+                self.set(name, theirs.iter().chain(&*ours).cloned(), budget);
+            }
+        }
+    }
+}
+
+fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>, unknown: T) -> Rc<[T]> {
+    let mut kept = Vec::new();
+    for item in items {
+        if kept.len() == MAX_POSSIBILITIES {
+            kept.push(unknown);
+            break;
+        }
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept.into()
+}
+
+/// An odometer over the combinations of possible values that one stage reads.
+#[derive(Default)]
+pub(super) struct Choices(Vec<Choice>);
+
+struct Choice {
+    name: String,
+    picked: usize,
+    count: usize,
+}
+
+impl Choices {
+    fn pick(&mut self, name: &str, count: usize) -> usize {
+        if count <= 1 {
+            return 0;
+        }
+        if let Some(choice) = self.0.iter().find(|choice| choice.name == name) {
+            return choice.picked.min(count - 1);
+        }
+        self.0.push(Choice { name: name.to_owned(), picked: 0, count });
+        0
+    }
+
+    /// Moves to the next combination, if there is one.
+    pub(super) fn advance(&mut self) -> bool {
+        while let Some(last) = self.0.last_mut() {
+            last.picked += 1;
+            if last.picked < last.count {
+                return true;
+            }
+            self.0.pop();
+        }
+        false
+    }
+}

@@ -1,0 +1,186 @@
+//! The files that a line writes, by redirect or through a program that names them.
+
+use std::sync::Arc;
+
+use super::{Analysis, Context};
+use crate::shell::command::{Command, base_name};
+use crate::shell::gap::STEP;
+use crate::shell::location::{self, Location};
+use crate::shell::syntax::{Redirect, Stage};
+use crate::shell::value::{Origin, Stream, Value};
+use crate::shell::{FileWrite, parse, sed};
+
+impl Analysis {
+    /// Walks a stage's node with its redirects applied.
+    pub(super) fn redirected(&mut self, stage: &Stage, outer: &Context) -> Stream {
+        if stage.redirects.is_empty() {
+            return self.node(&stage.node, outer);
+        }
+        let mut context = outer.clone();
+        let mut targets = Vec::new();
+        for redirect in &stage.redirects {
+            match redirect {
+                Redirect::Write { target, is_stdout } | Redirect::Copy { target, is_stdout } => {
+                    let target = self.value(target, outer);
+                    let is_descriptor =
+                        target.text.bytes().all(|it| it.is_ascii_digit() || it == b'-');
+                    if !(is_descriptor && matches!(redirect, Redirect::Copy { .. })) {
+                        targets.push((self.in_directory(&target), *is_stdout));
+                    }
+                }
+                _ => context.input = self.input(redirect, outer),
+            }
+        }
+        let is_diverted = targets.iter().any(|(path, is_stdout)| *is_stdout && !is_terminal(path));
+        context.is_captured |= is_diverted;
+        let mut output = self.node(&stage.node, &context);
+        let diverted = is_diverted.then(|| Arc::new(std::mem::take(&mut output)));
+        for (path, is_stdout) in targets.into_iter().filter(|(path, _)| is_file(path)) {
+            self.script.redirects.push(Location::new(&path));
+            self.write(path, diverted.clone().filter(|_| is_stdout));
+        }
+        output
+    }
+
+    fn input(&mut self, redirect: &Redirect, context: &Context) -> Option<Arc<Stream>> {
+        let text = match redirect {
+            Redirect::Read(path) => {
+                let path = self.value(path, context);
+                let path = self.in_directory(&path);
+                return self.files.get(key(&path)).cloned();
+            }
+            Redirect::HereString(word) => {
+                let mut text = self.value(word, context);
+                text.push_str("\n");
+                text
+            }
+            Redirect::Heredoc { body, expands } => match body.get() {
+                Some(body) if !self.budget.spend(body.len()) => return None,
+                Some(body) if *expands => {
+                    let word = parse::heredoc(body, &mut self.budget);
+                    self.value(&word, context)
+                }
+                body => Value::literal(body.cloned().unwrap_or_default()),
+            },
+            Redirect::Write { .. } | Redirect::Copy { .. } => return None,
+        };
+        Some(Arc::new(Stream::shown(text)))
+    }
+
+    fn in_directory(&mut self, path: &Value) -> String {
+        let directory = self.scope.directory(&mut self.choices);
+        self.budget.spend(directory.len());
+        location::join(&directory, path.path())
+    }
+
+    /// What the line has put at `path`, where `-` is the command's input.
+    pub(super) fn file(&self, command: &Command, path: &Value) -> Option<Arc<Stream>> {
+        match path.path() {
+            "-" | "/dev/stdin" | "/dev/fd/0" => command.details.input.clone(),
+            _ if self.files.is_empty() => None,
+            _ => self.files.get(key(&command.join(path))).cloned(),
+        }
+    }
+
+    pub(super) fn record_writes(&mut self, command: &Command) {
+        let operands = || command.operand_values().cloned().collect();
+        let (paths, content): (Vec<Value>, _) = match command.program() {
+            "tee" | "sponge" => (operands(), command.details.input.clone()),
+            "touch" | "truncate" => (operands(), None),
+            "cp" | "mv" | "install" | "ln" => return self.record_copies(command),
+            "sed" | "gsed" if command.has_flag("-i") || command.has_flag("--in-place") => {
+                return self.record_edits(command);
+            }
+            "perl" | "ruby" if command.has_flag("-i") => (operands(), None),
+            "dd" => {
+                let outputs = command.operand_values().filter(|it| it.text.starts_with("of="));
+                (outputs.map(|it| it.tail("of=".len())).collect(), command.details.input.clone())
+            }
+            "sort" | "shuf" => (command.values_of(&["-o", "--output"]), None),
+            "uniq" => (command.operand_values().skip(1).cloned().collect(), None),
+            "curl" | "wget" => {
+                (downloads(command), Some(Arc::new(Stream::hidden(Origin::Download))))
+            }
+            _ => return,
+        };
+        for path in paths.iter().filter(|path| path.text != "-") {
+            self.write(command.join(path), content.clone());
+        }
+    }
+
+    fn record_copies(&mut self, command: &Command) {
+        let mut sources: Vec<&Value> = command.operand_values().collect();
+        let directory = command.values_of(&["-t", "--target-directory"]).pop();
+        let Some(target) = directory.as_ref().or_else(|| sources.pop()) else { return };
+        let is_directory = directory.is_some()
+            || sources.len() > 1
+            || matches!(base_name(&target.text), "" | "." | ".." | "~");
+        let target = command.join(target);
+        for source in sources {
+            let name = base_name(source.path().trim_end_matches('/'));
+            let path = if is_directory { location::join(&target, name) } else { target.clone() };
+            self.write(path, self.file(command, source));
+        }
+    }
+
+    fn record_edits(&mut self, command: &Command) {
+        let (programs, files) = sed::programs_and_files(command);
+        let replacements: Vec<_> = programs.iter().flat_map(|it| sed::read(it).new_text).collect();
+        let content = (!replacements.is_empty())
+            .then(|| Stream { value: Value::literal(replacements.join("\n")), is_partial: true })
+            .map(Arc::new);
+        for file in files {
+            let path = command.join(file);
+            self.write(path.clone(), content.clone());
+            // The replacement is not the file's text, so it must not be read back as a script.
+            self.files.remove(key(&path));
+        }
+    }
+
+    fn write(&mut self, path: String, content: Option<Arc<Stream>>) {
+        let size = content.as_ref().map_or(0, |content| content.value.size());
+        if !is_file(&path) || !self.budget.spend(size + path.len() + STEP) {
+            return;
+        }
+        self.script.writes.push(FileWrite {
+            path: location::spelled(&path).map(str::to_owned),
+            content: content.as_ref().and_then(|content| content.text()).map(str::to_owned),
+        });
+        let Some(content) = content else { return };
+        // Keeping the earlier text covers `>>`, and a branch in which this write does not happen.
+        let Some(earlier) = self.files.get_mut(key(&path)) else {
+            self.files.insert(key(&path).to_owned(), content);
+            return;
+        };
+        if Arc::get_mut(earlier).is_some() || self.budget.spend(earlier.value.size()) {
+            Arc::make_mut(earlier).append(Arc::unwrap_or_clone(content));
+        }
+    }
+}
+
+/// The files that `curl` or `wget` saves to.
+fn downloads(command: &Command) -> Vec<Value> {
+    let is_curl = command.program() == "curl";
+    let named =
+        command.values_of(if is_curl { &["-o", "--output"] } else { &["-O", "--output-document"] });
+    if !named.is_empty() || is_curl && !command.has_flag("-O") && !command.has_flag("--remote-name")
+    {
+        return named;
+    }
+    let names =
+        command.operand_values().map(|url| url.tail(url.text.len() - base_name(&url.text).len()));
+    names.filter(|name| !name.text.is_empty()).collect()
+}
+
+fn key(path: &str) -> &str {
+    path.trim_start_matches("./")
+}
+
+fn is_terminal(path: &str) -> bool {
+    matches!(path, "/dev/stdout" | "/dev/stderr" | "/dev/tty")
+}
+
+fn is_file(path: &str) -> bool {
+    let descriptor = path.strip_prefix("/dev/fd/").and_then(|number| number.parse::<u32>().ok());
+    path != "/dev/null" && !is_terminal(path) && descriptor.is_none()
+}

@@ -1,0 +1,101 @@
+//! Reads `sed` programs far enough to tell what they insert, write and execute.
+
+use super::command::Command;
+use super::value::Value;
+
+/// What one `sed` program does besides filtering.
+#[derive(Debug, Default)]
+pub struct Effects {
+    /// The replacements of `s`, and the text of `a`, `i` and `c`.
+    pub new_text: Vec<String>,
+    /// The shell text of each `e` command.
+    pub shell_text: Vec<String>,
+    /// It writes a file, executes something, or is not understood.
+    pub may_write: bool,
+}
+
+/// The programs given on the command line, and the files that they are applied to.
+pub fn programs_and_files(command: &Command) -> (Vec<&str>, Vec<&Value>) {
+    let mut programs: Vec<&str> = command.flag_values(&["-e", "--expression"]).collect();
+    // BSD sed takes the empty backup suffix of `-i ''` as a word of its own.
+    let mut operands = command.operand_values().filter(|operand| !operand.text.is_empty());
+    if programs.is_empty() && !command.has_flag("-f") && !command.has_flag("--file") {
+        programs.extend(operands.next().map(|program| program.text.as_str()));
+    }
+    (programs, operands.collect())
+}
+
+/// Reads one program.
+pub fn read(program: &str) -> Effects {
+    let mut effects = Effects::default();
+    if read_commands(program, &mut effects).is_none() {
+        effects.may_write = true;
+    }
+    effects
+}
+
+fn read_commands(mut rest: &str, effects: &mut Effects) -> Option<()> {
+    loop {
+        rest = rest
+            .trim_start_matches(|it: char| it.is_ascii_digit() || "$,~+!;{}IM \t\n".contains(it));
+        let Some(letter) = next(&mut rest) else { return Some(()) };
+        match letter {
+            '/' => drop(delimited(&mut rest, '/')?),
+            '\\' => drop(next(&mut rest).and_then(|delimiter| delimited(&mut rest, delimiter))?),
+            's' | 'y' => {
+                let delimiter = next(&mut rest)?;
+                delimited(&mut rest, delimiter)?;
+                effects.new_text.push(delimited(&mut rest, delimiter)?);
+                rest = rest
+                    .trim_start_matches(|it: char| it.is_ascii_digit() || "gpiImM".contains(it));
+            }
+            'a' | 'i' | 'c' => {
+                rest = rest.trim_start_matches([' ', '\\', '\n']);
+                let text = delimited(&mut rest, '\n');
+                effects.new_text.push(text.unwrap_or_else(|| std::mem::take(&mut rest).to_owned()));
+            }
+            'e' => {
+                effects.may_write = true;
+                effects.shell_text.push(until(&mut rest, &['\n']).to_owned());
+            }
+            'w' | 'W' => {
+                effects.may_write = true;
+                until(&mut rest, &['\n']);
+            }
+            '#' | 'r' | 'R' => _ = until(&mut rest, &['\n']),
+            ':' | 'b' | 't' | 'T' => _ = until(&mut rest, &['\n', ';']),
+            _ if "pPdDnNgGhHxlqQz=F".contains(letter) => {}
+            _ => return None,
+        }
+    }
+}
+
+fn next(rest: &mut &str) -> Option<char> {
+    let character = rest.chars().next()?;
+    *rest = &rest[character.len_utf8()..];
+    Some(character)
+}
+
+fn until<'a>(rest: &mut &'a str, ends: &[char]) -> &'a str {
+    let (text, after) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
+    *rest = after;
+    text
+}
+
+/// Takes the text up to an unescaped `delimiter`, or leaves `rest` alone if there is none.
+fn delimited(rest: &mut &str, delimiter: char) -> Option<String> {
+    let (mut text, mut unread) = (String::new(), *rest);
+    loop {
+        match next(&mut unread)? {
+            '\\' => match next(&mut unread)? {
+                'n' => text.push('\n'),
+                escaped if escaped == delimiter || escaped == '&' => text.push(escaped),
+                escaped => text.extend(['\\', escaped]),
+            },
+            character if character == delimiter => break,
+            character => text.push(character),
+        }
+    }
+    *rest = unread;
+    Some(text)
+}

@@ -1,0 +1,47 @@
+//! Which files a line writes, and with what.
+
+use super::parse;
+
+#[test]
+fn a_write_has_the_path_and_text_that_the_line_shows() {
+    for (line, path, content) in [
+        ("echo a > f", Some("f"), Some("a\n")),
+        ("printf '%s=%d' a 1 >> f", Some("f"), Some("a=1")),
+        ("cat > f <<-E\n\ta\n\tE", Some("f"), Some("a\n")),
+        ("echo a | sudo tee -a f > /dev/null", Some("f"), Some("a\n")),
+        ("{ echo a; echo b; } &> f", Some("f"), Some("a\nb\n")),
+        ("date >| f", Some("f"), None),
+        ("echo a 2> f", Some("f"), None),
+        ("> f", Some("f"), Some("")),
+        ("sed -i.bak 's|a|b(\\|)|g' f", Some("f"), Some("b(|)")),
+        ("sed -i '' -e '1a b' f", Some("f"), Some("b")),
+        ("cp a/b c/", Some("c/b"), None),
+        ("mv -t c a", Some("c/a"), None),
+        ("install -m 755 a f", Some("f"), None),
+        ("dd if=a of=f", Some("f"), None),
+        ("uniq a f", Some("f"), None),
+        ("curl -o f https://example.com", Some("f"), None),
+        ("cd a && cd ../b; touch f", Some("a/../b/f"), None),
+        ("cd a; touch /f", Some("/f"), None),
+        ("(cd a); pushd b; popd; touch f", Some("f"), None),
+        ("cd; touch f", Some("~/f"), None),
+        ("d=$HOME/a; touch \"$d/f\"", Some("~/a/f"), None),
+        ("d=$PWD; cd a; touch $d/f", Some("./f"), None),
+        ("echo a > $f", None, Some("a\n")),
+        ("cd \"$(a)\"; touch f", None, None),
+    ] {
+        let script = parse(line);
+        let writes = script.writes().iter();
+        let writes: Vec<_> = writes.map(|it| (it.path.as_deref(), it.content.as_deref())).collect();
+        assert_eq!(writes, [(path, content)], "{line}");
+    }
+}
+
+#[test]
+fn discarding_and_copying_descriptors_write_nothing() {
+    for line in
+        ["a >/dev/null 2>&1", "a >&2 3>&-", "a > /dev/stderr < f", "a > >(b)", "sed s/a/b/ f"]
+    {
+        assert_eq!(parse(line).writes(), [], "{line}");
+    }
+}
