@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::location::{self, Location};
 use super::options::Reading;
 use super::value::{Stream, Value};
+use super::{Script, analysis};
 
 /// One program and its arguments, with quoting removed and known variables filled in.
 ///
@@ -127,6 +128,12 @@ impl Command {
     #[doc(hidden)]
     pub fn locate(&self, path: &Value) -> Location {
         Location::new(&self.join(path))
+    }
+
+    /// Reads shell text that this command would run in its own directory.
+    #[doc(hidden)]
+    pub fn parse_inside(&self, line: &str) -> Script {
+        analysis::analyse(line, self.directory.clone())
     }
 
     pub(super) fn join(&self, path: &Value) -> String {

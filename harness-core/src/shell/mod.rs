@@ -53,7 +53,7 @@ pub struct Script {
 impl Script {
     /// Reads `line` as bash. What cannot be read is reported by [`Script::gap`].
     pub fn parse(line: &str) -> Script {
-        analysis::analyse(line)
+        analysis::analyse(line, Default::default())
     }
 
     /// Every command that could run. A wrapper (`sudo`, `xargs`, `bash`) is listed as well as

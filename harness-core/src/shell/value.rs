@@ -28,7 +28,8 @@ pub struct Value {
 }
 
 impl Value {
-    pub(super) fn literal(text: impl Into<String>) -> Value {
+    /// A word that is exactly `text`.
+    pub fn literal(text: impl Into<String>) -> Value {
         Value { text: text.into(), ..Value::default() }
     }
 

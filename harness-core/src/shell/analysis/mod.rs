@@ -25,8 +25,10 @@ use super::{Script, parse};
 /// How much of an overlong line is still searched for commands.
 const OVERLONG_SAMPLE: usize = 16 << 10;
 
-pub(super) fn analyse(mut line: &str) -> Script {
+/// Reads `line` as if it started in `directory`, which is empty for a line of its own.
+pub(super) fn analyse(mut line: &str, directory: Arc<str>) -> Script {
     let mut analysis = Analysis::default();
+    analysis.scope.directories = Rc::new([directory]);
     if line.len() > MAX_BYTES {
         analysis.budget.report(Gap::TooLong);
         line = (0..=OVERLONG_SAMPLE).rev().find_map(|end| line.get(..end)).unwrap_or_default();

@@ -31,11 +31,11 @@ fn deep_nesting_is_a_gap_and_not_a_stack_overflow() {
 
 #[test]
 fn a_line_that_multiplies_itself_is_a_gap() {
-    let doubling = (1..40).map(|n| format!("f{n}() {{ f{0}; f{0}; }};", n - 1)).collect::<String>();
+    let doubling = (1..22).map(|n| format!("f{n}() {{ f{0}; f{0}; }};", n - 1)).collect::<String>();
     for line in [
         format!("x=ab; {}", "x=$x$x; ".repeat(60)),
         format!("echo {}", "{a,b}".repeat(60)),
-        format!("{doubling} f39"),
+        format!("{doubling} f21"),
         "a;".repeat(1 << 20),
     ] {
         assert_eq!(Script::parse(&line).gap(), Some(&Gap::TooComplex), "{line:.40}");
