@@ -1,0 +1,61 @@
+//! The forms of git that no list of flags settles.
+
+use crate::grade::pattern::glob;
+use crate::grade::{Case, Finding, Grade};
+
+/// Settings that only change how output looks.
+const DISPLAY_SETTINGS: [&str; 7] = [
+    "color.*",
+    "core.quotepath=*",
+    "core.abbrev=*",
+    "log.date=*",
+    "diff.renames=*",
+    "advice.*",
+    "safe.*",
+];
+
+/// Names that are far more often a file or a folder than a branch.
+const FILE_NAMES: [&str; 7] =
+    ["*Makefile", "*Dockerfile", "Gemfile", "LICENSE", "src", "src/*", "lib"];
+
+/// Any other `-c` setting could name a program for even a query to run.
+pub(super) fn settings(case: &Case<'_>) -> Option<Finding> {
+    let command = case.command;
+    let is_display = |setting: &str| DISPLAY_SETTINGS.iter().any(|known| glob(known, setting));
+    let mut globals = command.flag_names().filter(|(_, is_global)| *is_global);
+    let steers = globals.any(|(name, _)| matches!(name, "--config-env" | "--exec-path"))
+        || !command.flag_values(&["-c"]).all(is_display);
+    steers.then(|| Finding::new(Grade::Local, "changes a setting that can run a program"))
+}
+
+/// `git checkout x` switches to a branch or overwrites a path, and only the name hints at which.
+pub(super) fn checkout(case: &Case<'_>) -> Option<Finding> {
+    let command = case.command;
+    let operands: Vec<&str> = command.operands().skip(1).collect();
+    let names_paths = command.arguments().skip_while(|argument| *argument != "--").count() > 1
+        || command.details().is_in_bulk
+        || operands.len() > 1
+        || operands.first().is_some_and(|operand| looks_like_path(operand));
+    names_paths.then(|| Finding::new(Grade::Irreversible, "discards uncommitted changes"))
+}
+
+fn looks_like_path(operand: &str) -> bool {
+    if operand.starts_with(['$', '`']) && !operand.ends_with('/') {
+        return false;
+    }
+    // Git forbids these in the name of a ref.
+    let cannot_be_ref = operand.starts_with(['.', ':', '/', '~'])
+        || operand.ends_with('/')
+        || operand.contains(['*', '?', '['])
+        || operand.contains("/.");
+    // `lib.rs` has an extension; `v1.2` and `release/1.x` do not.
+    let has_extension = operand.rsplit_once('.').is_some_and(|(stem, extension)| {
+        let is_version = stem.ends_with(|it: char| it.is_ascii_digit()) && extension == "x";
+        extension.starts_with(|it: char| it.is_ascii_alphabetic())
+            && extension.chars().all(|it| it.is_ascii_alphanumeric())
+            && !is_version
+            && !stem.starts_with("origin/")
+            && !stem.starts_with("dependabot/")
+    });
+    cannot_be_ref || has_extension || FILE_NAMES.iter().any(|name| glob(name, operand))
+}

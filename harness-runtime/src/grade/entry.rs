@@ -1,0 +1,65 @@
+//! A project's own knowledge of a command, and its narrow exceptions to the stock grades.
+
+use harness_core::shell::internal::Value;
+
+use super::{Case, Finding, Grade};
+
+/// The grade of the commands that match. It holds for that one command, never for the rest of its
+/// line or for its redirects. Where several entries match, the most specific wins, then the highest.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    /// The program and its leading operands: `deployctl rollout`.
+    pub shell: String,
+    /// Flags of which one must be given. Empty means no condition.
+    pub flags: Vec<String>,
+    /// Globs, of which every remaining operand must match one after `cd` and `..` are resolved.
+    /// They start at the tree's root, at `~/` or at `/`. Empty means no condition.
+    pub paths: Vec<String>,
+    /// The grade to give.
+    pub grade: Grade,
+    /// Why, for the verdict.
+    pub reason: String,
+}
+
+pub(super) fn finding(entries: &[Entry], case: &Case<'_>) -> Option<Finding> {
+    let entry = entries.iter().filter(|entry| entry.matches(case)).max_by_key(|entry| {
+        let conditions =
+            usize::from(!entry.flags.is_empty()) + usize::from(!entry.paths.is_empty());
+        (entry.shell.split_whitespace().count(), conditions, entry.grade)
+    })?;
+    Some(match entry.reason.as_str() {
+        "" => Finding::new(entry.grade, "is graded by the project"),
+        reason => Finding::new(entry.grade, format!("is graded by the project: {reason}")),
+    })
+}
+
+impl Entry {
+    fn matches(&self, case: &Case<'_>) -> bool {
+        let command = case.command;
+        let mut words = self.shell.split_whitespace();
+        let mut operands = command.operand_values().peekable();
+        let is_program = words.next().is_some_and(|program| {
+            let as_written = command.details().name.text.trim_start_matches("./");
+            program == command.program() || program.trim_start_matches("./") == as_written
+        });
+        if !is_program
+            || !words.all(|word| operands.next().is_some_and(|operand| operand.text == word))
+            || !(self.flags.is_empty() || self.flags.iter().any(|flag| command.has_flag(flag)))
+        {
+            return false;
+        }
+        // Under `xargs`, and with no operand, the paths are not the ones on the line.
+        let shows_paths = operands.peek().is_some() && !command.details().is_in_bulk;
+        self.paths.is_empty() || shows_paths && operands.all(|operand| self.covers(operand, case))
+    }
+
+    fn covers(&self, operand: &Value, case: &Case<'_>) -> bool {
+        let spellings = case.place.spellings(&case.command.locate(operand));
+        let anchor = |path: &str| path.chars().next().filter(|first| ['/', '~'].contains(first));
+        operand.is_known()
+            && self.paths.iter().map(|glob| glob.trim_start_matches("./")).any(|glob| {
+                let mut comparable = spellings.iter().filter(|path| anchor(path) == anchor(glob));
+                comparable.any(|path| fast_glob::glob_match(glob.trim_end_matches('/'), path))
+            })
+    }
+}

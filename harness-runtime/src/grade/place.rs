@@ -1,0 +1,158 @@
+//! Where a line starts, and so which of its paths are inside the working tree.
+//!
+//! Paths are compared as text. Symbolic links are not followed.
+
+use std::path::{Component, Path, PathBuf};
+
+use harness_core::shell::internal::{Anchor, Location};
+
+use super::pattern::glob;
+
+/// Stand-ins for directories that the place does not name. No path can spell them, and the tree is
+/// deep enough that climbing out of it does not land in a known directory.
+const UNNAMED_TREE: [&str; 16] = ["\0tree"; 16];
+const UNNAMED_HOME: [&str; 2] = ["\0home"; 2];
+
+const TEMPORARY: [&[&str]; 7] = [
+    &["tmp"],
+    &["var", "tmp"],
+    &["var", "folders"],
+    &["dev", "shm"],
+    &["private", "tmp"],
+    &["private", "var", "tmp"],
+    &["private", "var", "folders"],
+];
+const DISKS: [&str; 12] =
+    ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper", "loop"];
+
+/// Where a line is run. The default is the root of an unnamed working tree.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Place {
+    /// The root of the working tree. Without it, `cwd` is taken for the root.
+    pub root: Option<PathBuf>,
+    /// The directory that relative paths start at. Without it, they start at `root`.
+    pub cwd: Option<PathBuf>,
+    /// The directory that `~` and `$HOME` name.
+    pub home: Option<PathBuf>,
+}
+
+/// What a path is to the project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Zone {
+    /// A named path inside the working tree.
+    Inside,
+    /// A named path inside a temporary directory.
+    Temporary,
+    /// The working tree, all that is in it, or a directory that holds it.
+    WholeTree,
+    /// A `.git` directory or something in one.
+    Repository,
+    Disk,
+    Outside,
+    Unknown,
+}
+
+type Components<'a> = Vec<&'a str>;
+
+impl Place {
+    pub(super) fn zone(&self, location: &Location) -> Zone {
+        let Some(path) = self.resolve(location) else { return Zone::Unknown };
+        let (tree, home) = (self.tree(), self.home());
+        // A "tree" that holds the home directory is not one whose files can be made again.
+        if let Some(inside) = path.strip_prefix(&*tree).filter(|_| !home.starts_with(&tree)) {
+            return zone_inside(inside);
+        }
+        if let ["dev", device, ..] = path[..]
+            && DISKS.iter().any(|disk| device.starts_with(disk))
+        {
+            return Zone::Disk;
+        }
+        // The tree and the home directory may themselves be under a temporary one. Climbing out of
+        // them is no way of naming scratch files.
+        let is_named = match location.anchor {
+            Anchor::Root => true,
+            Anchor::Start => path.starts_with(&self.cwd()),
+            _ => false,
+        };
+        let is_scratch = TEMPORARY
+            .iter()
+            .filter_map(|it| path.strip_prefix(*it))
+            .any(|inside| inside.first().is_some_and(|name| !matches_everything(name)));
+        let holds = |directory: &[&str]| {
+            path.len() <= directory.len() && path.iter().zip(directory).all(|(a, b)| glob(a, b))
+        };
+        if is_named && is_scratch && !path.starts_with(&home) && !holds(&home) && !holds(&tree) {
+            Zone::Temporary
+        } else {
+            Zone::Outside
+        }
+    }
+
+    /// The ways to write a path: from the tree's root, from `~`, and from `/`.
+    pub(super) fn spellings(&self, location: &Location) -> Vec<String> {
+        let Some(path) = self.resolve(location) else { return Vec::new() };
+        let bases = [("", self.tree()), ("~/", self.home()), ("/", Vec::new())];
+        let spellings = bases.iter().filter_map(|(prefix, base)| {
+            Some(format!("{prefix}{}", path.strip_prefix(&**base)?.join("/")))
+        });
+        let spellings = spellings.filter(|spelling| !spelling.contains('\0'));
+        spellings
+            .map(|spelling| if spelling.is_empty() { ".".to_owned() } else { spelling })
+            .collect()
+    }
+
+    fn resolve<'a>(&'a self, location: &'a Location) -> Option<Components<'a>> {
+        let base = match location.anchor {
+            Anchor::Start => self.cwd(),
+            Anchor::Tree => self.tree(),
+            Anchor::Home => self.home(),
+            Anchor::Root => Vec::new(),
+            Anchor::Unknown => return None,
+        };
+        Some(followed(base, Path::new(&location.path)))
+    }
+
+    fn tree(&self) -> Components<'_> {
+        let root = self.root.as_ref().or(self.cwd.as_ref()).filter(|root| root.has_root());
+        root.map_or_else(|| UNNAMED_TREE.to_vec(), |root| followed(Vec::new(), root))
+    }
+
+    fn cwd(&self) -> Components<'_> {
+        match &self.cwd {
+            Some(cwd) if cwd.has_root() => followed(Vec::new(), cwd),
+            Some(cwd) => followed(self.tree(), cwd),
+            None => self.tree(),
+        }
+    }
+
+    fn home(&self) -> Components<'_> {
+        let home = self.home.as_ref().filter(|home| home.has_root());
+        home.map_or_else(|| UNNAMED_HOME.to_vec(), |home| followed(Vec::new(), home))
+    }
+}
+
+fn followed<'a>(mut base: Components<'a>, path: &'a Path) -> Components<'a> {
+    for component in path.components() {
+        match component {
+            Component::Normal(name) => base.push(name.to_str().unwrap_or("\0")),
+            Component::ParentDir => _ = base.pop(),
+            Component::Prefix(_) | Component::RootDir | Component::CurDir => {}
+        }
+    }
+    base
+}
+
+fn zone_inside(path: &[&str]) -> Zone {
+    if path.iter().all(|name| matches_everything(name)) {
+        Zone::WholeTree
+    } else if path.iter().any(|name| name.starts_with(".g") && glob(name, ".git")) {
+        Zone::Repository
+    } else {
+        Zone::Inside
+    }
+}
+
+/// Whether a shell pattern names nothing in particular: `*`, `.*`, `.[!.]*`, `!(keep)`.
+fn matches_everything(name: &str) -> bool {
+    name.starts_with("!(") || name.contains('*') && name.chars().all(|it| "*?.[]!^".contains(it))
+}
