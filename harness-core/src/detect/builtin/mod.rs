@@ -1,0 +1,90 @@
+//! Conditions that a table cannot state, named by the `builtin` key. None compiles a pattern.
+
+mod brief;
+mod commit;
+mod credential;
+mod hooks;
+mod model;
+mod summary;
+
+pub use brief::has_word_cap;
+
+use super::kinds::{EventKind, hides_commands};
+use super::memory::{Memory, Slot};
+use super::verdict::Verdict;
+use crate::document::Node;
+use crate::event::Event;
+use crate::finding::{Finding, suggest};
+use crate::shell::Command;
+
+static BUILTINS: [Builtin; 10] = [
+    brief::WORD_CAP,
+    commit::MESSAGE,
+    commit::UNCONVENTIONAL_SUBJECT,
+    commit::NO_CO_AUTHOR,
+    credential::SECRET_TEXT,
+    credential::SECRET_FILE_STAGED,
+    hooks::DISABLED,
+    model::CHANGED,
+    summary::SUGGESTS_COMMAND,
+    summary::SUGGESTED_COMMAND,
+];
+
+#[derive(Debug)]
+pub(super) struct Builtin {
+    name: &'static str,
+    /// The only events that `test` is shown.
+    pub(super) kind: EventKind,
+    /// Words that every event which passes `test` has.
+    pub(super) words: &'static [&'static str],
+    /// Takes the event, and the numbers that `notes` has kept.
+    test: fn(&Event, &[u64]) -> Verdict,
+    pub(super) notes: Option<Notes>,
+}
+
+/// What a stateful builtin keeps.
+#[derive(Debug)]
+pub(super) struct Notes {
+    /// The only events that `take` is shown.
+    pub(super) kinds: &'static [EventKind],
+    take: fn(&Event, &mut Vec<u64>),
+}
+
+impl Builtin {
+    pub(super) fn read(node: &Node) -> Result<&'static Builtin, Finding> {
+        let name = node.string()?;
+        BUILTINS.iter().find(|builtin| builtin.name == name).ok_or_else(|| {
+            let names = BUILTINS.iter().map(|builtin| builtin.name);
+            node.invalid(format!("unknown builtin `{name}`"), suggest(name, names))
+        })
+    }
+
+    pub(super) fn judge(&self, event: &Event, notes: &[u64]) -> Verdict {
+        let reads_commands = matches!(self.kind, EventKind::Shell | EventKind::Write);
+        Verdict::from(self.kind.describes(event))
+            .and(|| (self.test)(event, notes))
+            .unless_hidden(reads_commands && hides_commands(event))
+    }
+
+    pub(super) fn noted_kinds(&self) -> impl Iterator<Item = EventKind> {
+        self.notes.iter().flat_map(|notes| notes.kinds).copied()
+    }
+
+    pub(super) fn remember(&self, event: &Event, memory: &mut Memory, slot: Slot) {
+        if let Some(notes) = &self.notes
+            && self.noted_kinds().any(|kind| kind.describes(event))
+        {
+            let mut numbers = memory.numbers(slot).to_vec();
+            (notes.take)(event, &mut numbers);
+            memory.set_numbers(slot, numbers);
+        }
+    }
+}
+
+/// The commands of the line that run one of git's `subcommands`.
+fn git<'a>(event: &'a Event, subcommands: &'a [&str]) -> impl Iterator<Item = &'a Command> {
+    event.commands().filter(|command| {
+        command.program() == "git"
+            && command.operands().next().is_some_and(|first| subcommands.contains(&first))
+    })
+}

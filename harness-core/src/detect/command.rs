@@ -1,0 +1,84 @@
+//! The matcher keys that describe one command of a shell line.
+
+use super::invocation::{Flag, Invocation};
+use super::kinds::EventKind;
+use super::pattern::{Globs, Regexes, each};
+use super::trigger::Trigger;
+use crate::document::{Node, Table};
+use crate::shell::Command;
+
+/// An empty list stands for an absent key.
+#[derive(Debug, Clone)]
+pub(super) struct CommandPattern {
+    invocations: Vec<Invocation>,
+    flags: Vec<Flag>,
+    without_flags: Vec<Flag>,
+    argument: Option<Regexes>,
+    env: Option<Globs>,
+    captured: Option<bool>,
+}
+
+impl CommandPattern {
+    pub(super) const KEYS: [&'static str; 6] =
+        ["shell", "flags", "without_flags", "argument", "env", "captured"];
+
+    pub(super) fn read(table: &mut Table) -> CommandPattern {
+        let read_flags = |node| each(node, Flag::read);
+        let with_any_value =
+            |glob: &str| if glob.contains('=') { glob.to_owned() } else { format!("{glob}=*") };
+        let pattern = CommandPattern {
+            invocations: table
+                .optional("shell", |node| each(node, Invocation::read))
+                .unwrap_or_default(),
+            flags: table.optional("flags", read_flags).unwrap_or_default(),
+            without_flags: table.optional("without_flags", read_flags).unwrap_or_default(),
+            argument: table.optional("argument", Regexes::read),
+            env: table.optional("env", Globs::read).map(|globs| globs.map(with_any_value)),
+            captured: table.optional("captured", Node::boolean),
+        };
+        if let Some(node) = table.get("without_flags").filter(|_| pattern.contradicts_itself()) {
+            table.findings.push(node.invalid(
+                "`without_flags` rules out a flag that this matcher requires",
+                "remove the flag from one of the two keys",
+            ));
+        }
+        pattern
+    }
+
+    fn contradicts_itself(&self) -> bool {
+        let is_ruled_out = |flag: &Flag| self.without_flags.contains(flag);
+        let is_impossible = |invocation: &Invocation| invocation.flags().iter().any(is_ruled_out);
+        (!self.flags.is_empty() && self.flags.iter().all(is_ruled_out))
+            || (!self.invocations.is_empty() && self.invocations.iter().all(is_impossible))
+    }
+
+    pub(super) fn matches(&self, command: &Command) -> bool {
+        let invocation = self.invocations.iter().find(|invocation| invocation.matches(command));
+        if invocation.is_none() && !self.invocations.is_empty() {
+            return false;
+        }
+        let is_given = |flag: &Flag| match invocation {
+            Some(invocation) => invocation.finds(flag, command),
+            None => flag.is_given_to(command),
+        };
+        (self.flags.is_empty() || self.flags.iter().any(is_given))
+            && !self.without_flags.iter().any(is_given)
+            && self.captured.is_none_or(|captured| captured == command.is_output_captured())
+            && self.env.as_ref().is_none_or(|globs| {
+                command
+                    .assignments()
+                    .any(|(name, value)| globs.matches_name(&format!("{name}={value}")))
+            })
+            && self
+                .argument
+                .as_ref()
+                .is_none_or(|regexes| command.arguments().any(|argument| regexes.matches(argument)))
+    }
+
+    pub(super) fn triggers(&self) -> Vec<Trigger> {
+        if self.invocations.is_empty() {
+            return vec![Trigger::of_kind(EventKind::Shell)];
+        }
+        self.invocations.iter().map(|invocation| Trigger::of_words(invocation.words())).collect()
+    }
+}

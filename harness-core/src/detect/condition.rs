@@ -1,0 +1,211 @@
+//! A matcher's tree, and how it judges and remembers an event.
+//!
+//! Judging changes nothing and may stop early. Remembering is a second pass that reaches every
+//! stateful condition, whatever its siblings said.
+
+use serde_json::Value as Json;
+
+use super::builtin::Builtin;
+use super::command::CommandPattern;
+use super::kinds::{EventKind, hides_commands};
+use super::markdown::prose;
+use super::memory::{Memory, Slot};
+use super::pattern::{Globs, Regexes};
+use super::verdict::Verdict;
+use super::write::WritePattern;
+use crate::event::{Action, Event, Kind};
+
+#[derive(Debug, Clone)]
+pub(super) enum Condition {
+    Test(Test),
+    Any(Vec<Condition>),
+    All(Vec<Condition>),
+    Not(Box<Condition>),
+    After { earlier: Box<Condition>, since: Option<Box<Condition>>, slot: Slot },
+    Over { counted: Box<Condition>, limit: u64, since: Option<Box<Condition>>, slot: Slot },
+}
+
+/// A condition with no other inside it.
+#[derive(Debug, Clone)]
+pub(super) enum Test {
+    Command(CommandPattern),
+    Write(WritePattern),
+    Event(EventKind),
+    Tool(Globs),
+    Input(String, Regexes),
+    Role(Globs),
+    Brief(Regexes),
+    Reply(Regexes),
+    Prose(Regexes),
+    Prompt(Regexes),
+    Result(Regexes),
+    Builtin(&'static Builtin, Slot),
+}
+
+/// An event, and where in it a condition stands.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    event: &'a Event,
+    memory: &'a Memory,
+    /// Which command of the line the enclosing matcher's shell keys matched.
+    position: usize,
+    /// Whether only the commands before `position` are in view.
+    is_looking_back: bool,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn new(event: &'a Event, memory: &'a Memory) -> Scene<'a> {
+        Scene { event, memory, position: 0, is_looking_back: false }
+    }
+
+    /// The part of the event that came first, so that `cargo test && git push` is in order.
+    fn before(self) -> Scene<'a> {
+        Scene { is_looking_back: true, ..self }
+    }
+
+    fn find(self, pattern: &CommandPattern) -> Option<usize> {
+        let visible = if self.is_looking_back { self.position } else { usize::MAX };
+        self.event.commands().take(visible).position(|command| pattern.matches(command))
+    }
+}
+
+impl Condition {
+    pub(super) fn judge(&self, scene: Scene) -> Verdict {
+        match self {
+            Condition::Test(test) => test.judge(scene),
+            Condition::Any(parts) => Verdict::any(parts.iter().map(|part| part.judge(scene))),
+            Condition::All(parts) => judge_all(parts, scene),
+            Condition::Not(inner) => !inner.judge(scene),
+            Condition::After { earlier, since, slot } => {
+                let remembered = scene.memory.verdict(*slot);
+                if scene.position == 0 {
+                    return remembered;
+                }
+                advance(remembered, earlier, since.as_deref(), scene.before())
+            }
+            Condition::Over { counted, limit, since, slot } => counted
+                .judge(scene)
+                .and(|| (count_before(since.as_deref(), *slot, scene) >= *limit).into()),
+        }
+    }
+
+    /// Parents go first, so each is judged on what its children knew before this event.
+    pub(super) fn remember(&self, event: &Event, memory: &mut Memory) {
+        let scene = Scene::new(event, memory);
+        match self {
+            Condition::After { earlier, since, slot } => {
+                let state = advance(memory.verdict(*slot), earlier, since.as_deref(), scene);
+                memory.set_verdict(*slot, state);
+            }
+            Condition::Over { counted, limit, since, slot } => {
+                let before = count_before(since.as_deref(), *slot, scene);
+                let count = before.saturating_add((counted.judge(scene) == Verdict::Yes).into());
+                memory.set_count(*slot, count.min(*limit));
+            }
+            Condition::Test(Test::Builtin(builtin, slot)) => builtin.remember(event, memory, *slot),
+            _ => {}
+        }
+        for child in self.children() {
+            child.remember(event, memory);
+        }
+    }
+
+    pub(super) fn children(&self) -> impl Iterator<Item = &Condition> {
+        let (parts, since): (&[Condition], _) = match self {
+            Condition::Test(_) => (&[], None),
+            Condition::Any(parts) | Condition::All(parts) => (parts, None),
+            Condition::Not(inner) => (std::slice::from_ref(inner), None),
+            Condition::After { earlier: inner, since, .. }
+            | Condition::Over { counted: inner, since, .. } => {
+                (std::slice::from_ref(inner), since.as_deref())
+            }
+        };
+        parts.iter().chain(since)
+    }
+}
+
+/// The shell keys come first, and tell their siblings which command is meant.
+fn judge_all(parts: &[Condition], scene: Scene) -> Verdict {
+    if let [Condition::Test(Test::Command(pattern)), rest @ ..] = parts
+        && !scene.is_looking_back
+        && let Some(position) = scene.find(pattern)
+    {
+        return Verdict::all(rest.iter().map(|part| part.judge(Scene { position, ..scene })));
+    }
+    Verdict::all(parts.iter().map(|part| part.judge(scene)))
+}
+
+/// Whether `earlier` has happened, and no `since` after it, once `scene` is over.
+fn advance(
+    state: Verdict,
+    earlier: &Condition,
+    since: Option<&Condition>,
+    scene: Scene,
+) -> Verdict {
+    let reset = since.map_or(Verdict::No, |since| since.judge(scene));
+    match (earlier.judge(scene), reset) {
+        // One event did both, and does not say in which order.
+        (Verdict::Yes, Verdict::Yes) => Verdict::Unknown,
+        (happened, _) => happened.max(state.min(!reset)),
+    }
+}
+
+/// An event that may be a reset counts as one, so that the count is never too high.
+fn count_before(since: Option<&Condition>, slot: Slot, scene: Scene) -> u64 {
+    let is_reset = since.is_some_and(|since| since.judge(scene) != Verdict::No);
+    if is_reset { 0 } else { scene.memory.count(slot) }
+}
+
+impl Test {
+    fn judge(&self, scene: Scene) -> Verdict {
+        let event = scene.event;
+        let matches = |regexes: &Regexes, text: Option<&str>| {
+            Verdict::from(text.is_some_and(|text| regexes.matches(text)))
+        };
+        match (self, event.as_call().map(|call| &call.action)) {
+            (Test::Command(pattern), _) => {
+                Verdict::from(scene.find(pattern).is_some()).unless_hidden(hides_commands(event))
+            }
+            // Only commands have an order within one event.
+            _ if scene.is_looking_back => {
+                Verdict::Unknown.min(self.judge(Scene::new(event, scene.memory)))
+            }
+            (Test::Write(pattern), _) => pattern.judge(event),
+            (Test::Event(kind), _) => Verdict::from(kind.describes(event))
+                .unless_hidden(*kind == EventKind::Write && hides_commands(event)),
+            (Test::Tool(globs), _) => {
+                event.tool().is_some_and(|tool| globs.matches_name(tool)).into()
+            }
+            (Test::Input(key, regexes), _) => {
+                let value = event.as_call().and_then(|call| call.input.get(key));
+                value.is_some_and(|value| matches_json(regexes, value)).into()
+            }
+            (Test::Role(globs), Some(Action::Spawn { role, .. })) => {
+                globs.matches_name(role.as_deref().unwrap_or(UNNAMED_ROLE)).into()
+            }
+            (Test::Brief(regexes), Some(Action::Spawn { brief, .. })) => {
+                Verdict::of(brief.as_deref(), |brief| regexes.matches(brief))
+            }
+            (Test::Role(_) | Test::Brief(_), _) => Verdict::No,
+            (Test::Reply(regexes), _) => matches(regexes, event.reply_text()),
+            (Test::Prose(regexes), _) => matches(regexes, event.reply_text().map(prose).as_deref()),
+            (Test::Prompt(regexes), _) => matches(regexes, event.prompt_text()),
+            (Test::Result(regexes), _) => match event.kind() {
+                Kind::Result { text, .. } => regexes.matches(text).into(),
+                _ => Verdict::No,
+            },
+            (Test::Builtin(builtin, slot), _) => builtin.judge(event, scene.memory.numbers(*slot)),
+        }
+    }
+}
+
+/// What `spawn` calls a subagent that was asked for by no role.
+const UNNAMED_ROLE: &str = "default";
+
+/// A string is matched as it is, anything else as JSON.
+fn matches_json(regexes: &Regexes, value: &Json) -> bool {
+    match value {
+        Json::String(text) => regexes.matches(text),
+        _ => regexes.matches(&value.to_string()),
+    }
+}

@@ -1,0 +1,207 @@
+//! A matcher, and what can be known of it before any event arrives.
+
+use super::condition::{Condition, Scene, Test};
+use super::kinds::{EventKind, Sources};
+use super::memory::Memory;
+use super::pattern::is_literal;
+use super::trigger::{Trigger, tool_word};
+use super::verdict::Verdict;
+use crate::document::Node;
+use crate::event::Event;
+use crate::finding::Findings;
+
+/// A description of events, read from a table such as `{ shell = "git push", flags = "-f" }`.
+#[derive(Debug, Clone)]
+pub struct Matcher {
+    condition: Condition,
+    is_stateful: bool,
+}
+
+impl Matcher {
+    /// Reads a matcher; `None` means that a finding says why not.
+    pub fn read(node: &Node, findings: &mut Findings) -> Option<Matcher> {
+        let condition = super::read::read(node, findings)?;
+        Some(Matcher { is_stateful: condition.is_stateful(), condition })
+    }
+
+    /// Whether `event` matches. Show it a session's events in order, with one `memory` for them all.
+    pub fn observe(&self, event: &Event, memory: &mut Memory) -> bool {
+        let verdict = self.condition.judge(Scene::new(event, memory));
+        if self.is_stateful {
+            self.condition.remember(event, memory);
+        }
+        verdict == Verdict::Yes
+    }
+
+    /// Whether earlier events matter, so that its [`Memory`] must be kept.
+    pub fn is_stateful(&self) -> bool {
+        self.is_stateful
+    }
+
+    /// The kinds of event that it must be shown.
+    pub fn reads(&self) -> Reads {
+        self.condition.reads()
+    }
+
+    /// The matcher can be skipped on any event for which [`is_triggered`](super::is_triggered)
+    /// holds for none of these. They contain no `|` and nothing that JSON escapes.
+    pub fn triggers(&self) -> Vec<String> {
+        let mut triggers = self.condition.hit_triggers();
+        self.condition.add_memory_triggers(&mut triggers);
+        let mut triggers: Vec<String> = triggers.iter().map(Trigger::spell).collect();
+        triggers.sort();
+        triggers.dedup();
+        triggers
+    }
+}
+
+/// What a matcher looks at.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reads {
+    /// Tool calls of any kind.
+    pub calls: bool,
+    /// The commands of shell calls.
+    pub shell: bool,
+    /// The text that calls write.
+    pub content: bool,
+    /// What the agent says.
+    pub replies: bool,
+    /// What the user says.
+    pub prompts: bool,
+    /// What tools return.
+    pub results: bool,
+    /// Compactions.
+    pub compactions: bool,
+}
+
+impl Reads {
+    /// What either looks at.
+    #[must_use]
+    pub fn union(self, other: Reads) -> Reads {
+        Reads {
+            calls: self.calls || other.calls,
+            shell: self.shell || other.shell,
+            content: self.content || other.content,
+            replies: self.replies || other.replies,
+            prompts: self.prompts || other.prompts,
+            results: self.results || other.results,
+            compactions: self.compactions || other.compactions,
+        }
+    }
+
+    fn of_kind(kind: EventKind) -> Reads {
+        let none = Reads::default();
+        match kind {
+            EventKind::Shell => Reads { calls: true, shell: true, ..none },
+            EventKind::Call | EventKind::Write | EventKind::Spawn => Reads { calls: true, ..none },
+            EventKind::Message | EventKind::Reply => Reads { replies: true, ..none },
+            EventKind::Prompt => Reads { prompts: true, ..none },
+            EventKind::Result => Reads { results: true, ..none },
+            EventKind::Compaction => Reads { compactions: true, ..none },
+        }
+    }
+}
+
+impl Condition {
+    /// Where an event that satisfies it can come from.
+    pub(super) fn sources(&self) -> Sources {
+        let of_children = self.children().map(Condition::sources);
+        match self {
+            Condition::Test(test) => test.kind().sources(),
+            Condition::Any(_) => of_children.fold(Sources::NONE, Sources::union),
+            Condition::All(_) => of_children.fold(Sources::ANY, Sources::intersection),
+            Condition::Not(_) | Condition::After { .. } => Sources::ANY,
+            Condition::Over { counted, .. } => counted.sources(),
+        }
+    }
+
+    fn is_stateful(&self) -> bool {
+        match self {
+            Condition::After { .. } | Condition::Over { .. } => true,
+            Condition::Test(Test::Builtin(builtin, _)) => builtin.notes.is_some(),
+            _ => self.children().any(Condition::is_stateful),
+        }
+    }
+
+    fn reads(&self) -> Reads {
+        match self {
+            Condition::Test(test) => test.reads(),
+            _ => self.children().map(Condition::reads).fold(Reads::default(), Reads::union),
+        }
+    }
+
+    /// One of these holds for every event that satisfies the condition.
+    fn hit_triggers(&self) -> Vec<Trigger> {
+        let of_children = self.children().map(Condition::hit_triggers);
+        match self {
+            Condition::Test(test) => test.triggers(),
+            Condition::Any(_) => of_children.flatten().collect(),
+            // Any part's triggers would do, so take those whose weakest is strongest.
+            Condition::All(_) => of_children
+                .max_by_key(|triggers| triggers.iter().map(Trigger::strength).min())
+                .unwrap_or_default(),
+            Condition::Not(_) | Condition::After { .. } => vec![Trigger::default()],
+            Condition::Over { counted, .. } => counted.hit_triggers(),
+        }
+    }
+
+    /// Adds triggers for the events that can change the memory.
+    fn add_memory_triggers(&self, triggers: &mut Vec<Trigger>) {
+        match self {
+            Condition::After { .. } | Condition::Over { since: Some(_), .. } => {
+                triggers.extend(self.children().flat_map(Condition::hit_triggers));
+                triggers.push(Trigger::hidden());
+            }
+            Condition::Over { counted, .. } => triggers.extend(counted.hit_triggers()),
+            Condition::Test(Test::Builtin(builtin, _)) => {
+                triggers.extend(builtin.noted_kinds().map(Trigger::of_kind));
+            }
+            _ => {}
+        }
+        for child in self.children() {
+            child.add_memory_triggers(triggers);
+        }
+    }
+}
+
+impl Test {
+    fn kind(&self) -> EventKind {
+        match self {
+            Test::Command(_) => EventKind::Shell,
+            Test::Write(_) => EventKind::Write,
+            Test::Event(kind) => *kind,
+            Test::Tool(_) | Test::Input(..) => EventKind::Call,
+            Test::Role(_) | Test::Brief(_) => EventKind::Spawn,
+            Test::Reply(_) | Test::Prose(_) => EventKind::Reply,
+            Test::Prompt(_) => EventKind::Prompt,
+            Test::Result(_) => EventKind::Result,
+            Test::Builtin(builtin, _) => builtin.kind,
+        }
+    }
+
+    fn reads(&self) -> Reads {
+        let reads = Reads::of_kind(self.kind());
+        match self {
+            Test::Write(pattern) => Reads { content: pattern.reads_content(), ..reads },
+            Test::Builtin(builtin, _) => {
+                let reads = Reads { content: builtin.kind == EventKind::Write, ..reads };
+                builtin.noted_kinds().map(Reads::of_kind).fold(reads, Reads::union)
+            }
+            _ => reads,
+        }
+    }
+
+    fn triggers(&self) -> Vec<Trigger> {
+        match self {
+            Test::Command(pattern) => pattern.triggers(),
+            Test::Write(pattern) => pattern.triggers(),
+            Test::Tool(globs) if globs.alternatives().all(is_literal) => {
+                globs.alternatives().map(|tool| Trigger::of_words([tool_word(tool)])).collect()
+            }
+            Test::Builtin(builtin, _) if !builtin.words.is_empty() => {
+                vec![Trigger::of_words(builtin.words.iter().copied())]
+            }
+            _ => vec![Trigger::of_kind(self.kind())],
+        }
+    }
+}

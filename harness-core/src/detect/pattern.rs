@@ -1,0 +1,113 @@
+//! The lists that matcher keys take: regular expressions, globs and words. A list means any of them.
+
+use regex_lite::{Regex, RegexBuilder};
+
+use crate::document::{Node, Spanned};
+use crate::finding::Finding;
+use crate::text::shorten;
+
+/// Bytes of compiled program; matching time grows with it.
+const LARGEST_REGEX: usize = 256 * 1024;
+const LONGEST_QUOTE: usize = 60;
+
+/// Regular expressions that may match anywhere in a text.
+#[derive(Debug, Clone)]
+pub(super) struct Regexes(Vec<Regex>);
+
+impl Regexes {
+    pub(super) fn read(node: &Node) -> Result<Regexes, Finding> {
+        each(node, |item| {
+            let pattern = item.string()?;
+            if pattern.is_empty() {
+                return Err(item.invalid("this pattern is empty", "write it, or remove the key"));
+            }
+            RegexBuilder::new(pattern).size_limit(LARGEST_REGEX).build().map_err(|error| {
+                item.invalid(
+                    format!("cannot use the pattern `{}`: {error}", shorten(pattern, LONGEST_QUOTE)),
+                    "write a regular expression, with `\\` before any of `()[]{}.*+?|^$` that you mean literally",
+                )
+            })
+        })
+        .map(Regexes)
+    }
+
+    pub(super) fn matches(&self, text: &str) -> bool {
+        self.0.iter().any(|regex| regex.is_match(text))
+    }
+}
+
+/// Globs, of which one must match and none that starts with `!` may.
+#[derive(Debug, Clone)]
+pub(super) struct Globs {
+    included: Vec<String>,
+    excluded: Vec<String>,
+}
+
+impl Globs {
+    pub(super) fn read(node: &Node) -> Result<Globs, Finding> {
+        let mut globs = Globs { included: Vec::new(), excluded: Vec::new() };
+        for glob in each(node, read_glob)? {
+            match glob.strip_prefix('!') {
+                Some(excluded) => globs.excluded.push(excluded.to_owned()),
+                None => globs.included.push(glob),
+            }
+        }
+        Ok(globs)
+    }
+
+    /// The same globs, each respelt.
+    pub(super) fn map(mut self, respell: impl Fn(&str) -> String) -> Globs {
+        for glob in self.included.iter_mut().chain(&mut self.excluded) {
+            *glob = respell(glob);
+        }
+        self
+    }
+
+    /// Matches a name, in which a slash is nothing special.
+    pub(super) fn matches_name(&self, name: &str) -> bool {
+        let flat = |text: &str| text.replace('/', "\0");
+        let name = flat(name);
+        self.matches_by(|glob| fast_glob::glob_match(flat(glob), &name))
+    }
+
+    pub(super) fn matches_by(&self, matches: impl Fn(&str) -> bool) -> bool {
+        (self.included.is_empty() || self.included.iter().any(|glob| matches(glob)))
+            && !self.excluded.iter().any(|glob| matches(glob))
+    }
+
+    /// Globs of which every match satisfies at least one.
+    pub(super) fn alternatives(&self) -> impl Iterator<Item = &str> {
+        self.included.iter().map(String::as_str).chain(self.included.is_empty().then_some("*"))
+    }
+}
+
+fn read_glob(node: &Node) -> Result<String, Finding> {
+    let Spanned { text, .. } = node.spanned()?;
+    match fast_glob::validate(&text) {
+        Ok(()) => Ok(text),
+        Err(error) => Err(node.invalid(
+            format!("cannot use the glob `{}`: {error}", shorten(&text, LONGEST_QUOTE)),
+            "write a glob such as `src/**/*.{rs,toml}`",
+        )),
+    }
+}
+
+/// Whether this part of a glob matches only itself.
+pub(super) fn is_literal(glob: &str) -> bool {
+    !glob.contains(['*', '?', '[', ']', '{', '}', '\\', '!'])
+}
+
+/// Reads one value, or each of a list that is not empty.
+pub(super) fn each<T>(
+    node: &Node,
+    read: impl FnMut(&Node) -> Result<T, Finding>,
+) -> Result<Vec<T>, Finding> {
+    items(node)?.iter().map(read).collect()
+}
+
+pub(super) fn items(node: &Node) -> Result<&[Node], Finding> {
+    match node.one_or_many() {
+        [] => Err(node.invalid("this list is empty", "add an item, or remove the key")),
+        items => Ok(items),
+    }
+}

@@ -1,0 +1,205 @@
+//! A matcher's table to its [`Condition`].
+//!
+//! Keys are read in a fixed order, so a matcher's memory is laid out alike from TOML and from the
+//! lock file, which sorts them.
+
+use super::builtin::Builtin;
+use super::command::CommandPattern;
+use super::condition::{Condition, Test};
+use super::kinds::Sources;
+use super::memory::Slot;
+use super::pattern::{Globs, Regexes, each, items};
+use super::write::WritePattern;
+use crate::document::{Node, Table};
+use crate::finding::{Finding, Findings, quoted_list};
+
+const DEEPEST: usize = 8;
+
+const KEYS: [&str; 25] = [
+    "shell",
+    "flags",
+    "without_flags",
+    "argument",
+    "env",
+    "captured",
+    "path",
+    "content",
+    "tool",
+    "input",
+    "spawn",
+    "brief",
+    "reply",
+    "prose",
+    "prompt",
+    "result",
+    "event",
+    "builtin",
+    "any",
+    "all",
+    "not",
+    "after",
+    "not_after",
+    "since",
+    "over",
+];
+
+/// Nothing is returned from a table with any mistake in it: the rest would match too much.
+pub(super) fn read(node: &Node, findings: &mut Findings) -> Option<Condition> {
+    let mut own = Findings::default();
+    let condition = Reader::default().occurrence(node, &mut own);
+    let is_sound = !own.has_errors();
+    findings.append(own);
+    condition.filter(|_| is_sound)
+}
+
+#[derive(Default)]
+struct Reader {
+    slots: usize,
+    depth: usize,
+}
+
+impl Reader {
+    /// A matcher that must stand for something that happens, not only for what does not.
+    fn occurrence(&mut self, node: &Node, findings: &mut Findings) -> Option<Condition> {
+        let condition = self.matcher(node, findings)?;
+        if condition.sources() == Sources::ANY {
+            findings.push(unanchored(node));
+            return None;
+        }
+        Some(condition)
+    }
+
+    fn matcher(&mut self, node: &Node, findings: &mut Findings) -> Option<Condition> {
+        if self.depth == DEEPEST {
+            let message = format!("matchers nest more than {DEEPEST} deep");
+            findings.push(node.invalid(message, "flatten it, or write the detector in Rust"));
+            return None;
+        }
+        let reported = findings.iter().count();
+        let mut table = Table::open(node, &KEYS, findings);
+        self.depth += 1;
+        let mut parts = self.tests(&mut table);
+        parts.extend(self.combinations(&mut table));
+        let condition = self.history(parts, &mut table);
+        self.depth -= 1;
+        // One slip should give one finding.
+        if findings.iter().count() > reported {
+            return None;
+        }
+        findings.take(check_satisfiable(node, &condition))?;
+        Some(condition)
+    }
+
+    fn tests(&mut self, table: &mut Table) -> Vec<Condition> {
+        let has_any =
+            |table: &Table, keys: &[&str]| keys.iter().any(|key| table.get(key).is_some());
+        let tests = [
+            has_any(table, &CommandPattern::KEYS)
+                .then(|| Test::Command(CommandPattern::read(table))),
+            table.optional("tool", Globs::read).map(Test::Tool),
+            table.optional("spawn", Globs::read).map(Test::Role),
+            has_any(table, &WritePattern::KEYS).then(|| Test::Write(WritePattern::read(table))),
+            table.optional("brief", Regexes::read).map(Test::Brief),
+            table.optional("reply", Regexes::read).map(Test::Reply),
+            table.optional("prose", Regexes::read).map(Test::Prose),
+            table.optional("prompt", Regexes::read).map(Test::Prompt),
+            table.optional("result", Regexes::read).map(Test::Result),
+        ];
+        let inputs = table.optional("input", read_inputs).unwrap_or_default();
+        let kinds =
+            table.optional("event", |node| each(node, |kind| kind.keyword().map(Test::Event)));
+        let builtins = table.optional("builtin", |node| {
+            each(node, |name| Ok(Test::Builtin(Builtin::read(name)?, self.next_slot())))
+        });
+        let any_of =
+            |tests: Vec<Test>| Condition::Any(tests.into_iter().map(Condition::Test).collect());
+        let tests = tests.into_iter().flatten().chain(inputs).map(Condition::Test);
+        tests.chain([kinds, builtins].into_iter().flatten().map(any_of)).collect()
+    }
+
+    fn combinations(&mut self, table: &mut Table) -> Vec<Condition> {
+        let any = self.list(table, "any", Self::matcher).map(Condition::Any);
+        let all = self.list(table, "all", Self::matcher).map(Condition::All);
+        let not = self.any_of(table, "not", Self::matcher).map(Condition::Not);
+        [any, all, not].into_iter().flatten().collect()
+    }
+
+    /// Joins a table's parts with what it says of the session so far.
+    fn history(&mut self, mut parts: Vec<Condition>, table: &mut Table) -> Condition {
+        let mut after = |key| {
+            let earlier = self.any_of(table, key, Self::occurrence)?;
+            // Each user of `since` has its own copy, as a copy may have its own memory.
+            let since = self.any_of(table, "since", Self::occurrence);
+            Some(Condition::After { earlier, since, slot: self.next_slot() })
+        };
+        parts.extend(after("after"));
+        parts.extend(after("not_after").map(|after| Condition::Not(Box::new(after))));
+        if let Some(since) = table.get("since")
+            && !["after", "not_after", "over"].iter().any(|key| table.mentions(key))
+        {
+            let help = "add `after`, `not_after` or `over`, or remove `since`";
+            table.findings.push(since.invalid("`since` has nothing to reset", help));
+        }
+        let condition = Condition::All(parts);
+        let Some(limit) = table.optional("over", Node::count) else { return condition };
+        if condition.sources() == Sources::ANY && !table.findings.has_errors() {
+            table.findings.push(unanchored(table.node()));
+        }
+        let since = self.any_of(table, "since", Self::occurrence);
+        Condition::Over {
+            counted: Box::new(condition),
+            limit: limit as u64,
+            since,
+            slot: self.next_slot(),
+        }
+    }
+
+    fn any_of(&mut self, table: &mut Table, key: &str, read: Read) -> Option<Box<Condition>> {
+        self.list(table, key, read).map(|parts| Box::new(Condition::Any(parts)))
+    }
+
+    fn list(&mut self, table: &mut Table, key: &str, read: Read) -> Option<Vec<Condition>> {
+        let nodes = table.optional(key, items)?;
+        Some(nodes.iter().filter_map(|node| read(self, node, table.findings)).collect())
+    }
+
+    fn next_slot(&mut self) -> Slot {
+        self.slots += 1;
+        Slot(self.slots - 1)
+    }
+}
+
+type Read = fn(&mut Reader, &Node, &mut Findings) -> Option<Condition>;
+
+fn read_inputs(node: &Node) -> Result<Vec<Test>, Finding> {
+    match node.entries()? {
+        [] => Err(node.invalid("`input` names no argument", "write `input = { name = 'regex' }`")),
+        entries => entries
+            .iter()
+            .map(|(key, value)| Ok(Test::Input(key.text.clone(), Regexes::read(value)?)))
+            .collect(),
+    }
+}
+
+fn check_satisfiable(node: &Node, condition: &Condition) -> Result<(), Finding> {
+    let keys = || node.entries().unwrap_or_default().iter().map(|(key, _)| key.text.as_str());
+    if keys().next().is_none() {
+        return Err(
+            node.invalid("this matcher is empty", "add a key, such as `shell = \"git push\"`")
+        );
+    }
+    if condition.sources() == Sources::NONE {
+        return Err(node.invalid(
+            format!("no single event can satisfy {}", quoted_list(keys())),
+            "use `any = [{ … }, { … }]` for either, or `after = { … }` for one after the other",
+        ));
+    }
+    Ok(())
+}
+
+fn unanchored(node: &Node) -> Finding {
+    node.invalid(
+        "this matcher does not say which events it is about",
+        "add a key such as `shell`, `path`, `tool`, `reply` or `event`",
+    )
+}

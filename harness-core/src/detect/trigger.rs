@@ -1,0 +1,99 @@
+//! A cheap test that lets the hook skip a matcher without parsing it.
+//!
+//! A trigger may hold needlessly. It must never fail on an event that the matcher would hit or
+//! remember.
+
+use std::collections::BTreeSet;
+
+use super::kinds::{EventKind, hides_anything};
+use crate::document::Keyword;
+use crate::event::Event;
+
+const ALWAYS: &str = "*";
+/// The mark of an event that hides a command, a write or a brief.
+const HIDDEN: &str = "<hidden>";
+const LONGEST_WORD: usize = 64;
+
+/// Whether every word of `trigger` is among the event's.
+///
+/// ```
+/// use harness_core::detect::{EventWords, is_triggered};
+/// use harness_core::event::Event;
+///
+/// let words = EventWords::of(&Event::shell("git -C app push origin"));
+/// assert!(is_triggered("git push", &words));
+/// assert!(!is_triggered("git commit", &words));
+/// ```
+pub fn is_triggered(trigger: &str, words: &EventWords) -> bool {
+    trigger.split_ascii_whitespace().all(|word| word == ALWAYS || words.0.contains(word))
+}
+
+/// The words of one event: its kinds, tool, programs and operands, and what it writes where.
+#[derive(Debug, Clone)]
+pub struct EventWords(BTreeSet<String>);
+
+impl EventWords {
+    /// Collects the words once, for any number of triggers.
+    pub fn of(event: &Event) -> EventWords {
+        let kinds = EventKind::ALL.iter().filter(|kind| kind.describes(event));
+        let mut words: BTreeSet<String> = kinds.map(|kind| kind.mark()).collect();
+        words.extend(hides_anything(event).then(|| HIDDEN.to_owned()));
+        words.extend(event.tool().map(tool_word));
+        for command in event.commands() {
+            let operands = command.operands().filter(|operand| is_storable(operand));
+            words.extend(operands.chain([command.program()]).map(str::to_owned));
+        }
+        for path in event.written_paths() {
+            words.insert(folder_word(path));
+            words.extend(extension_word(path));
+        }
+        EventWords(words)
+    }
+}
+
+pub(super) fn tool_word(tool: &str) -> String {
+    format!("{tool}()")
+}
+
+/// The first component of a path.
+pub(super) fn folder_word(path: &str) -> String {
+    format!("{}/", path.split('/').next().unwrap_or(path))
+}
+
+/// A path from its last dot on.
+pub(super) fn extension_word(path: &str) -> Option<String> {
+    path.rfind('.').map(|dot| path[dot..].to_owned())
+}
+
+/// Words that an event must all have.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Trigger(Vec<String>);
+
+impl Trigger {
+    /// Leaves out the words that a lock file cannot hold plainly, which only weakens the trigger.
+    pub(super) fn of_words(words: impl IntoIterator<Item = impl Into<String>>) -> Trigger {
+        Trigger(words.into_iter().map(Into::into).filter(|word| is_storable(word)).collect())
+    }
+
+    pub(super) fn of_kind(kind: EventKind) -> Trigger {
+        Trigger(vec![kind.mark()])
+    }
+
+    pub(super) fn hidden() -> Trigger {
+        Trigger(vec![HIDDEN.to_owned()])
+    }
+
+    /// How seldom the trigger holds, roughly: a name says more than a mark.
+    pub(super) fn strength(&self) -> usize {
+        self.0.iter().map(|word| if word.starts_with('<') { 1 } else { 2 }).sum()
+    }
+
+    pub(super) fn spell(&self) -> String {
+        if self.0.is_empty() { ALWAYS.to_owned() } else { self.0.join(" ") }
+    }
+}
+
+fn is_storable(word: &str) -> bool {
+    (1..=LONGEST_WORD).contains(&word.len())
+        && word.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\|".contains(&byte))
+}

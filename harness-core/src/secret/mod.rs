@@ -1,0 +1,117 @@
+//! Finds credentials in text, in one pass and without regular expressions.
+//!
+//! A hit can deny a write or fail a build, so a name, a placeholder or a public key is never one.
+
+mod context;
+mod token;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// What [`mask`] leaves in a secret's place.
+const MASK: &str = "[secret]";
+
+/// One credential in a text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Secret {
+    /// Its bytes.
+    pub range: Range<usize>,
+    /// What it is, with its article: "an AWS access key id".
+    pub kind: &'static str,
+}
+
+/// Every credential in `text`, in order and without overlap.
+///
+/// ```
+/// use harness_core::secret::find;
+///
+/// let text = concat!("id = AKIA", "IOSFODNN7EXAMPLE");
+/// assert_eq!(find(text)[0].kind, "an AWS access key id");
+/// assert!(find("export AWS_SECRET_ACCESS_KEY=$KEY").is_empty());
+/// ```
+pub fn find(text: &str) -> Vec<Secret> {
+    let mut secrets = Vec::new();
+    let mut position = 0;
+    while let Some(word) = next_word(text, position) {
+        let secret = token::at(text, word.clone()).or_else(|| context::after(text, word.clone()));
+        position = secret.as_ref().map_or(word.end, |secret| secret.range.end);
+        secrets.extend(secret);
+    }
+    secrets
+}
+
+/// The text with every credential replaced.
+///
+/// ```
+/// use harness_core::secret::mask;
+///
+/// assert_eq!(mask(concat!("id = AKIA", "IOSFODNN7EXAMPLE;")), "id = [secret];");
+/// ```
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let secrets = find(text);
+    if secrets.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let mut masked = String::with_capacity(text.len());
+    let mut position = 0;
+    for secret in secrets {
+        masked.push_str(&text[position..secret.range.start]);
+        masked.push_str(MASK);
+        position = secret.range.end;
+    }
+    Cow::Owned(masked + &text[position..])
+}
+
+/// The next run of letters, digits, `_` and `-` that starts with a letter or a digit.
+fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
+    let bytes = text.as_bytes();
+    let mut start = from + bytes[from..].iter().position(u8::is_ascii_alphanumeric)?;
+    // In a string literal, `\n` ends a line and is no part of the next word.
+    if matches!(bytes[start.saturating_sub(1)..], [b'\\', b'n' | b'r' | b't', ..]) {
+        start += 1;
+    }
+    Some(
+        start..run_end(text, start, |byte| {
+            byte.is_ascii_alphanumeric() | matches!(byte, b'_' | b'-')
+        }),
+    )
+}
+
+/// Where the bytes that `belongs` accepts stop.
+fn run_end(text: &str, start: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    start + text.as_bytes()[start..].iter().take_while(|&&byte| belongs(byte)).count()
+}
+
+/// Whether the value tells its reader to put something else there.
+fn is_placeholder(value: &str) -> bool {
+    const MARKS: [&str; 8] = [
+        "xxxxxx",
+        "0000000000000000",
+        "your",
+        "placeholder",
+        "redacted",
+        "changeme",
+        "replace",
+        "insert",
+    ];
+    mentions_any(value, &MARKS)
+}
+
+fn mentions_any(value: &str, marks: &[&str]) -> bool {
+    let value = value.to_ascii_lowercase();
+    marks.iter().any(|mark| value.contains(mark))
+}
+
+/// The runs of letters and digits in a value.
+fn pieces(value: &str) -> impl Iterator<Item = &str> {
+    value.split(|character: char| !character.is_ascii_alphanumeric())
+}
+
+/// Whether a value reads as drawn by a machine: words and names seldom mix digits in so often.
+fn looks_random(value: &str) -> bool {
+    let changes = |piece: &str| {
+        let pairs = piece.as_bytes().windows(2);
+        pairs.filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count()
+    };
+    pieces(value).map(changes).sum::<usize>() >= 4
+}
