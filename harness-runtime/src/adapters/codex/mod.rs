@@ -1,0 +1,124 @@
+//! Codex's hooks. It cannot ask: it takes `ask` for a failed hook and runs the call.
+
+mod tools;
+
+use std::path::PathBuf;
+
+use harness_core::event::Event;
+
+use crate::port::wire::output::Dialect;
+use crate::port::wire::payload::Fields;
+use crate::port::wire::{input, payload};
+use crate::port::{
+    Adapter, Cancellation, Capabilities, Capability, Delivery, Discovery, DiscoveryError,
+    Environment, Evidence, Exit, Hook, Moment, Pointer, Receipt, Rejection, Reply, RunError,
+    Support, Unavailable, WakeError,
+};
+
+static EVIDENCE: Evidence = Evidence {
+    runtime: "codex",
+    program: "codex",
+    versions: &["0.177.3"],
+    verified: {
+        use Capability::*;
+        &[Deny, Rewrite, Context, Notice, BlockStop, Wake]
+    },
+};
+
+const DIALECT: Dialect = Dialect {
+    // The client cuts the middle out above 2,500 tokens, which it reckons at four bytes each.
+    text_limit: 10_000,
+    width: char::len_utf8,
+    // Without it the hook fails. It approves nothing: the new call meets its own approval prompt.
+    rewrite_decision: Some("allow"),
+    role_key: "agent_type",
+    brief_key: "message",
+};
+
+pub(super) struct Codex<'a> {
+    environment: &'a dyn Environment,
+    discovery: Discovery,
+}
+
+impl<'a> Codex<'a> {
+    pub(super) const fn new(environment: &'a dyn Environment) -> Self {
+        Codex { environment, discovery: Discovery::new(&EVIDENCE) }
+    }
+}
+
+impl Adapter for Codex<'_> {
+    fn name(&self) -> &'static str {
+        EVIDENCE.runtime
+    }
+
+    fn moment(&self, event: &str) -> Option<Moment> {
+        Some(match event {
+            "SessionStart" => Moment::SessionStart,
+            "UserPromptSubmit" => Moment::Prompt,
+            "PreToolUse" => Moment::BeforeTool,
+            "PostToolUse" => Moment::AfterTool,
+            "SubagentStart" => Moment::SubagentStart,
+            "SubagentStop" => Moment::SubagentStop,
+            "Stop" => Moment::Stop,
+            "PreCompact" | "PostCompact" => Moment::Compaction,
+            "SessionEnd" => Moment::SessionEnd,
+            "Interrupt" | "PermissionRequest" | "PreModelRequest" | "PostModelRequest" => {
+                Moment::Other
+            }
+            _ => return None,
+        })
+    }
+
+    /// No variable says, but the hook's process starts there.
+    fn launch_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
+    fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection> {
+        let moment = self.moment(event).ok_or(Rejection::UnknownEvent)?;
+        let payload = payload::parse(payload)?;
+        Fields(&payload).text("permission_mode")?;
+        let hook = input::read(self.name(), event, moment, payload, tools::read_call)?;
+        let call = hook.event.as_ref().and_then(Event::as_call);
+        Ok(Hook { can_rewrite: call.is_some_and(tools::can_rewrite), ..hook })
+    }
+
+    fn render(&self, event: &str, hook: Option<&Hook>, reply: &Reply) -> String {
+        let output = self.moment(event).map(|moment| DIALECT.output(event, moment, hook, reply));
+        output.unwrap_or_default().to_stdout()
+    }
+
+    fn capabilities(&self, cancellation: &Cancellation) -> Result<Capabilities, DiscoveryError> {
+        self.discovery.capabilities(self.environment, cancellation)
+    }
+
+    fn capabilities_of(&self, version: &str) -> Capabilities {
+        EVIDENCE.of(version)
+    }
+
+    /// `codex queue` succeeds alike for an idle, a busy and a closed thread, so it proves no more
+    /// than that the message is queued.
+    fn wake(&self, pointer: &Pointer, cancellation: &Cancellation) -> Result<Receipt, WakeError> {
+        let capabilities = self.capabilities(cancellation)?;
+        if capabilities.support(Capability::Wake) != Support::Verified {
+            let version = capabilities.version().to_owned();
+            return Err(WakeError::Unavailable(Unavailable::UntestedVersion(version)));
+        }
+        if cancellation.is_cancelled() {
+            return Err(WakeError::Cancelled);
+        }
+        let program = EVIDENCE.program;
+        let arguments = ["queue", "--thread", pointer.session(), "--message", &pointer.message()];
+        let delivery = match self.environment.run(program, &arguments, cancellation) {
+            Ok(Exit { code: Some(0), .. }) => Delivery::Queued,
+            Ok(Exit { code: Some(code), .. }) => return Err(WakeError::Refused(code)),
+            Ok(Exit { code: None, .. }) | Err(RunError::Cancelled) => Delivery::Unknown,
+            Err(cause) => return Err(DiscoveryError::NotRun { program, cause }.into()),
+        };
+        Ok(Receipt { transport: "codex queue", delivery })
+    }
+
+    fn within<'a>(&self, environment: &'a dyn Environment) -> Box<dyn Adapter + 'a> {
+        Box::new(Codex::new(environment))
+    }
+}

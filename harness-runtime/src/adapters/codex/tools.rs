@@ -1,0 +1,88 @@
+//! What each of Codex's tools does.
+
+use harness_core::event::{Action, Call};
+use serde_json::Value as Json;
+
+use crate::port::Rejection;
+use crate::port::wire::patch;
+use crate::port::wire::payload::Fields;
+
+/// The namespace whose spawns carry their brief as ciphertext.
+const SEALED: &str = "collaboration";
+
+/// The client's own namespaces. An MCP server's tools are never taken for the client's.
+const NAMESPACES: &[&str] =
+    &[SEALED, "multi_agent_v1", "functions", "clock", "goals", "message_user"];
+
+/// Tools that change nothing outside the session.
+const HARMLESS: &[&str] = &[
+    "curr_time",
+    "get_goal",
+    "list_agents",
+    "list_mcp_resource_templates",
+    "list_mcp_resources",
+    "read_mcp_resource",
+    "request_user_input",
+    "tool_search",
+    "update_plan",
+    "view_image",
+    "wait",
+    "wait_agent",
+    "web_search",
+];
+
+pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
+    let name = without_namespace(&tool);
+    if let ("apply_patch", Json::String(text)) = (name, &input) {
+        let writes = patch::writes(text)?;
+        return Ok(Call { tool, input, action: Action::Edit, writes });
+    }
+    let arguments = Fields::of(&input, "tool_input")?;
+    let (action, writes) = match name {
+        "Bash" | "exec_command" | "shell_command" | "shell" => {
+            let line = shell_line(arguments)?;
+            return Ok(Call::shell(&tool, input, &line));
+        }
+        "apply_patch" => {
+            let text = arguments.any_text(&["command", "input", "patch"])?;
+            (Action::Edit, patch::writes(text.ok_or(Rejection::MissingField("command"))?)?)
+        }
+        "spawn_agent" => {
+            let brief = arguments.text("message")?.filter(|_| !tool.starts_with(SEALED));
+            let (role, brief) = (arguments.name("agent_type")?, brief.map(str::to_owned));
+            (Action::Spawn { role, brief }, Vec::new())
+        }
+        name if HARMLESS.contains(&name) => (Action::Read, Vec::new()),
+        _ => (Action::Other, Vec::new()),
+    };
+    Ok(Call { tool, input, action, writes })
+}
+
+/// Whether the call is in a form that the client was seen to take back changed.
+pub(super) fn can_rewrite(call: &Call) -> bool {
+    match call.action {
+        Action::Shell { .. } => call.input.get("command").is_some_and(Json::is_string),
+        Action::Spawn { .. } => true,
+        _ => false,
+    }
+}
+
+/// The client joins a namespace to a name with nothing between: `collaborationspawn_agent`.
+fn without_namespace(tool: &str) -> &str {
+    let bare = NAMESPACES.iter().find_map(|namespace| tool.strip_prefix(namespace));
+    bare.map_or(tool, |name| name.trim_start_matches(['.', '_']))
+}
+
+/// The line to run. A tool under its own name has it in `cmd`, or as a list of words.
+fn shell_line(arguments: Fields) -> Result<String, Rejection> {
+    let Some(Json::Array(words)) = arguments.0.get("command") else {
+        let line = arguments.any_text(&["command", "cmd"])?;
+        return line.map(str::to_owned).ok_or(Rejection::MissingField("command"));
+    };
+    let quoted =
+        words.iter().map(|word| Some(format!("'{}'", word.as_str()?.replace('\'', r"'\''"))));
+    let quoted: Option<Vec<_>> = quoted.collect();
+    let wrong_type =
+        Rejection::WrongType { field: "command", expected: "a string or a list of them" };
+    quoted.map(|words| words.join(" ")).ok_or(wrong_type)
+}

@@ -1,0 +1,92 @@
+//! One firing of a hook, in no runtime's words.
+
+use std::path::PathBuf;
+
+use harness_core::event::Event;
+use serde::Serialize;
+
+/// What a runtime's payload said.
+#[derive(Debug, Clone)]
+pub struct Hook {
+    /// When it fired.
+    pub moment: Moment,
+    /// The runtime's own id for the session. Any printable text: hash it to name a file.
+    pub session: String,
+    /// The subagent that acts, if it is not the main agent.
+    pub subagent: Option<Subagent>,
+    /// The runtime's own id for the tool call.
+    pub call_id: Option<String>,
+    /// The absolute folder that the call runs in. The model can choose it, so it names no project.
+    pub cwd: Option<PathBuf>,
+    /// The transcript, which may not exist yet.
+    pub transcript: Option<PathBuf>,
+    /// The model that acts.
+    pub model: Option<String>,
+    /// The call, its result, the prompt, the final reply or the compaction.
+    pub event: Option<Event>,
+    /// After a tool, the call that ran.
+    pub finished_call: Option<Event>,
+    /// At a session's start, how it began.
+    pub start: Option<Start>,
+    /// Whether a hook has already blocked this stop.
+    pub is_repeated_stop: bool,
+    /// Whether a question would reach a person.
+    pub can_ask: bool,
+    /// Whether the runtime would run a changed call in place of this one.
+    pub can_rewrite: bool,
+    /// The client's version, where the hook is told it.
+    pub client_version: Option<String>,
+    /// The adapter's name, or that of another runtime which runs the same registration.
+    pub caller: &'static str,
+}
+
+/// When a hook fires.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Moment {
+    /// A session begins or goes on; see [`Start`].
+    SessionStart,
+    /// A prompt arrives. That is no proof of a person: runtimes send their own this way too.
+    Prompt,
+    /// A tool is about to run.
+    BeforeTool,
+    /// A tool ran, well or badly.
+    AfterTool,
+    /// A subagent begins.
+    SubagentStart,
+    /// A subagent wants to finish.
+    SubagentStop,
+    /// The agent wants to end its turn.
+    Stop,
+    /// The history is about to be replaced with a summary, or just was.
+    Compaction,
+    /// The session is over.
+    SessionEnd,
+    /// An event of the runtime's that takes no reply from us.
+    Other,
+}
+
+/// How a session began.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Start {
+    /// From nothing.
+    Startup,
+    /// From its own earlier history.
+    Resume,
+    /// After the user cleared the history.
+    Clear,
+    /// After a compaction.
+    Compact,
+    /// From a copy of another session's history.
+    Fork,
+}
+
+/// An agent that another one started.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Subagent {
+    /// The runtime's own id for it.
+    pub id: String,
+    /// The role that it runs as.
+    pub role: Option<String>,
+}

@@ -1,0 +1,135 @@
+//! Reads a payload that has `session_id`, `tool_name`, `tool_input` and their kin.
+
+use std::path::PathBuf;
+
+use harness_core::event::{Action, Call, Event, Kind};
+use serde_json::Value as Json;
+
+use super::payload::{Fields, Object};
+use crate::port::{Hook, MAX_RESULT, Moment, Rejection, Start, Subagent};
+
+/// The hook in `payload`, able neither to ask nor to rewrite until the adapter says so.
+pub(crate) fn read(
+    caller: &'static str,
+    event: &str,
+    moment: Moment,
+    mut payload: Object,
+    read_call: impl FnOnce(String, Json) -> Result<Call, Rejection>,
+) -> Result<Hook, Rejection> {
+    let input = payload.remove("tool_input").filter(|input| !input.is_null());
+    let fields = Fields(&payload);
+    if fields.text("hook_event_name")?.is_some_and(|named| named != event) {
+        return Err(Rejection::EventMismatch);
+    }
+    let role = fields.name("agent_type")?;
+    let mut hook = Hook {
+        moment,
+        session: fields.name("session_id")?.ok_or(Rejection::MissingIdentity)?,
+        subagent: fields.name("agent_id")?.map(|id| Subagent { id, role }),
+        call_id: fields.name("tool_use_id")?,
+        cwd: fields.text("cwd")?.and_then(absolute),
+        transcript: fields.text("transcript_path")?.and_then(absolute),
+        model: fields.name("model")?,
+        event: None,
+        finished_call: None,
+        start: None,
+        is_repeated_stop: fields.flag("stop_hook_active")?,
+        can_ask: false,
+        can_rewrite: false,
+        client_version: None,
+        caller,
+    };
+    match moment {
+        Moment::BeforeTool | Moment::AfterTool => {
+            let tool = fields.name("tool_name")?.ok_or(Rejection::MissingField("tool_name"))?;
+            let call = read_call(tool, input.ok_or(Rejection::MissingField("tool_input"))?)?;
+            check_paths(&call, &hook)?;
+            if moment == Moment::BeforeTool {
+                hook.event = Some(Event::call(call));
+            } else {
+                hook.event = Some(result(&call, &payload));
+                hook.finished_call = Some(Event::call(call));
+            }
+        }
+        Moment::SessionStart => hook.start = fields.text("source")?.and_then(start),
+        Moment::Prompt => {
+            hook.event = fields.text("prompt")?.map(|text| Event::new(Kind::Prompt(text.into())));
+        }
+        Moment::Stop => {
+            let model = hook.model.clone();
+            hook.event = fields
+                .text("last_assistant_message")?
+                .map(|text| Event::new(Kind::Reply { text: text.into(), model, is_final: true }));
+        }
+        Moment::Compaction => hook.event = Some(Event::new(Kind::Compaction)),
+        Moment::SubagentStart | Moment::SubagentStop | Moment::SessionEnd | Moment::Other => {}
+    }
+    Ok(hook)
+}
+
+/// `path`, if it means the same from every folder.
+pub(crate) fn absolute(path: &str) -> Option<PathBuf> {
+    (is_rooted(path) && !path.contains('\0')).then(|| path.into())
+}
+
+fn is_rooted(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
+}
+
+/// An edit must say which files it changes. A shell line need not, and is graded instead.
+fn check_paths(call: &Call, hook: &Hook) -> Result<(), Rejection> {
+    if !matches!(call.action, Action::Edit) {
+        return Ok(());
+    }
+    let fault = |path: &str| match path {
+        _ if path.trim().is_empty() => Some("it is empty"),
+        _ if path.contains('\0') => Some("it holds a NUL"),
+        _ if !is_rooted(path) && hook.cwd.is_none() => Some("it is relative and there is no `cwd`"),
+        _ => None,
+    };
+    let first = call.writes.iter().find_map(|write| fault(write.path.as_deref().unwrap_or("")));
+    first.map_or(Ok(()), |why| Err(Rejection::AmbiguousPath(why)))
+}
+
+fn start(source: &str) -> Option<Start> {
+    Some(match source {
+        "startup" => Start::Startup,
+        "resume" => Start::Resume,
+        "clear" => Start::Clear,
+        "compact" => Start::Compact,
+        "fork" => Start::Fork,
+        _ => return None,
+    })
+}
+
+fn result(call: &Call, payload: &Object) -> Event {
+    let response = payload.get("tool_response").or_else(|| payload.get("error"));
+    // These two responses repeat what the agent itself wrote, which is no part of the answer.
+    let answer = match (&call.action, response) {
+        (Action::Spawn { .. }, Some(Json::Object(response))) => response.get("content"),
+        (Action::Edit, Some(Json::Object(_))) => None,
+        _ => response,
+    };
+    let (mut text, mut room) = (String::new(), MAX_RESULT);
+    if let Some(answer) = answer {
+        gather(answer, &mut text, &mut room);
+    }
+    Event::new(Kind::Result { text, is_from_subagent: matches!(call.action, Action::Spawn { .. }) })
+}
+
+/// Appends each string in `value` on a line of its own, while there is room for characters.
+fn gather(value: &Json, text: &mut String, room: &mut usize) {
+    match value {
+        Json::String(piece) if !piece.is_empty() => {
+            let separator = (!text.is_empty()).then_some('\n');
+            let kept = separator.into_iter().chain(piece.chars()).take(*room);
+            text.extend(kept.inspect(|_| *room -= 1));
+        }
+        Json::Array(items) => items.iter().for_each(|item| gather(item, text, room)),
+        Json::Object(fields) => fields
+            .iter()
+            .filter(|(key, value)| !(*key == "type" && *value == "text"))
+            .for_each(|(_, value)| gather(value, text, room)),
+        _ => {}
+    }
+}
