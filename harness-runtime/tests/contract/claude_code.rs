@@ -1,0 +1,113 @@
+//! What only Claude Code and its guests do.
+
+use std::path::Path;
+
+use harness_runtime::port::{Decision, Hook, Reply};
+use serde_json::{Value as Json, json};
+
+use crate::machine::Machine;
+use crate::replies::{deciding, rewriting};
+use crate::runtime::{Runtime, remove};
+
+fn runtime() -> Runtime {
+    Runtime::named("claude-code")
+}
+
+fn shell_hook_with(variables: &'static [(&'static str, &'static str)]) -> Hook {
+    let (runtime, machine) = (runtime(), Machine::new(variables));
+    runtime.adapter.within(&machine).normalize("PreToolUse", &runtime.bytes("shell")).unwrap()
+}
+
+#[test]
+fn it_asks_only_when_somebody_attends() {
+    let ask = deciding(Decision::Ask("why".into()));
+    let decision = |hook| {
+        runtime().answer_to("PreToolUse", Some(&hook), &ask)["hookSpecificOutput"]["permissionDecision"].take()
+    };
+    assert_eq!(decision(shell_hook_with(&[("CLAUDE_CODE_SESSION_ATTENDED", "1")])), "ask");
+    assert_eq!(decision(shell_hook_with(&[("CLAUDE_CODE_SESSION_ATTENDED", "0")])), "deny");
+    let no_mode = runtime().changed("shell", |payload| remove(payload, "permission_mode"));
+    assert_eq!(decision(no_mode.unwrap()), "ask");
+}
+
+#[test]
+fn an_untested_version_loses_rewrites_and_denies_nothing() {
+    let tested = shell_hook_with(&[("AI_AGENT", "claude-code_2-1-358_harness")]);
+    assert_eq!((tested.client_version.as_deref(), tested.can_rewrite), (Some("2.1.358"), true));
+
+    let newer = shell_hook_with(&[("AI_AGENT", "claude-code_3-0-0_harness")]);
+    assert_eq!((newer.client_version.as_deref(), newer.can_ask), (Some("3.0.0"), true));
+    assert_eq!(runtime().answer_to("PreToolUse", Some(&newer), &rewriting()), Json::Null);
+
+    assert_eq!(shell_hook_with(&[("AI_AGENT", "another_1-0-0")]).client_version, None);
+}
+
+#[test]
+fn the_launch_folder_comes_from_the_environment() {
+    let folder = |machine| runtime().adapter.within(&machine).launch_folder();
+    assert_eq!(folder(Machine::new(&[("CLAUDE_PROJECT_DIR", "/app")])), Some("/app".into()));
+    assert_eq!(folder(Machine::new(&[("CLAUDE_PROJECT_DIR", "")])), None);
+}
+
+#[test]
+fn a_spawn_is_rewritten_under_its_own_keys() {
+    let input = json!({
+        "description": "Probe spawn",
+        "run_in_background": false,
+        "subagent_type": "new role",
+        "model": "new model",
+        "prompt": "new brief",
+    });
+    assert_eq!(
+        runtime().answer("spawn", &rewriting())["hookSpecificOutput"]["updatedInput"],
+        input
+    );
+}
+
+#[test]
+fn an_edit_names_exactly_one_file() {
+    let none =
+        runtime().changed("write", |payload| remove(&mut payload["tool_input"], "file_path"));
+    let two = runtime().changed("write", |payload| payload["tool_input"]["path"] = json!("/other"));
+    assert_eq!([none, two].map(|hook| hook.unwrap_err().code()), ["ambiguous-path"; 2]);
+}
+
+#[test]
+fn a_timestamp_alone_does_not_make_a_guest() {
+    let hook = runtime().changed("shell", |payload| payload["timestamp"] = json!("2026-01-01"));
+    assert_eq!(hook.unwrap().caller, "claude-code");
+}
+
+#[test]
+fn a_guest_is_never_asked_and_never_sent_a_rewrite() {
+    for name in ["cursor-shell", "copilot-write"] {
+        let answer = runtime().answer(name, &deciding(Decision::Ask("why".into())));
+        assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
+        assert_eq!(runtime().answer(name, &rewriting()), Json::Null);
+    }
+}
+
+#[test]
+fn a_guest_also_gets_its_own_keys() {
+    let answer = runtime().answer("cursor-shell", &deciding(Decision::Deny("why".into())));
+    assert_eq!([&answer["permission"], &answer["user_message"]], ["deny", "why"]);
+
+    let start = br#"{"session_id":"s","timestamp":"2026-01-01","source":"new"}"#;
+    let hook = runtime().adapter.normalize("SessionStart", start).unwrap();
+    let reply = Reply { context: Some("hello".into()), ..Reply::default() };
+    assert_eq!(
+        runtime().answer_to("SessionStart", Some(&hook), &reply)["additionalContext"],
+        "hello"
+    );
+}
+
+#[test]
+fn cursors_only_root_stands_in_for_an_empty_cwd() {
+    let hook = runtime().hook("cursor-shell");
+    assert_eq!(hook.cwd.as_deref(), Some(Path::new("/home/user/app")));
+    assert_eq!(hook.session, "synthetic-conversation");
+
+    let two_roots = |payload: &mut Json| payload["workspace_roots"] = json!(["/a", "/b"]);
+    assert_eq!(runtime().changed("cursor-shell", two_roots).unwrap().cwd, None);
+    assert_eq!(runtime().changed("cursor-delete", two_roots).unwrap_err().code(), "ambiguous-path");
+}

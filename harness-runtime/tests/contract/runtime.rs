@@ -1,0 +1,115 @@
+//! An adapter together with its manifest and fixtures.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use harness_runtime::adapters;
+use harness_runtime::port::{Adapter, Hook, Rejection, Reply};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::machine::Machine;
+
+pub(crate) struct Runtime {
+    pub(crate) name: &'static str,
+    /// Sees no variable and no program, whatever the tests themselves run under.
+    pub(crate) adapter: Box<dyn Adapter>,
+    pub(crate) manifest: Manifest,
+    pub(crate) folder: PathBuf,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Manifest {
+    pub(crate) format: u32,
+    pub(crate) client_version: String,
+    pub(crate) version_output: String,
+    pub(crate) recording: String,
+    pub(crate) text_limit: usize,
+    pub(crate) rewrite_decision: Option<String>,
+    pub(crate) reply_keys: BTreeMap<String, Vec<String>>,
+    pub(crate) fixtures: BTreeMap<String, Fixture>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Fixture {
+    pub(crate) event: String,
+    pub(crate) provenance: Provenance,
+    pub(crate) sha256: String,
+    pub(crate) means: Json,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Provenance {
+    Recorded,
+    Synthetic,
+}
+
+static BARE: Machine = Machine::new(&[]);
+
+impl Runtime {
+    pub(crate) fn all() -> impl Iterator<Item = Runtime> {
+        adapters::ALL.iter().map(|adapter| Runtime::named(adapter.name()))
+    }
+
+    pub(crate) fn named(name: &'static str) -> Runtime {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures").join(name);
+        let manifest = fs::read_to_string(folder.join("manifest.toml")).unwrap();
+        Runtime {
+            name,
+            adapter: adapters::by_name(name).unwrap().within(&BARE),
+            manifest: toml::from_str(&manifest).unwrap(),
+            folder: folder.join("hooks"),
+        }
+    }
+
+    pub(crate) fn fixtures(&self) -> impl Iterator<Item = (&str, &Fixture)> {
+        self.manifest.fixtures.iter().map(|(name, fixture)| (name.as_str(), fixture))
+    }
+
+    pub(crate) fn event(&self, fixture: &str) -> &str {
+        &self.manifest.fixtures[fixture].event
+    }
+
+    pub(crate) fn bytes(&self, fixture: &str) -> Vec<u8> {
+        fs::read(self.folder.join(fixture).with_extension("json")).unwrap()
+    }
+
+    pub(crate) fn json(&self, fixture: &str) -> Json {
+        serde_json::from_str(&harness_core::text::decode(&self.bytes(fixture)).unwrap()).unwrap()
+    }
+
+    pub(crate) fn hook(&self, fixture: &str) -> Hook {
+        let hook = self.adapter.normalize(self.event(fixture), &self.bytes(fixture));
+        hook.unwrap_or_else(|rejection| panic!("{}/{fixture}: {rejection}", self.name))
+    }
+
+    pub(crate) fn changed(
+        &self,
+        fixture: &str,
+        change: impl FnOnce(&mut Json),
+    ) -> Result<Hook, Rejection> {
+        let mut payload = self.json(fixture);
+        change(&mut payload);
+        self.adapter.normalize(self.event(fixture), payload.to_string().as_bytes())
+    }
+
+    /// What is printed in answer to a fixture; null for nothing.
+    pub(crate) fn answer(&self, fixture: &str, reply: &Reply) -> Json {
+        self.answer_to(self.event(fixture), Some(&self.hook(fixture)), reply)
+    }
+
+    pub(crate) fn answer_to(&self, event: &str, hook: Option<&Hook>, reply: &Reply) -> Json {
+        match self.adapter.render(event, hook, reply).as_str() {
+            "" => Json::Null,
+            stdout => serde_json::from_str(stdout).unwrap(),
+        }
+    }
+}
+
+pub(crate) fn remove(object: &mut Json, key: &str) {
+    object.as_object_mut().unwrap().remove(key);
+}
