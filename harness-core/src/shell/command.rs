@@ -141,7 +141,8 @@ impl Command {
     }
 
     /// [`Command::flag_values`], with what is known of each.
-    pub(super) fn values_of(&self, flags: &[&str]) -> Vec<Value> {
+    #[doc(hidden)]
+    pub fn values_of(&self, flags: &[&str]) -> Vec<Value> {
         let positions = self.value_positions(flags);
         positions.map(|(index, offset)| self.details.arguments[index].tail(offset)).collect()
     }

@@ -8,8 +8,10 @@ pub(super) const MAX_BYTES: usize = 4 << 20;
 pub(super) const MAX_DEPTH: usize = 48;
 /// The work allowed for one line, in bytes handled.
 const MAX_WORK: usize = 48 << 20;
-/// What a word or a command costs beyond its bytes, so that many tiny ones are bounded too.
+/// The unit of cost for small pieces of work, so that many tiny ones are bounded too.
 pub(super) const STEP: usize = 256;
+/// What listing a command costs, which allows a line about 10,000 of them.
+pub(super) const COMMAND: usize = 16 * STEP;
 
 /// The reason that part of a line was not understood.
 #[derive(Debug, Clone, PartialEq, Eq)]

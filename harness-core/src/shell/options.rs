@@ -17,6 +17,8 @@ pub(super) struct Reading {
     pub(super) operands: Vec<usize>,
     /// Where the command that this one runs begins.
     pub(super) inner: Option<usize>,
+    /// The argument and offset of each directory that an option tells the program to work in.
+    pub(super) directories: Vec<(usize, usize)>,
     /// What `programs.txt` says of the program and its subcommand.
     facts: Vec<&'static str>,
 }
@@ -60,6 +62,10 @@ impl Reading {
                 reading.operands.push(index);
                 if reading.operands.len() <= SUBCOMMAND_WORDS && reading.learn(program, arguments) {
                     subcommand_words = reading.operands.len();
+                    if reading.has("itself") {
+                        reading.operands.pop();
+                        return reading.with_inner(index, arguments);
+                    }
                 } else if starts_inner {
                     reading.operands.pop();
                     return reading.with_inner(index, arguments);
@@ -149,7 +155,11 @@ impl Reading {
             "" => (None, 0),
             rest => (Some((index, name_end + usize::from(rest.starts_with('=')))), 0),
         };
-        self.flags.push(Flag { index, name_end, is_cluster, is_global: false, value });
+        let flag = Flag { index, name_end, is_cluster, is_global: false, value };
+        if self.options_for("cd").iter().any(|option| flag.find(text, option) == Some(name_end)) {
+            self.directories.extend(value);
+        }
+        self.flags.push(flag);
         taken
     }
 }

@@ -15,12 +15,12 @@ pub struct Effects {
 }
 
 /// The programs given on the command line, and the files that they are applied to.
-pub fn programs_and_files(command: &Command) -> (Vec<&str>, Vec<&Value>) {
-    let mut programs: Vec<&str> = command.flag_values(&["-e", "--expression"]).collect();
+pub fn programs_and_files(command: &Command) -> (Vec<Value>, Vec<&Value>) {
+    let mut programs = command.values_of(&["-e", "--expression"]);
     // BSD sed takes the empty backup suffix of `-i ''` as a word of its own.
     let mut operands = command.operand_values().filter(|operand| !operand.text.is_empty());
     if programs.is_empty() && !command.has_flag("-f") && !command.has_flag("--file") {
-        programs.extend(operands.next().map(|program| program.text.as_str()));
+        programs.extend(operands.next().cloned());
     }
     (programs, operands.collect())
 }
@@ -40,11 +40,15 @@ fn read_commands(mut rest: &str, effects: &mut Effects) -> Option<()> {
             .trim_start_matches(|it: char| it.is_ascii_digit() || "$,~+!;{}IM \t\n".contains(it));
         let Some(letter) = next(&mut rest) else { return Some(()) };
         match letter {
-            '/' => drop(delimited(&mut rest, '/')?),
-            '\\' => drop(next(&mut rest).and_then(|delimiter| delimited(&mut rest, delimiter))?),
+            '/' => skip_pattern(&mut rest, '/')?,
+            '\\' => next(&mut rest).and_then(|delimiter| skip_pattern(&mut rest, delimiter))?,
             's' | 'y' => {
                 let delimiter = next(&mut rest)?;
-                delimited(&mut rest, delimiter)?;
+                if letter == 's' {
+                    skip_pattern(&mut rest, delimiter)?
+                } else {
+                    delimited(&mut rest, delimiter).map(drop)?
+                }
                 effects.new_text.push(delimited(&mut rest, delimiter)?);
                 rest = rest
                     .trim_start_matches(|it: char| it.is_ascii_digit() || "gpiImM".contains(it));
@@ -80,6 +84,26 @@ fn until<'a>(rest: &mut &'a str, ends: &[char]) -> &'a str {
     let (text, after) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
     *rest = after;
     text
+}
+
+/// In a regular expression, the delimiter is ordinary between brackets.
+fn skip_pattern(rest: &mut &str, delimiter: char) -> Option<()> {
+    loop {
+        match next(rest)? {
+            '\\' => _ = next(rest)?,
+            character if character == delimiter => return Some(()),
+            '[' => {
+                *rest = rest.strip_prefix('^').unwrap_or(rest);
+                *rest = rest.strip_prefix(']').unwrap_or(rest);
+                while !rest.starts_with(']') {
+                    if next(rest)? == '[' && rest.starts_with([':', '.', '=']) {
+                        *rest = rest.split_once(']')?.1;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// Takes the text up to an unescaped `delimiter`, or leaves `rest` alone if there is none.

@@ -34,12 +34,7 @@ impl Analysis {
                     self.set_variable(name, [vec![value]]);
                 }
             }
-            "unset" => {
-                for name in command.operands() {
-                    self.set_variable(name, [vec![Value::default()]]);
-                    Arc::make_mut(&mut self.scope.exported).retain(|(other, _)| other != name);
-                }
-            }
+            "unset" => self.unset(command),
             "set" if command.arguments().next() == Some("--") => {
                 let parameters = command.operand_values().cloned().collect();
                 self.scope.set("@", [Some(parameters)], &mut self.budget);
@@ -58,26 +53,25 @@ impl Analysis {
     fn change_directory(&mut self, command: &Command) {
         let scope = &mut self.scope;
         let target = match (command.program(), command.operand_values().next()) {
-            ("popd", _) => scope
-                .saved_directories
-                .split_first()
-                .map(|(top, rest)| (top.clone(), Some(Rc::from(rest)))),
-            (_, Some(path)) if path.text == "-" => {
-                scope.previous_directory.clone().map(|previous| (previous, None))
-            }
-            (_, Some(path)) => Some((command.join(path).into(), None)),
-            ("cd", None) => Some(("~".into(), None)),
+            ("popd", _) => scope.saved_directories.first().cloned(),
+            (_, Some(path)) if path.text == "-" => scope.previous_directory.clone(),
+            (_, Some(path)) => Some(command.join(path).into()),
+            ("cd", None) => Some("~".into()),
             (_, None) => None,
         };
-        let (target, saved) = target.unwrap_or_else(|| (UNKNOWN.into(), None));
-        if let Some(saved) = saved {
-            scope.saved_directories = saved;
-        } else if command.program() == "pushd" {
-            let saved = std::iter::once(&command.directory).chain(&*scope.saved_directories);
-            scope.saved_directories = saved.take(MAX_SAVED_DIRECTORIES).cloned().collect();
-        }
+        let saved = scope.saved_directories.iter();
+        scope.saved_directories = match command.program() {
+            "popd" => saved.skip(1).cloned().collect(),
+            "pushd" => [&command.directory]
+                .into_iter()
+                .chain(saved)
+                .take(MAX_SAVED_DIRECTORIES)
+                .cloned()
+                .collect(),
+            _ => saved.cloned().collect(),
+        };
         scope.previous_directory = Some(command.directory.clone());
-        scope.directories = Rc::new([target]);
+        scope.directories = Rc::new([target.unwrap_or_else(|| UNKNOWN.into())]);
     }
 
     fn declare(&mut self, command: &Command) {
@@ -101,6 +95,16 @@ impl Analysis {
             };
             if let Some(value) = value.filter(|_| exports) {
                 self.export(name, value);
+            }
+        }
+    }
+
+    fn unset(&mut self, command: &Command) {
+        for name in command.operands() {
+            self.set_variable(name, [vec![Value::default()]]);
+            let exported = &mut self.scope.exported;
+            if self.budget.spend(exported.iter().map(|(_, value)| value.size() + 32).sum()) {
+                Arc::make_mut(exported).retain(|(other, _)| other != name);
             }
         }
     }

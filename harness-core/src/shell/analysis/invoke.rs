@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Analysis, Context};
 use crate::shell::command::{Command, Details, Environment, Relation, base_name, family};
-use crate::shell::gap::STEP;
+use crate::shell::gap::{COMMAND, STEP};
 use crate::shell::location;
 use crate::shell::options::Reading;
 use crate::shell::syntax::{Assignment, Part, Word};
@@ -83,7 +83,7 @@ impl Analysis {
     ) -> Stream {
         let input_size = context.input.as_ref().map_or(0, |input| input.value.size());
         let size: usize = words.iter().map(|word| word.size() + STEP / 4).sum();
-        if !self.budget.spend(size + input_size + launch.directory.len() * words.len() + 4 * STEP) {
+        if !self.budget.spend(size + input_size + launch.directory.len() * words.len() + COMMAND) {
             return Stream::default();
         }
         let Some(mut command) = command(words, launch, context) else { return Stream::default() };
@@ -158,13 +158,17 @@ fn command(mut words: Vec<Value>, launch: Launch, context: &Context) -> Option<C
         is_in_bulk: context.is_in_bulk,
         is_remote: context.is_remote,
     };
-    let Launch { directory, environment } = launch;
-    let is_output_captured = context.is_captured;
-    let mut command = Command { details, reading, directory, environment, is_output_captured };
-    for directory in command.values_of(&command.reading.options_for("cd")) {
-        command.directory = location::join(&command.directory, directory.path()).into();
+    let Launch { mut directory, environment } = launch;
+    for &(index, offset) in &reading.directories {
+        directory = location::join(&directory, details.arguments[index].tail(offset).path()).into();
     }
-    Some(command)
+    Some(Command {
+        details,
+        reading,
+        directory,
+        environment,
+        is_output_captured: context.is_captured,
+    })
 }
 
 pub(super) fn is_search(command: &Command) -> bool {

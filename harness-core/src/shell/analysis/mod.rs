@@ -174,7 +174,13 @@ impl Analysis {
     }
 
     fn each(&mut self, name: &str, words: &[Word], body: &List, context: &Context) -> Stream {
-        let values = self.fields(words, context);
+        // Gathering every possible value first means that the body is walked once.
+        let outer_choices = std::mem::take(&mut self.choices);
+        let mut values = self.fields(words, context);
+        while self.choices.advance() && self.budget.spend(STEP) {
+            values.append(&mut self.fields(words, context));
+        }
+        self.choices = outer_choices;
         self.set_variable(name, values.into_iter().map(|value| vec![value]));
         self.list(body, context)
     }

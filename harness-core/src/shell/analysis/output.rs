@@ -6,7 +6,7 @@ use super::Analysis;
 use super::invoke::is_search;
 use crate::shell::command::Command;
 use crate::shell::escapes;
-use crate::shell::location::{self, TREE, UNKNOWN};
+use crate::shell::location::{self, Anchor, Location, TREE, UNKNOWN};
 use crate::shell::value::{Origin, Stream, Value};
 
 const SILENT: [&str; 12] =
@@ -23,10 +23,7 @@ impl Analysis {
             "tee" => self.copy(command.details.input.clone()),
             "pwd" => place(location::absolute(&command.directory)),
             "mktemp" => place(temporary_path(command)),
-            "git"
-                if command.has_flag("--show-toplevel")
-                    && !command.arguments().any(|it| it == "-C") =>
-            {
+            "git" if command.has_flag("--show-toplevel") && is_below_start(&command.directory) => {
                 place(TREE.to_owned())
             }
             "which" | "command" => match command.operands().next() {
@@ -103,6 +100,12 @@ impl Analysis {
         }
         Stream::shown(printed)
     }
+}
+
+/// Anywhere else, git may answer for another repository.
+fn is_below_start(directory: &str) -> bool {
+    let location = Location::new(directory);
+    matches!(location.anchor, Anchor::Start | Anchor::Tree) && !location.path.contains("..")
 }
 
 fn echo(arguments: &[Value]) -> Stream {

@@ -12,8 +12,12 @@ use crate::shell::gap::{Budget, STEP};
 use crate::shell::location::UNKNOWN;
 use crate::shell::value::Value;
 
-/// Past this many possible values, one unknown value stands for the rest.
-const MAX_POSSIBILITIES: usize = 64;
+/// Past this many values of a loop's variable, one unknown value stands for the rest.
+const MAX_LOOP_VALUES: usize = 64;
+/// The same for the values that branches leave behind, which multiply far faster.
+const MAX_BRANCH_VALUES: usize = 8;
+/// Past this many combinations, each value is tried once instead of with every other.
+const MAX_COMBINATIONS: usize = 16;
 
 /// The elements of an array. A scalar has one, and the positional parameters are the array `@`.
 pub(super) type Elements = Rc<[Value]>;
@@ -61,7 +65,8 @@ impl Scope {
         budget: &mut Budget,
     ) {
         if budget.spend(STEP + 16 * self.variables.len()) {
-            Rc::make_mut(&mut self.variables).insert(name.into(), distinct(possibilities, None));
+            Rc::make_mut(&mut self.variables)
+                .insert(name.into(), distinct(possibilities, MAX_LOOP_VALUES, None));
         }
     }
 
@@ -72,9 +77,11 @@ impl Scope {
 
     /// Allows for the line having gone the `other` way.
     pub(super) fn merge(&mut self, other: &Scope, budget: &mut Budget) {
-        if self.directories != other.directories {
+        if !Rc::ptr_eq(&self.directories, &other.directories)
+            && budget.spend(STEP * (self.directories.len() + other.directories.len()))
+        {
             let both = other.directories.iter().chain(&*self.directories).cloned();
-            self.directories = distinct(both, UNKNOWN.into());
+            self.directories = distinct(both, MAX_BRANCH_VALUES, UNKNOWN.into());
         }
         self.merge_variables(other, budget);
     }
@@ -92,34 +99,36 @@ impl Scope {
         for (name, theirs) in &*other.variables {
             let ours = self.variables.get(name).cloned().unwrap_or_default();
             if !Rc::ptr_eq(&ours, theirs) && budget.spend(STEP * (ours.len() + theirs.len())) {
-                self.set(name, theirs.iter().chain(&*ours).cloned(), budget);
+                let most = MAX_BRANCH_VALUES.max(ours.len()).max(theirs.len());
+                let both = distinct(theirs.iter().chain(&*ours).cloned(), most, None);
+                self.set(name, both.iter().cloned(), budget);
             }
         }
     }
 }
 
-fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>, unknown: T) -> Rc<[T]> {
+/// At most `most` different items, of which the last is `unknown` if any were left out.
+fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>, most: usize, unknown: T) -> Rc<[T]> {
     let mut kept = Vec::new();
     for item in items {
-        if kept.len() == MAX_POSSIBILITIES {
-            kept.push(unknown);
+        if kept.contains(&item) {
+            continue;
+        }
+        if kept.len() == most {
+            kept[most - 1] = unknown;
             break;
         }
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
+        kept.push(item);
     }
     kept.into()
 }
 
-/// An odometer over the combinations of possible values that one stage reads.
+/// Steps through the combinations of possible values that one stage reads.
 #[derive(Default)]
-pub(super) struct Choices(Vec<Choice>);
-
-struct Choice {
-    name: String,
-    picked: usize,
-    count: usize,
+pub(super) struct Choices {
+    round: usize,
+    /// Each name that has been read, and how many values it has.
+    counts: Vec<(String, usize)>,
 }
 
 impl Choices {
@@ -127,22 +136,25 @@ impl Choices {
         if count <= 1 {
             return 0;
         }
-        if let Some(choice) = self.0.iter().find(|choice| choice.name == name) {
-            return choice.picked.min(count - 1);
-        }
-        self.0.push(Choice { name: name.to_owned(), picked: 0, count });
-        0
+        let known = self.counts.iter().position(|(known, _)| known == name);
+        let position = known.unwrap_or_else(|| {
+            self.counts.push((name.to_owned(), count));
+            self.counts.len() - 1
+        });
+        let is_exhaustive = product(&self.counts) <= MAX_COMBINATIONS;
+        self.round / if is_exhaustive { product(&self.counts[..position]) } else { 1 } % count
     }
 
     /// Moves to the next combination, if there is one.
     pub(super) fn advance(&mut self) -> bool {
-        while let Some(last) = self.0.last_mut() {
-            last.picked += 1;
-            if last.picked < last.count {
-                return true;
-            }
-            self.0.pop();
+        self.round += 1;
+        match product(&self.counts) {
+            combinations @ ..=MAX_COMBINATIONS => self.round < combinations,
+            _ => self.counts.iter().any(|(_, count)| self.round < *count),
         }
-        false
     }
+}
+
+fn product(counts: &[(String, usize)]) -> usize {
+    counts.iter().fold(1, |product, (_, count)| product.saturating_mul(*count))
 }

@@ -125,7 +125,8 @@ impl Analysis {
 
     fn record_edits(&mut self, command: &Command) {
         let (programs, files) = sed::programs_and_files(command);
-        let replacements: Vec<_> = programs.iter().flat_map(|it| sed::read(it).new_text).collect();
+        let replacements: Vec<_> =
+            programs.iter().flat_map(|it| sed::read(&it.text).new_text).collect();
         let content = (!replacements.is_empty())
             .then(|| Stream { value: Value::literal(replacements.join("\n")), is_partial: true })
             .map(Arc::new);

@@ -129,6 +129,9 @@ impl<'a> Parser<'a> {
     }
 
     fn simple(&mut self) -> Stage {
+        if CLOSERS.contains(&self.keyword()) || matches!(self.keyword(), "in" | "]]") {
+            self.report_unexpected();
+        }
         let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             self.skip_blanks();
@@ -136,7 +139,8 @@ impl<'a> Parser<'a> {
                 redirects.push(redirect);
                 continue;
             }
-            let Some(mut word) = self.word() else { break };
+            let word = if words.is_empty() { self.first_word() } else { self.word() };
+            let Some(mut word) = word else { break };
             match words.is_empty().then(|| take_assignment(&mut word)).flatten() {
                 Some(assignment) => assignments.push(assignment),
                 None => words.push(word),

@@ -7,7 +7,22 @@ use crate::shell::syntax::{Expansion, List, Part, Word, name_length};
 
 impl Parser<'_> {
     pub(super) fn word(&mut self) -> Option<Word> {
+        self.rest_of_word(Word::new())
+    }
+
+    /// Where an assignment may stand, a subscript is part of the word whatever it holds.
+    pub(super) fn first_word(&mut self) -> Option<Word> {
         let mut word = Word::new();
+        let length = name_length(self.rest());
+        if length > 0 && self.rest()[length..].starts_with('[') {
+            push_bare(&mut word, self.take(length + 1));
+            word.append(&mut self.enclosed(b'[', "]", false));
+            push_bare(&mut word, "]");
+        }
+        self.rest_of_word(word)
+    }
+
+    fn rest_of_word(&mut self, mut word: Word) -> Option<Word> {
         loop {
             let start = self.at;
             match self.rest().as_bytes() {

@@ -58,6 +58,16 @@ fn ordinary_large_input_is_read() {
 }
 
 #[test]
+fn many_optional_settings_do_not_multiply() {
+    let settings: String =
+        (0..30).map(|n| format!("v{n}=a; if b; then v{n}=c; all=\"$all $v{n}\"; fi;")).collect();
+    let uses: String = (0..30).map(|n| format!(" $v{n}")).collect();
+    let found = spelled(&format!("{settings} for x in $all; do d{uses}; done"));
+    assert!(found.contains(&format!("d{}", " a".repeat(30))));
+    assert!(found.contains(&format!("d{}", " c".repeat(30))));
+}
+
+#[test]
 fn no_input_panics() {
     let tokens: Vec<&str> = "$( ) ( (( )) ${ } { , .. ' \" ` \\ $' $ \n ; ;; & | < > << <<- <<< <( = \
         [ ] [[ ]] # ! é \0 \u{1} ~ / - -- -c -é -m -i -I x x= $x $@ $1 ${x:- E if then fi for in do \
