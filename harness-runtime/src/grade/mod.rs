@@ -10,13 +10,21 @@ mod pattern;
 mod place;
 mod reason;
 mod stock;
+#[cfg(test)]
+mod tests;
 mod variables;
+
+use std::borrow::Cow;
+use std::cell::Cell;
 
 use harness_core::shell::{Command, Script};
 
 pub use self::entry::Entry;
 pub use self::place::Place;
 use self::place::Zone;
+
+/// How many of a line's Python, `awk` or other programs may hand text to a shell.
+const MAX_EMBEDDED_SCRIPTS: usize = 16;
 
 /// How hard a command is to undo.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,7 +87,7 @@ impl Grader {
 
     /// Grades `script` as if it started at `place`. A script with a gap is irreversible.
     pub fn grade(&self, script: &Script, place: &Place) -> Verdict {
-        let of_commands = self.worst_command(script, place, 0);
+        let of_commands = self.worst_command(script, place, &Cell::new(MAX_EMBEDDED_SCRIPTS));
         let of_commands = of_commands.map(|(command, finding)| Verdict {
             grade: finding.grade,
             reason: reason::of_command(command, &finding),
@@ -95,13 +103,13 @@ impl Grader {
         &self,
         script: &'a Script,
         place: &Place,
-        depth: usize,
+        embedded_scripts_left: &Cell<usize>,
     ) -> Option<(&'a Command, Finding)> {
         // The paths of another machine say nothing about this one's.
         let elsewhere = Place::default();
         let findings = script.commands().iter().map(|command| {
             let place = if command.details().is_remote { &elsewhere } else { place };
-            let case = Case { command, place, grader: self, depth };
+            let case = Case { command, place, grader: self, embedded_scripts_left };
             (command, entry::finding(&self.entries, &case).unwrap_or_else(|| stock::finding(&case)))
         });
         first_highest(findings, |(_, finding)| (finding.grade, finding.is_specific))
@@ -113,8 +121,8 @@ struct Case<'a> {
     command: &'a Command,
     place: &'a Place,
     grader: &'a Grader,
-    /// How many interpreters' programs it is embedded in.
-    depth: usize,
+    /// Counts down from [`MAX_EMBEDDED_SCRIPTS`] over the whole line.
+    embedded_scripts_left: &'a Cell<usize>,
 }
 
 /// What one command does.
@@ -122,13 +130,13 @@ struct Case<'a> {
 struct Finding {
     grade: Grade,
     /// A predicate that follows the command in a sentence: "overwrites remote history".
-    consequence: std::borrow::Cow<'static, str>,
+    consequence: Cow<'static, str>,
     /// It says more than the grade does, so it makes the better reason among equals.
     is_specific: bool,
 }
 
 impl Finding {
-    fn new(grade: Grade, consequence: impl Into<std::borrow::Cow<'static, str>>) -> Finding {
+    fn new(grade: Grade, consequence: impl Into<Cow<'static, str>>) -> Finding {
         Finding { grade, consequence: consequence.into(), is_specific: true }
     }
 

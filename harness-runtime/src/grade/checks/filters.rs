@@ -1,5 +1,7 @@
-//! `sed` and `awk`, which only read unless their program writes or executes.
+//! `sed` and `awk`, which only read unless their program writes or executes, or holds an
+//! expansion that could make it do so.
 
+use harness_core::shell::internal::Value;
 use harness_core::shell::sed;
 
 use super::embedded_shell;
@@ -8,25 +10,25 @@ use crate::grade::{Case, Finding, Grade};
 
 pub(super) fn sed(case: &Case<'_>) -> Option<Finding> {
     let (programs, _) = sed::programs_and_files(case.command);
-    let program = programs.join("\n");
+    let program = joined(&programs);
     let effects = sed::read(&program);
-    let is_proved = !effects.may_write && is_decided(&programs, case);
+    let is_proved = !effects.may_write && programs.iter().all(Value::is_known);
     embedded_shell(&effects.shell_text, case).or_else(|| is_proved.then(reads))
 }
 
 pub(super) fn awk(case: &Case<'_>) -> Option<Finding> {
-    let mut programs: Vec<&str> = case.command.flag_values(&["-e", "--source"]).collect();
+    let mut programs = case.command.values_of(&["-e", "--source"]);
     if programs.is_empty() {
-        programs.extend(case.command.operands().next());
+        programs.extend(case.command.operand_values().next().cloned());
     }
-    let program = programs.join("\n");
+    let program = joined(&programs);
     let tokens = tokens::read(&program, &tokens::AWK);
     let shell_lines = tokens.windows(3).filter_map(|window| match window {
         [Token::Word("system"), Token::Mark('('), Token::Text(line)]
         | [Token::Text(line), Token::Mark('|'), Token::Word("getline")] => Some((*line).to_owned()),
         _ => None,
     });
-    let is_proved = !awk_may_write(&tokens) && is_decided(&programs, case);
+    let is_proved = !awk_may_write(&tokens) && programs.iter().all(Value::is_known);
     embedded_shell(&shell_lines.collect::<Vec<_>>(), case).or_else(|| is_proved.then(reads))
 }
 
@@ -49,10 +51,8 @@ fn awk_may_write(tokens: &[Token<'_>]) -> bool {
     false
 }
 
-/// Whether no program holds an expansion, which could turn out to be any command.
-fn is_decided(programs: &[&str], case: &Case<'_>) -> bool {
-    let mut unknown = case.command.details().arguments.iter().filter(|it| !it.is_known());
-    unknown.all(|argument| !programs.iter().any(|program| argument.text.ends_with(program)))
+fn joined(programs: &[Value]) -> String {
+    programs.iter().flat_map(|program| [&program.text, "\n"]).collect()
 }
 
 fn reads() -> Finding {

@@ -22,9 +22,12 @@ const FILE_NAMES: [&str; 7] =
 pub(super) fn settings(case: &Case<'_>) -> Option<Finding> {
     let command = case.command;
     let is_display = |setting: &str| DISPLAY_SETTINGS.iter().any(|known| glob(known, setting));
-    let mut globals = command.flag_names().filter(|(_, is_global)| *is_global);
-    let steers = globals.any(|(name, _)| matches!(name, "--config-env" | "--exec-path"))
-        || !command.flag_values(&["-c"]).all(is_display);
+    let globals = || command.flag_names().filter(|(_, is_global)| *is_global).map(|(name, _)| name);
+    // The global options come first, and a later `-c` is the subcommand's own.
+    let mut settings =
+        command.flag_values(&["-c"]).take(globals().filter(|name| *name == "-c").count());
+    let steers = globals().any(|name| matches!(name, "--config-env" | "--exec-path"))
+        || !settings.all(is_display);
     steers.then(|| Finding::new(Grade::Local, "changes a setting that can run a program"))
 }
 

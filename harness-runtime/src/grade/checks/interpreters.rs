@@ -5,7 +5,7 @@
 use harness_core::shell::internal::Value;
 
 use super::tokens::{self, Token};
-use super::{embedded_shell, files, worst};
+use super::{embedded_shell, files, quoted, worst};
 use crate::grade::{Case, Finding};
 
 const SHELL_CALLS: [&str; 15] = [
@@ -55,13 +55,14 @@ fn shell_line(arguments: &[Token<'_>]) -> Option<String> {
     match texts[..] {
         [] => None,
         [line] => Some(line.replace("\\\"", "\"").replace("\\'", "'")),
-        _ => Some(texts.iter().map(|word| format!("'{}' ", word.replace('\'', "'\\''"))).collect()),
+        _ => Some(texts.iter().map(|word| quoted(word) + " ").collect()),
     }
 }
 
 /// The first argument, where it is a literal or is plainly built from the home directory.
 fn path<'a>(arguments: &[Token<'a>]) -> Option<&'a str> {
-    let mut first = arguments.iter().take_while(|it| !matches!(it, Token::Mark(',' | ')' | ';')));
+    let mut first =
+        arguments.iter().take_while(|it| !matches!(it, Token::Mark(',' | ')' | ';' | '+' | '/')));
     first.find_map(|token| match token {
         Token::Word("home" | "homedir" | "HOME") | Token::Text("HOME") => Some("~"),
         _ => text(token),

@@ -10,13 +10,11 @@ mod interpreters;
 pub(super) mod secrets;
 mod tokens;
 
+use harness_core::shell::Gap;
+
 use super::{Case, Finding, Grade, first_highest};
 
 type Check = fn(&Case<'_>) -> Option<Finding>;
-
-/// How many levels of programs inside programs are read, and how many shell lines in each.
-const MAX_DEPTH: usize = 2;
-const MAX_EMBEDDED_LINES: usize = 32;
 
 pub(super) fn named(name: &str) -> Option<Check> {
     Some(match name {
@@ -40,16 +38,27 @@ pub(super) fn named(name: &str) -> Option<Check> {
 
 /// The worst of the shell `lines` that a program's own code runs, if it is more than local.
 fn embedded_shell(lines: &[String], case: &Case<'_>) -> Option<Finding> {
-    if case.depth >= MAX_DEPTH || lines.is_empty() {
+    if lines.is_empty() {
         return None;
     }
-    // One script, so that all of the lines share one budget. Subshells keep a `cd` to its line.
-    let lines: Vec<_> =
-        lines.iter().take(MAX_EMBEDDED_LINES).map(|it| format!("( {it}\n)")).collect();
-    let script = case.command.parse_inside(&lines.join("\n"));
-    let (command, finding) = case.grader.worst_command(&script, case.place, case.depth + 1)?;
+    let too_much = || Some(Finding::new(Grade::Irreversible, "runs too much shell text to check"));
+    let Some(left) = case.embedded_scripts_left.get().checked_sub(1) else { return too_much() };
+    case.embedded_scripts_left.set(left);
+    // One script shares one budget, and `eval` keeps each line's mistakes to itself. A syntax error
+    // only means that the string was no shell text after all.
+    let text: String = lines.iter().map(|line| format!("(eval {})\n", quoted(line))).collect();
+    let script = case.command.parse_inside(&text);
+    if matches!(script.gap(), Some(Gap::TooLong | Gap::TooDeep | Gap::TooComplex)) {
+        return too_much();
+    }
+    let (command, finding) =
+        case.grader.worst_command(&script, case.place, case.embedded_scripts_left)?;
     let consequence = format!("runs `{}`, which {}", command.program(), finding.consequence);
     (finding.grade > Grade::Local).then(|| Finding::new(finding.grade, consequence))
+}
+
+fn quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', "'\\''"))
 }
 
 fn worst(findings: impl Iterator<Item = Finding>) -> Option<Finding> {

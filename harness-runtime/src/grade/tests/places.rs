@@ -1,0 +1,48 @@
+//! Paths, where the tree, the working directory and the home directory are named.
+
+use super::{Grader, Place, check};
+
+fn place(root: &str, cwd: &str, home: &str) -> Place {
+    Place { root: Some(root.into()), cwd: Some(cwd.into()), home: Some(home.into()) }
+}
+
+#[test]
+fn paths_are_judged_from_the_working_directory() {
+    let cases = [
+        (1, "rm -rf /home/me/app/target ~/app/dist ../target . *"),
+        (1, "rm -rf ../../app/target"),
+        (1, "rm -rf \"$(git rev-parse --show-toplevel)/target\""),
+        (3, "rm -rf .."),
+        (3, "rm -rf ../*"),
+        (3, "rm -rf ~/app/.git"),
+        (3, "rm -rf /home/me/app"),
+        (3, "rm -rf /home/me/app-old"),
+        (3, "ssh host rm -rf /home/me/app/target"),
+    ];
+    check(&Grader::default(), &place("/home/me/app", "/home/me/app/web", "/home/me"), cases);
+}
+
+#[test]
+fn a_tree_or_home_under_a_temporary_directory_is_not_scratch() {
+    let cases = [
+        (1, "rm -rf /tmp/other /tmp/x/other"),
+        (3, "rm -rf ."),
+        (3, "rm -rf ../other"),
+        (3, "rm -rf /tmp/x"),
+        (3, "rm -rf /tmp/x/a*"),
+        (3, "rm -rf ~/mail"),
+        (3, "rm -rf /tmp/x/home/mail"),
+    ];
+    check(&Grader::default(), &place("/tmp/x/app", "/tmp/x/app", "/tmp/x/home"), cases);
+}
+
+#[test]
+fn a_working_directory_outside_the_tree_is_outside() {
+    check(&Grader::default(), &place("/app", "/etc", "/root"), [(3, "rm -rf build")]);
+    check(&Grader::default(), &place("/app", "/tmp/a", "/root"), [(1, "rm -rf build")]);
+}
+
+#[test]
+fn the_home_directory_is_never_a_working_tree() {
+    check(&Grader::default(), &place("/home/me", "/home/me", "/home/me"), [(3, "rm -rf mail")]);
+}
