@@ -114,7 +114,7 @@ fn value_at(text: &str, start: usize) -> Range<usize> {
 }
 
 fn is_aws_secret(value: &str) -> bool {
-    value.len() == 40
+    value.len() >= 32
         && !value.contains(['_', '-', '.'])
         && value.bytes().any(|byte| byte.is_ascii_digit() || b"+/".contains(&byte))
         && value.bytes().any(|byte| byte.is_ascii_uppercase())

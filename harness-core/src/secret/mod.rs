@@ -30,12 +30,18 @@ pub struct Secret {
 /// assert!(find("export AWS_SECRET_ACCESS_KEY=$KEY").is_empty());
 /// ```
 pub fn find(text: &str) -> Vec<Secret> {
-    let mut secrets = Vec::new();
+    let mut secrets: Vec<Secret> = Vec::new();
     let mut position = 0;
     while let Some(word) = next_word(text, position) {
         let secret = token::at(text, word.clone()).or_else(|| context::after(text, word.clone()));
-        position = secret.as_ref().map_or(word.end, |secret| secret.range.end);
-        secrets.extend(secret);
+        let Some(Secret { range, kind }) = secret else {
+            position = word.end;
+            continue;
+        };
+        // A key's header starts before its first word, in dashes that the last secret may have taken.
+        let taken = secrets.last().map_or(0, |last| last.range.end);
+        secrets.push(Secret { range: range.start.max(taken)..range.end, kind });
+        position = range.end;
     }
     secrets
 }

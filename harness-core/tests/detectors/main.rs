@@ -2,9 +2,13 @@
 
 #![cfg(test)]
 
+mod findings;
+mod matching;
+mod secrets;
 mod stock;
+mod triggers;
 
-use harness_core::detect::Example;
+use harness_core::detect::{Example, Matcher};
 use harness_core::document::{Node, parse_toml};
 use harness_core::event::Event;
 use harness_core::finding::Findings;
@@ -16,4 +20,9 @@ fn node(value: &str) -> Node {
 fn events(example: &str) -> Vec<Event> {
     let mut findings = Findings::default();
     Example::read(&node(example), &mut findings).unwrap_or_else(|| panic!("{findings:?}")).events()
+}
+
+fn matcher(table: &str) -> Matcher {
+    let mut findings = Findings::default();
+    Matcher::read(&node(table), &mut findings).unwrap_or_else(|| panic!("{table}: {findings:?}"))
 }
