@@ -15,8 +15,8 @@ pub struct Reply {
 
 /// Whether the agent may go on.
 ///
-/// Only a tool call and a stop can be held. Elsewhere the reason is passed on and nothing is
-/// blocked, so a prompt is never dropped.
+/// Only a tool call and a stop can be held. Elsewhere the reason is at most context for the
+/// model, so a prompt is never dropped.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Decision {
     /// No opinion: the runtime's own permissions decide.

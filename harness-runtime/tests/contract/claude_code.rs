@@ -73,6 +73,16 @@ fn an_edit_names_exactly_one_file() {
 }
 
 #[test]
+fn edits_that_would_multiply_the_payload_are_rejected() {
+    let many = json!(vec![json!({}); 10_001]);
+    for (key, value) in [("edits", many), ("file_path", json!("a".repeat(4097)))] {
+        let hook =
+            runtime().changed("multi-file-edit", |payload| payload["tool_input"][key] = value);
+        assert_eq!(hook.unwrap_err().code(), "ambiguous-path");
+    }
+}
+
+#[test]
 fn a_timestamp_alone_does_not_make_a_guest() {
     let hook = runtime().changed("shell", |payload| payload["timestamp"] = json!("2026-01-01"));
     assert_eq!(hook.unwrap().caller, "claude-code");

@@ -42,7 +42,10 @@ fn a_padded_header_counts_wherever_it_cannot_be_context() {
 
 #[test]
 fn a_patch_whose_files_cannot_be_told_is_rejected() {
-    for patch in ["", "*** Begin Patch\n*** End Patch", "*** Add File: a\n+x\n*** Copy File: b"] {
+    let endless = "*** Delete File: a\n".repeat(10_001);
+    for patch in
+        [&endless, "", "*** Begin Patch\n*** End Patch", "*** Add File: a\n+x\n*** Copy File: b"]
+    {
         assert_eq!(patched_paths(patch).unwrap_err().code(), "ambiguous-path");
     }
 }

@@ -69,7 +69,8 @@ fn check_shape(runtime: &Runtime, event: &str, reply: &Reply, answer: &Json) {
     assert!(specific.is_null() || specific["hookEventName"] == event);
     let fields = [answer, specific].into_iter().filter_map(Json::as_object).flatten();
     for (key, value) in fields.filter(|(key, _)| !key.starts_with("hook")) {
-        assert!(runtime.manifest.reply_keys[event].contains(key), "{event}: {answer}");
+        let allowed = runtime.manifest.reply_keys.get(event);
+        assert!(allowed.is_some_and(|keys| keys.contains(key)), "{event}: {answer}");
         assert!(value.is_object() || !value.as_str().unwrap().trim().is_empty(), "{answer}");
     }
     assert!(answer["decision"].is_null() || answer["decision"] == "block");

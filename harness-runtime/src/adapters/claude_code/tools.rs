@@ -4,8 +4,8 @@ use harness_core::event::{Action, Call, Write};
 use serde_json::Value as Json;
 
 use crate::port::Rejection;
-use crate::port::wire::patch;
 use crate::port::wire::payload::Fields;
+use crate::port::wire::{MAX_PATH, check_write_count, patch};
 
 /// Tools that change nothing outside the session.
 const HARMLESS: &[&str] = &[
@@ -83,15 +83,15 @@ fn edits(arguments: Fields) -> Result<Vec<Write>, Rejection> {
         let path = path(edit)?.or_else(|| shared_path.clone());
         Ok(Write { path, content: edit.any_text(CONTENT)?.map(str::to_owned) })
     };
-    match arguments.list("edits")? {
+    let edits = arguments.list("edits")?;
+    check_write_count(edits.len())?;
+    match edits {
         [] => Ok(vec![write(arguments)?]),
         edits => edits.iter().map(|edit| write(Fields::of(edit, "edits")?)).collect(),
     }
 }
 
 fn path(arguments: Fields) -> Result<Option<String>, Rejection> {
-    // Each of a call's edits gets a copy, so a huge path would multiply.
-    const MAX_PATH: usize = 4096;
     let spellings =
         [arguments.text("file_path")?, arguments.text("notebook_path")?, arguments.text("path")?];
     let mut paths = spellings.into_iter().flatten();

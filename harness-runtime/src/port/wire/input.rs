@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use harness_core::event::{Action, Call, Event, Kind};
 use serde_json::Value as Json;
 
+use super::MAX_PATH;
 use super::payload::{Fields, Object};
 use crate::port::{Hook, MAX_RESULT, Moment, Rejection, Start, Subagent};
 
@@ -68,8 +69,8 @@ pub(crate) fn read(
 }
 
 /// `path`, if it means the same from every folder.
-pub(crate) fn absolute(path: &str) -> Option<PathBuf> {
-    (is_rooted(path) && !path.contains('\0')).then(|| path.into())
+fn absolute(path: &str) -> Option<PathBuf> {
+    (is_rooted(path) && path.len() <= MAX_PATH && !path.contains('\0')).then(|| path.into())
 }
 
 fn is_rooted(path: &str) -> bool {

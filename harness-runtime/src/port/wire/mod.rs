@@ -4,3 +4,16 @@ pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod patch;
 pub(crate) mod payload;
+
+use super::Rejection;
+
+/// The longest path that is read, in bytes. Every write gets a copy of its folder's.
+pub(crate) const MAX_PATH: usize = 4096;
+
+/// Refuses a call whose writes, each with a path of its own, would outgrow the payload by far.
+pub(crate) fn check_write_count(count: usize) -> Result<(), Rejection> {
+    if count > 10_000 {
+        return Err(Rejection::AmbiguousPath("the call makes over 10,000 changes"));
+    }
+    Ok(())
+}

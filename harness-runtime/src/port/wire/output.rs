@@ -86,18 +86,16 @@ impl Dialect {
                 };
             }
             // Context alone would force another turn, or fail the hook, so it rides on a block.
-            Moment::Stop | Moment::SubagentStop if reason.is_some() => {
-                output.decision = Some("block");
-                output.reason = self.fit([reason, context]);
+            Moment::Stop | Moment::SubagentStop => {
+                output.decision = reason.and(Some("block"));
+                output.reason = reason.and(self.fit([reason, context]));
             }
             // A block here would drop the prompt, end the turn or replace the tool's result.
             Moment::SessionStart | Moment::Prompt | Moment::AfterTool | Moment::SubagentStart => {
                 specific.additional_context = self.fit([reason, context]);
             }
-            Moment::Stop | Moment::SubagentStop | Moment::Compaction => {
-                output.system_message = self.fit([reason, notice]);
-            }
-            Moment::SessionEnd | Moment::Other => return Output::default(),
+            // A client can paste whatever a compaction's hook prints into the request for a summary.
+            Moment::Compaction | Moment::SessionEnd | Moment::Other => return Output::default(),
         }
         if specific != Specific::default() {
             output.hook_specific_output = Some(Specific { hook_event_name: event, ..specific });

@@ -2,6 +2,7 @@
 
 use harness_core::event::Write;
 
+use super::check_write_count;
 use crate::port::Rejection;
 
 /// One write a path, holding the added lines; a deleted or moved file's is empty.
@@ -34,6 +35,7 @@ pub(crate) fn writes(patch: &str) -> Result<Vec<Write>, Rejection> {
             _ => continue,
         }
         files.push((path.strip_prefix(' ').unwrap_or(path), String::new()));
+        check_write_count(files.len())?;
     }
     if files.is_empty() {
         return Err(Rejection::AmbiguousPath("the patch names no file"));
