@@ -1,9 +1,25 @@
-//! The model, checks and projections of `harness`.
+//! The compiler of `harness`: all that a build script needs, and nothing that it does not.
+//!
+//! Data flows one way: [`parse`] → [`check`] → [`resolve`] → [`render`] → [`install`], and
+//! [`compile`] runs them in that order. This crate embeds no catalog, starts no process and knows no
+//! runtime by name. Its items are public for the other crates of this workspace; users depend on
+//! `harness`, whose API is the stable one.
 
+pub mod cargo;
+pub mod check;
+pub mod compile;
 pub mod detect;
 pub mod document;
 pub mod event;
 pub mod finding;
+pub mod install;
+pub mod lock;
+mod markdown;
+pub mod model;
+pub mod parse;
+pub mod render;
+pub mod resolve;
 pub mod secret;
 pub mod shell;
+pub mod source;
 pub mod text;

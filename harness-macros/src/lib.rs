@@ -1,1 +1,40 @@
-//! The attributes of `harness`.
+//! The attributes of `harness`. Use them through that crate, which documents them.
+//!
+//! Each reads its item with the parser that the build script used, turns findings into errors at
+//! their tokens, and always emits the item, so that one mistake gives one error.
+
+mod entry_point;
+mod primitive;
+
+use harness_core::model::Kind;
+use proc_macro::TokenStream;
+
+macro_rules! attributes {
+    ($($name:ident => $kind:ident,)+) => {$(
+        #[allow(missing_docs, reason = "documented where `harness` re-exports it")]
+        #[proc_macro_attribute]
+        pub fn $name(arguments: TokenStream, item: TokenStream) -> TokenStream {
+            primitive::expand(Kind::$kind, arguments.into(), item.into()).into()
+        }
+    )+};
+}
+
+attributes! {
+    rule => Rule,
+    detector => Detector,
+    stance => Stance,
+    role => Role,
+    skill => Skill,
+    workflow => Workflow,
+    presentation => Presentation,
+    constraint => Constraint,
+    preset => Preset,
+    mcp => Mcp,
+}
+
+#[allow(missing_docs, reason = "documented where `harness` re-exports it")]
+#[proc_macro]
+pub fn main(input: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(input as syn::parse::Nothing);
+    entry_point::expand().into()
+}

@@ -1,5 +1,16 @@
 //! What `harness` does while an agent runs.
+//!
+//! A runtime's hook reaches an adapter behind the [`port`], the [`coordinator`] asks every policy in
+//! one process, and the adapter renders the answer. Nothing here grants a permission, and what cannot
+//! be decided is denied. Its items are public for the `harness` package, whose API is the stable one.
 
 pub mod adapters;
+pub mod coordinator;
 pub mod grade;
+pub mod handover;
+pub mod outage;
+mod policies;
 pub mod port;
+pub mod project;
+pub mod registry;
+pub mod state;

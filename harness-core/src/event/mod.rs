@@ -5,6 +5,7 @@
 
 pub mod path;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use serde_json::Value as Json;
@@ -210,12 +211,44 @@ impl Event {
         self.as_call().map_or(&[], |call| &call.writes)
     }
 
+    /// The event as a rule scoped to `globs` sees it: without its writes elsewhere, and not at all if that was all it did.
+    pub fn scoped(&self, globs: &[String]) -> Option<Cow<'_, Event>> {
+        let is_in_scope = |write: &Write| {
+            write
+                .path
+                .as_ref()
+                .is_none_or(|path| globs.iter().any(|glob| path::matches_glob(glob, path)))
+        };
+        let Some(call) =
+            self.as_call().filter(|call| !globs.is_empty() && !call.writes.iter().all(is_in_scope))
+        else {
+            return Some(Cow::Borrowed(self));
+        };
+        let call = Call {
+            writes: call.writes.iter().filter(|write| is_in_scope(write)).cloned().collect(),
+            ..call.clone()
+        };
+        (!call.writes.is_empty() || !matches!(call.action, Action::Edit))
+            .then(|| Cow::Owned(Event::call(call)))
+    }
+
     /// Resolves written paths against `cwd`, and makes those inside `root` relative to it.
-    pub fn locate(&mut self, root: &Path, cwd: &Path) {
+    ///
+    /// `real` says which file a path reaches through links. A link inside the project is written under both names.
+    pub fn locate(&mut self, root: &Path, cwd: &Path, real: impl Fn(&str) -> Option<String>) {
         let Kind::Call(call) = &mut self.kind else { return };
-        for written in call.writes.iter_mut().filter_map(|write| write.path.as_mut()) {
+        let is_inside = |path: &str| !Path::new(path).has_root() && !path.starts_with("~/");
+        let mut aliases = Vec::new();
+        for Write { path, content } in &mut call.writes {
+            let Some(written) = path else { continue };
             *written = path::within_project(written, root, cwd);
+            match real(written).filter(|real| real != written) {
+                Some(real) if !is_inside(written) && is_inside(&real) => *written = real,
+                Some(real) => aliases.push(Write { path: Some(real), content: content.clone() }),
+                None => {}
+            }
         }
+        call.writes.extend(aliases);
     }
 }
 

@@ -29,7 +29,7 @@ pub fn normalize(path: &Path) -> PathBuf {
         match (component, normal.components().next_back()) {
             (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
             (Component::ParentDir, Some(Component::Normal(name))) if name != "~" => {
-                drop(normal.pop())
+                normal.pop();
             }
             _ => normal.push(component),
         }

@@ -83,6 +83,8 @@ keywords! {
         IgnoredFile = "ignored-file",
         /// A runtime will not run the hook, because of something else in its settings.
         InertHook = "inert-hook",
+        /// A Rust detector is enforced, but no binary calls `harness::main!()` to run it.
+        MissingBinary = "missing-binary",
     }
 }
 
@@ -95,7 +97,8 @@ impl Lint {
             | Lint::MissingPath
             | Lint::ExpandedText
             | Lint::IgnoredFile
-            | Lint::InertHook => Level::Warn,
+            | Lint::InertHook
+            | Lint::MissingBinary => Level::Warn,
             _ => Level::Deny,
         }
     }

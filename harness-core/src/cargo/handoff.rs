@@ -1,0 +1,122 @@
+//! What a build script passes on: to the macros, to a pack's dependents, and to the hook.
+
+use std::env;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{error, instruct};
+use crate::compile::Compilation;
+use crate::install::write_atomically;
+use crate::lock::Pack;
+use crate::model::Catalog;
+
+/// The file, in the crate's folder, that names the folder where Cargo puts the binary.
+///
+/// Its time is that of the newest Rust source, so an older binary is known to be out of date.
+pub const BINARY_HINT: &str = "target/harness/binary-folder";
+
+/// What the scan of one package saw, for its macros.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Scanned {
+    package: String,
+    /// The key of every annotated item.
+    pub keys: Vec<String>,
+    /// The package's own library.
+    pub library: Option<String>,
+    /// The libraries of its packs, as this package names them.
+    pub packs: Vec<String>,
+    /// Every function in force, which its binary must hold.
+    pub functions: Vec<String>,
+}
+
+impl Scanned {
+    const VARIABLE: &'static str = "HARNESS_SCAN";
+
+    /// The scan of the package being compiled, if it had one.
+    pub fn current() -> Option<Scanned> {
+        let scanned: Scanned =
+            serde_json::from_slice(&fs::read(env::var_os(Self::VARIABLE)?).ok()?).ok()?;
+        // A test harness such as trybuild passes its host's variables on to other packages.
+        env::var("CARGO_PKG_NAME")
+            .is_ok_and(|package| package == scanned.package)
+            .then_some(scanned)
+    }
+}
+
+pub(super) fn announce(compilation: &Compilation) {
+    let Some(manifest) = &compilation.manifest else { return };
+    let library = manifest.library.as_ref().map(|library| library.name.clone());
+    if let Some(library) = library.as_ref().filter(|_| compilation.config.is_pack) {
+        let pack = Pack::export(&manifest.package, library, &compilation.catalog);
+        leave("harness-pack.json", &pack, "metadata", "harness_pack");
+    }
+    let scanned = Scanned {
+        package: manifest.package.clone(),
+        keys: compilation
+            .scan
+            .declarations
+            .iter()
+            .map(|declaration| declaration.key.to_string())
+            .collect(),
+        library,
+        packs: compilation
+            .packs
+            .iter()
+            .map(|pack| manifest.renamed(&pack.name).unwrap_or_else(|| pack.library.clone()))
+            .collect(),
+        functions: functions(&compilation.catalog),
+    };
+    leave("harness-scan.json", &scanned, "rustc-env", Scanned::VARIABLE);
+}
+
+fn functions(catalog: &Catalog) -> Vec<String> {
+    catalog
+        .declarations
+        .values()
+        .filter_map(|declaration| Some(declaration.function.as_ref()?.text.clone()))
+        .collect()
+}
+
+/// Writes `value` into `OUT_DIR`, and has Cargo pass its path on under `name`.
+fn leave(file: &str, value: &impl Serialize, instruction: &str, name: &str) {
+    let path = out_dir().join(file);
+    match serde_json::to_vec(value)
+        .map_err(io::Error::other)
+        .and_then(|bytes| fs::write(&path, bytes))
+    {
+        Ok(()) => instruct(instruction, format_args!("{name}={}", path.display())),
+        Err(cause) => error(format_args!("cannot write {}: {cause}", path.display())),
+    }
+}
+
+/// Every pack among the package's direct dependencies. One that cannot be read is reported as unknown, if it is used.
+pub(super) fn supplied_packs() -> Vec<Pack> {
+    let is_pack = |name: &str| name.starts_with("DEP_") && name.ends_with("_HARNESS_PACK");
+    let paths =
+        env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_pack)).map(|(_, path)| path);
+    paths.filter_map(|path| serde_json::from_slice(&fs::read(path).ok()?).ok()).collect()
+}
+
+/// A best guess, so a failure is no error: `harness trust` also asks Cargo.
+pub(super) fn leave_binary_hint(root: &Path, compilation: &Compilation) -> Option<()> {
+    compilation.facts.binary.as_ref().filter(|_| !compilation.config.is_pack)?;
+    let out_dir = out_dir();
+    let profile = out_dir.ancestors().find(|folder| folder.ends_with("build"))?.parent()?;
+    let hint = root.join(&compilation.config.crate_folder).join(BINARY_HINT);
+    write_atomically(&hint, profile.to_str()?.as_bytes(), None).ok()?;
+    fs::write(hint.with_file_name(".gitignore"), "*\n").ok()?;
+    let newest = compilation
+        .scan
+        .files
+        .iter()
+        .filter_map(|path| root.join(path).metadata().ok()?.modified().ok())
+        .max()?;
+    File::options().write(true).open(hint).ok()?.set_modified(newest).ok()
+}
+
+fn out_dir() -> PathBuf {
+    env::var_os("OUT_DIR").map(PathBuf::from).unwrap_or_default()
+}

@@ -1,0 +1,165 @@
+//! The compiler as a build script: findings become Cargo's errors, and the plan is carried out.
+//!
+//! A build always checks. It writes only into a project that somebody is working on, never into a
+//! copy that Cargo made, and it reads no user or session layer.
+
+mod handoff;
+mod watch;
+
+use std::env;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+pub use handoff::{BINARY_HINT, Scanned};
+
+use crate::compile::{Compilation, Request, compile, install_command, install_from_path};
+use crate::document::{Keyword, keywords};
+use crate::finding::{Finding, Findings, suggest};
+use crate::install::{OnConflict, exclusive};
+use crate::model::Config;
+use crate::parse::config;
+use crate::source::SourceFile;
+use crate::text::one_line;
+
+keywords! {
+    /// What `HARNESS_BUILD` asks for.
+    enum Mode {
+        Write = "write",
+        Check = "check",
+        Off = "off",
+    }
+}
+
+/// Runs the build step of the package that Cargo is building. `checkout` is where `harness` itself was built from.
+pub fn build(stock: &[SourceFile], checkout: &Path) {
+    let Some(package) = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from) else {
+        return error("`harness::build()` runs only in a build script");
+    };
+    let root = project_of(&package);
+    let is_project = root.join(Config::FILE).is_file();
+    let mode = match requested_mode() {
+        Err(message) => return error(message),
+        Ok(_) if !is_project || is_copy(&package) => Mode::Off,
+        Ok(Mode::Write) if root.metadata().is_ok_and(|folder| folder.permissions().readonly()) => {
+            Mode::Off
+        }
+        Ok(mode) => mode,
+    };
+    let _lock = (mode == Mode::Write).then(|| exclusive(&root));
+    let plan = (mode != Mode::Off).then_some(OnConflict::Keep);
+    let compilation =
+        match compile(Request { root: &root, stock, packs: Some(handoff::supplied_packs()), plan })
+        {
+            Ok(compilation) => compilation,
+            Err(finding) => return error(finding),
+        };
+    if !report(&compilation) {
+        return;
+    }
+    match mode {
+        Mode::Write if !compilation.findings.has_errors() => write(&root, &compilation, checkout),
+        Mode::Check => fail_if_stale(&compilation),
+        Mode::Write | Mode::Off => {}
+    }
+    if is_project {
+        watch::watch(&root, &compilation);
+    } else if !is_copy(&package) {
+        // With nothing watched, Cargo reruns this on any change, the arrival of `harness.toml` included.
+        warn("there is no harness.toml, so nothing is generated; help: run `harness init`");
+    }
+    handoff::announce(&compilation);
+}
+
+/// The package's own folder, or the project above it whose `crate` key names it.
+fn project_of(package: &Path) -> PathBuf {
+    let names_package = |root: &&Path| {
+        let written = config::load(root, Config::FILE).ok().flatten();
+        written.is_some_and(|written| {
+            root.join(config::read_config(&written, &mut Findings::default()).crate_folder)
+                == package
+        })
+    };
+    let above = || package.ancestors().skip(1).find(names_package);
+    if package.join(Config::FILE).exists() { package } else { above().unwrap_or(package) }
+        .to_owned()
+}
+
+fn requested_mode() -> Result<Mode, String> {
+    let word = env::var("HARNESS_BUILD")
+        .ok()
+        .filter(|word| !word.is_empty())
+        .unwrap_or_else(|| Mode::Write.to_string());
+    Mode::from_word(&word).ok_or_else(|| {
+        format!("`HARNESS_BUILD={word}` means nothing; help: {}", suggest(&word, Mode::words()))
+    })
+}
+
+/// A packaged crate, a vendored one, a checkout in Cargo's cache, or the documentation builder's.
+fn is_copy(package: &Path) -> bool {
+    env::var_os("DOCS_RS").is_some()
+        || ["Cargo.toml.orig", ".cargo-checksum.json"]
+            .iter()
+            .any(|mark| package.join(mark).exists())
+        || package.ancestors().any(|folder| folder.join(".cargo-ok").exists())
+}
+
+/// Shows the findings, and says whether the crate should go on to compile.
+///
+/// If the compiler and the macros will report every error, that is left to them: they underline the
+/// very tokens, and a failed build script would stop them from running.
+fn report(compilation: &Compilation) -> bool {
+    let is_local = |finding: &Finding| compilation.scan.local.iter().any(|local| local == finding);
+    let is_left_to_the_compiler =
+        compilation.findings.iter().filter(|finding| finding.is_error()).all(is_local);
+    for finding in compilation.findings.iter() {
+        match (finding.is_error(), is_left_to_the_compiler) {
+            (false, _) => warn(finding),
+            (true, false) => error(finding),
+            (true, true) => warn(format_args!("nothing is generated, because of {finding}")),
+        }
+    }
+    is_left_to_the_compiler
+}
+
+fn write(root: &Path, compilation: &Compilation, checkout: &Path) {
+    compilation.plan.conflicts.iter().for_each(warn);
+    // The lock file comes last, and must not claim a file that could not be written.
+    if let Err(failure) = compilation.plan.changes.iter().try_for_each(|change| change.apply(root))
+    {
+        warn(failure);
+    }
+    watch::settle(root, compilation);
+    handoff::leave_binary_hint(root, compilation);
+    if compilation.registers_hook
+        && compilation.config.out.is_empty()
+        && !compilation.config.is_pack
+        && !watch::is_installed()
+    {
+        let command = install_command(&compilation.config, compilation.manifest.as_ref());
+        let command = command.unwrap_or_else(|| install_from_path(checkout));
+        warn(format_args!(
+            "`harness` is not on PATH, and the registered hook needs it; help: run `{command}`"
+        ));
+    }
+}
+
+fn fail_if_stale(compilation: &Compilation) {
+    compilation.plan.conflicts.iter().for_each(error);
+    for change in &compilation.plan.changes {
+        error(format_args!(
+            "the output is stale: a build would {change}; help: run `cargo build` without HARNESS_BUILD, and commit"
+        ));
+    }
+}
+
+fn error(message: impl Display) {
+    instruct("error", message);
+}
+
+fn warn(message: impl Display) {
+    instruct("warning", message);
+}
+
+fn instruct(key: &str, value: impl Display) {
+    println!("cargo::{key}={}", one_line(&value.to_string()));
+}

@@ -1,0 +1,78 @@
+//! Tells Cargo when to run the build step again: on any change to an input or an output, and never otherwise.
+//!
+//! Cargo reruns for ever if a watched path is missing, and once more if one is newer than the run.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::instruct;
+use crate::compile::Compilation;
+use crate::install::Action;
+use crate::lock;
+use crate::model::Config;
+use crate::parse::files;
+use crate::render::Templates;
+use crate::source::under;
+
+const INPUT_FOLDERS: [&str; 2] = [files::FOLDER, Templates::FOLDER];
+
+pub(super) fn watch(root: &Path, compilation: &Compilation) {
+    instruct("rerun-if-env-changed", "HARNESS_BUILD");
+    let of_crate = compilation
+        .manifest
+        .iter()
+        .flat_map(|_| ["Cargo.toml", "src"])
+        .map(|path| under(&compilation.config.crate_folder, path));
+    let paths = [Config::FILE, lock::FILE]
+        .into_iter()
+        .chain(INPUT_FOLDERS)
+        .map(str::to_owned)
+        .chain(of_crate);
+    for path in paths
+        .chain(compilation.scan.files.iter().cloned())
+        .chain(compilation.outputs.iter().cloned())
+    {
+        watch_if_present(&root.join(path));
+    }
+}
+
+fn watch_if_present(path: &Path) {
+    if path.exists() {
+        instruct("rerun-if-changed", path.display());
+    }
+}
+
+/// Makes what this run wrote look older than the run, and makes sure that the input folders can be watched.
+pub(super) fn settle(root: &Path, compilation: &Compilation) {
+    let Ok(before_this_run) =
+        env::current_exe().and_then(fs::metadata).and_then(|script| script.modified())
+    else {
+        return;
+    };
+    // Git does not track an empty folder, so these show nowhere; without them a first file there would go unseen.
+    let created = INPUT_FOLDERS
+        .iter()
+        .map(|folder| root.join(folder))
+        .filter(|folder| fs::create_dir(folder).is_ok());
+    let written = compilation
+        .plan
+        .changes
+        .iter()
+        .filter(|change| matches!(change.action, Action::Write { .. }));
+    for path in created.chain(written.map(|change| root.join(&change.path))) {
+        // Failing costs one more run of the build step, and nothing else.
+        let _ = File::open(path).and_then(|file| file.set_modified(before_this_run));
+    }
+}
+
+/// Whether a shell would find `harness`. If not, watches where it will be installed, as Cargo repeats old warnings.
+pub(super) fn is_installed() -> bool {
+    let program = format!("harness{}", env::consts::EXE_SUFFIX);
+    let is_found = env::var_os("PATH")
+        .is_some_and(|path| env::split_paths(&path).any(|folder| folder.join(&program).is_file()));
+    if let Some(cargo_home) = env::var_os("CARGO_HOME").map(PathBuf::from).filter(|_| !is_found) {
+        watch_if_present(&cargo_home.join("bin"));
+    }
+    is_found
+}

@@ -1,0 +1,121 @@
+//! What the always-loaded text costs, against the caps.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use crate::document::Node;
+use crate::finding::{Findings, Lint, Span};
+use crate::model::{Caps, Catalog, Declaration, Prose};
+
+const CHARACTERS_PER_TOKEN: usize = 4;
+const MOST_CONTRIBUTORS: usize = 5;
+
+/// The size of the always-loaded text, whichever variants are chosen.
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    /// Characters divided by four, rounded up.
+    pub tokens: usize,
+    /// Lines.
+    pub lines: usize,
+    /// The limits on both.
+    pub caps: Caps,
+}
+
+struct Contributor<'a> {
+    declaration: &'a Declaration,
+    characters: usize,
+    lines: usize,
+}
+
+impl Budget {
+    /// Measures the text and reports a cap that it is over.
+    ///
+    /// `are_scopes_kept` says that every runtime loads a scoped rule only when it applies.
+    pub(crate) fn check(
+        catalog: &Catalog,
+        caps: Caps,
+        config: &Node,
+        are_scopes_kept: bool,
+        findings: &mut Findings,
+    ) -> Budget {
+        let rules = catalog.rules.iter().filter(|rule| rule.paths.is_empty() || !are_scopes_kept);
+        let mut contributors: Vec<_> =
+            rules.map(|rule| longest(&rule.declaration, [&rule.text])).collect();
+        for stance in &catalog.stances {
+            contributors.push(longest(
+                &stance.declaration,
+                stance.variants.iter().map(|variant| &variant.text),
+            ));
+        }
+        let presentations =
+            catalog.presentations.iter().map(|style| longest(&style.declaration, [&style.text]));
+        contributors.extend(presentations.max_by_key(|style| style.characters));
+
+        let tokens = |characters: usize| characters.div_ceil(CHARACTERS_PER_TOKEN);
+        let budget = Budget {
+            tokens: tokens(contributors.iter().map(|contributor| contributor.characters).sum()),
+            lines: contributors.iter().map(|contributor| contributor.lines).sum(),
+            caps,
+        };
+        let mut check_cap = |lint,
+                             unit: &str,
+                             total: usize,
+                             cap: usize,
+                             size: &dyn Fn(&Contributor) -> usize| {
+            if total <= cap {
+                return;
+            }
+            contributors.sort_by_key(|contributor| Reverse(size(contributor)));
+            let biggest = contributors.iter().take(MOST_CONTRIBUTORS);
+            let biggest: Vec<_> = biggest
+                .map(|each| format!("`{}` ({})", each.declaration.key, size(each)))
+                .collect();
+            let own = contributors
+                .iter()
+                .map(|each| each.declaration)
+                .find(|declaration| declaration.is_own());
+            let cap_span =
+                config.get("caps").and_then(|caps| caps.get(unit)).map(|node| &node.span);
+            let span: &Span =
+                cap_span.or(own.map(|declaration| &declaration.span)).unwrap_or(&config.span);
+            let message = format!(
+                "always-loaded text is {total} {unit}, over the cap of {cap}; the biggest are {}",
+                biggest.join(", ")
+            );
+            findings.report(
+                lint,
+                span,
+                message,
+                format!("shorten them, move detail into a skill, or raise `caps.{unit}`"),
+            );
+        };
+        check_cap(Lint::OverTokenCap, "tokens", budget.tokens, caps.tokens, &|each| {
+            tokens(each.characters)
+        });
+        check_cap(Lint::OverLineCap, "lines", budget.lines, caps.lines, &|each| each.lines);
+        budget
+    }
+}
+
+/// The variant with the most characters need not be the one with the most lines.
+fn longest<'a>(
+    declaration: &'a Declaration,
+    texts: impl IntoIterator<Item = &'a Prose>,
+) -> Contributor<'a> {
+    let sizes =
+        texts.into_iter().map(|prose| (prose.text().chars().count(), prose.text().lines().count()));
+    let (characters, lines) =
+        sizes.fold((0, 0), |most, size| (most.0.max(size.0), most.1.max(size.1)));
+    Contributor { declaration, characters, lines }
+}
+
+impl fmt::Display for Budget {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Budget { tokens, lines, caps } = self;
+        write!(
+            formatter,
+            "always loaded: {tokens} of {} tokens, {lines} of {} lines",
+            caps.tokens, caps.lines
+        )
+    }
+}

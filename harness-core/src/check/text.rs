@@ -1,0 +1,127 @@
+//! What must not be in a text: a secret, somebody's home folder, a path that is gone.
+
+use std::fs;
+use std::path::Path;
+
+use crate::document::{Node, Spanned, Value};
+use crate::finding::{Findings, Lint, Span};
+use crate::model::Catalog;
+use crate::secret;
+use crate::text::decode;
+
+/// A detector's examples and patterns are made of the very things that it looks for.
+const DETECTOR_KEYS: [&str; 4] = ["violation", "opportunity", "fires", "quiet"];
+const HOME_FOLDERS: [&str; 3] = ["/home/", "/Users/", ":\\Users\\"];
+
+pub(super) fn check_texts(catalog: &Catalog, findings: &mut Findings) {
+    for declaration in catalog.declarations.values().filter(|declaration| declaration.is_own()) {
+        if let Some(document) = &declaration.document {
+            check_node(document, findings);
+        }
+        for file in &declaration.files {
+            let Some(text) = decode(&file.bytes) else { continue };
+            let start = Span::file(format!("primitives/{}/{}", declaration.key, file.path));
+            let end_line = u32::try_from(text.matches('\n').count() + 1).unwrap_or(u32::MAX);
+            check_text(&text, &Span { end_line, ..start }, findings);
+        }
+    }
+}
+
+fn check_node(node: &Node, findings: &mut Findings) {
+    match &node.value {
+        Value::String(text) => check_text(text, &node.span, findings),
+        Value::Array(items) => items.iter().for_each(|item| check_node(item, findings)),
+        Value::Table(entries) => {
+            let texts =
+                entries.iter().filter(|(key, _)| !DETECTOR_KEYS.contains(&key.text.as_str()));
+            texts.for_each(|(_, node)| check_node(node, findings));
+        }
+        Value::Integer(_) | Value::Float(_) | Value::Boolean(_) => {}
+    }
+}
+
+fn check_text(text: &str, span: &Span, findings: &mut Findings) {
+    /// Enough to act on; a file of keys would otherwise bury every other finding.
+    const MOST_IN_ONE_TEXT: usize = 20;
+    for secret in secret::find(text).into_iter().take(MOST_IN_ONE_TEXT) {
+        let help = "rotate it, then name an environment variable in its place";
+        findings.report(
+            Lint::SecretInText,
+            &span.within(text, secret.range.start),
+            format!("this holds {}", secret.kind),
+            help,
+        );
+    }
+    for (offset, home) in home_paths(text).take(MOST_IN_ONE_TEXT) {
+        let help = "use a path relative to the repository, or start it with `~/`";
+        findings.report(
+            Lint::HomePath,
+            &span.within(text, offset),
+            format!("`{home}` is one person's home folder"),
+            help,
+        );
+    }
+}
+
+fn home_paths(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    HOME_FOLDERS
+        .into_iter()
+        .filter(|prefix| text.contains(prefix))
+        .flat_map(|prefix| text.match_indices(prefix))
+        .filter_map(|(offset, prefix)| {
+            let is_mid_path = prefix.starts_with('/')
+                && text[..offset]
+                    .ends_with(|before: char| before.is_alphanumeric() || before == '.');
+            let name = text[offset + prefix.len()..]
+                .split(|after: char| !after.is_alphanumeric() && !"_-".contains(after))
+                .next()?;
+            (!is_mid_path && !name.is_empty()).then(|| {
+                (offset, text[offset..offset + prefix.len() + name.len()].trim_start_matches(':'))
+            })
+        })
+}
+
+pub(super) fn check_repository_paths(root: &Path, catalog: &Catalog, findings: &mut Findings) {
+    // A fresh clone has no `target/` or `dist/`, yet a rule may well speak of them.
+    let ignore_file =
+        fs::read(root.join(".gitignore")).ok().and_then(|bytes| decode(&bytes)).unwrap_or_default();
+    let ignored: Vec<&str> = ignore_file
+        .lines()
+        .map(|line| line.trim().trim_matches('/'))
+        .chain([".git", ".harness"])
+        .collect();
+    for rule in catalog.rules.iter().filter(|rule| rule.is_own()) {
+        let Spanned { text, span } = &rule.text.written;
+        for path in text.split_whitespace().filter_map(|word| repository_path(root, word)) {
+            let is_ignored =
+                ignored.iter().any(|name| Path::new(path).starts_with(name) && !name.is_empty());
+            if !is_ignored && !root.join(path).exists() {
+                let message = format!("rule `{}` names `{path}`, which does not exist", rule.id());
+                findings.report(
+                    Lint::MissingPath,
+                    &span.within(text, text.find(path).unwrap_or(0)),
+                    message,
+                    "update the rule",
+                );
+            }
+        }
+    }
+}
+
+/// The word as a path, if it can hardly be anything else: `origin/main` and `and/or` are not.
+fn repository_path<'a>(root: &Path, word: &'a str) -> Option<&'a str> {
+    let word = word.rsplit("](").next()?.trim_start_matches(['(', '`', '"', '\'']);
+    let word = word.trim_end_matches(['.', ',', ';', ':', ')', '`', '"', '\'']);
+    let path = word.strip_prefix("./").unwrap_or(word);
+    let (first, rest) = path.split_once('/')?;
+    let is_plain =
+        path.chars().all(|character| character.is_alphanumeric() || "/._-".contains(character));
+    let is_host_or_parent = first.is_empty() || first.rfind('.').is_some_and(|dot| dot > 0);
+    let has_extension = Path::new(rest)
+        .extension()
+        .is_some_and(|extension| extension.to_string_lossy().starts_with(char::is_alphabetic));
+    (is_plain
+        && !is_host_or_parent
+        && (has_extension || path.ends_with('/') || root.join(first).is_dir()))
+    .then_some(path)
+}

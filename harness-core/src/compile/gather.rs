@@ -1,0 +1,134 @@
+//! Collects a project's declarations from all four sources, and reads those in force.
+
+use std::path::Path;
+
+use crate::document::Node;
+use crate::finding::{Findings, Lint, Span, suggest};
+use crate::lock::Pack;
+use crate::model::{Catalog, Config, Declaration, Key, Kind, Origin};
+use crate::parse::files::{FOLDER, attach, declare};
+use crate::parse::merge::merge;
+use crate::parse::read_catalog;
+use crate::parse::rust::{Manifest, Scan, scan};
+use crate::source::{SourceFile, read_folder, under};
+
+pub(super) struct Gathered {
+    pub(super) catalog: Catalog,
+    pub(super) manifest: Option<Manifest>,
+    pub(super) scan: Scan,
+}
+
+pub(super) fn gather(
+    root: &Path,
+    stock: &[SourceFile],
+    config: &Config,
+    packs: &[Pack],
+    findings: &mut Findings,
+) -> Gathered {
+    let manifest = load_manifest(root, config, findings);
+    let scan = manifest.as_ref().map(|manifest| scan(root, manifest, findings)).unwrap_or_default();
+    findings.append(scan.local.clone());
+
+    let (mut declarations, skill_files) =
+        declare(read_folder(root, FOLDER, findings), &Origin::Project, findings);
+    declarations.extend(scan.declarations.iter().cloned());
+    attach(&mut declarations, skill_files, findings);
+    declarations.extend(packs.iter().flat_map(Pack::declarations));
+
+    let stock_path = |key: &Key| format!("{FOLDER}/{key}.toml");
+    let wanted: Vec<String> = if config.catalog {
+        Vec::new()
+    } else {
+        borrowed_detectors(&declarations).iter().map(stock_path).collect()
+    };
+    let is_wanted = |file: &&SourceFile| {
+        if config.catalog {
+            file.path.starts_with(FOLDER)
+        } else {
+            wanted.iter().any(|path| *path == file.path)
+        }
+    };
+    let (mut stock_declarations, skill_files) =
+        declare(stock.iter().filter(is_wanted).cloned().collect(), &Origin::Stock, findings);
+    attach(&mut stock_declarations, skill_files, findings);
+    declarations.extend(stock_declarations);
+
+    let is_stock = |key: &Key| stock.iter().any(|file| file.path == stock_path(key));
+    let catalog = read_catalog(merge(declarations, config, is_stock, findings), findings);
+    Gathered { catalog, manifest, scan }
+}
+
+/// The detectors that rules name and nobody declares: the stock ones stay available with the catalog off.
+fn borrowed_detectors(declarations: &[Declaration]) -> Vec<Key> {
+    let uses = declarations
+        .iter()
+        .filter_map(|declaration| declaration.document.as_ref()?.get("detector"))
+        .flat_map(Node::one_or_many);
+    let mut keys: Vec<Key> = uses
+        .filter_map(|node| Some(Key::new(Kind::Detector, &node.string().ok()?.replace('_', "-"))))
+        .collect();
+    keys.sort();
+    keys.dedup();
+    keys.retain(|key| declarations.iter().all(|declaration| declaration.key != *key));
+    keys
+}
+
+fn load_manifest(root: &Path, config: &Config, findings: &mut Findings) -> Option<Manifest> {
+    let manifest = findings.take(Manifest::load(root, &config.crate_folder))?;
+    let path = under(&config.crate_folder, "Cargo.toml");
+    match &manifest {
+        None if config.is_pack || !config.crate_folder.is_empty() => {
+            let message = format!("`{path}` is not a package with `harness` as a build dependency");
+            findings.report(
+                Lint::DanglingReference,
+                &Span::file(Config::FILE),
+                message,
+                "run `harness init` in that crate",
+            );
+        }
+        Some(manifest)
+            if config.is_pack && (manifest.links().is_none() || manifest.library.is_none()) =>
+        {
+            let help = format!(
+                "give it a `src/lib.rs`, and add `links = \"{}\"` under `[package]`",
+                manifest.package
+            );
+            findings.report(
+                Lint::MissingKey,
+                &Span::file(path),
+                "a pack needs a library and a `links` key",
+                help,
+            );
+        }
+        _ => {}
+    }
+    manifest
+}
+
+/// The packs that `harness.toml` names, from Cargo if it is running and otherwise from the lock file.
+pub(super) fn select_packs(
+    config: &Config,
+    supplied: Option<Vec<Pack>>,
+    locked: Vec<Pack>,
+    findings: &mut Findings,
+) -> Vec<Pack> {
+    let is_from_cargo = supplied.is_some();
+    let mut packs = supplied.unwrap_or(locked);
+    for name in config.packs.iter().filter(|name| packs.iter().all(|pack| pack.name != name.text)) {
+        let nearest = suggest(&name.text, packs.iter().map(|pack| pack.name.as_str()));
+        let help = match (nearest.starts_with("did you mean"), is_from_cargo) {
+            (true, _) => nearest,
+            (false, true) => "add it under `[dependencies]`, and check that its `harness.toml` says `pack = true`".to_owned(),
+            (false, false) => "add it under `[dependencies]`, and run `cargo build` to record it in `harness.lock`".to_owned(),
+        };
+        findings.report(
+            Lint::UnknownPack,
+            &name.span,
+            format!("unknown pack `{}`", name.text),
+            help,
+        );
+    }
+    packs.retain(|pack| config.packs.iter().any(|name| name.text == pack.name));
+    packs.sort_by(|left, right| left.name.cmp(&right.name));
+    packs
+}

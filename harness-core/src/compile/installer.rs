@@ -1,0 +1,53 @@
+//! The command that installs `harness` for a project, as far as its committed files say.
+
+use std::path::Path;
+
+use crate::event::path::{normalize, slashed};
+use crate::model::Config;
+use crate::parse::rust::Manifest;
+
+/// The project's own `hook.install`, or else the source of its `harness` dependency.
+///
+/// The answer is committed, so a source that only one machine has, or that holds a password, gives `None`.
+pub(crate) fn install_command(config: &Config, manifest: Option<&Manifest>) -> Option<String> {
+    if let Some(command) = &config.install {
+        return Some(command.clone());
+    }
+    let manifest = manifest?;
+    if let Some(url) = manifest.harness_source("git") {
+        return from_git(
+            url,
+            ["rev", "tag", "branch"]
+                .into_iter()
+                .find_map(|key| Some((key, manifest.harness_source(key)?))),
+        );
+    }
+    let path = manifest.harness_source("path").map(Path::new).filter(|path| path.is_relative())?;
+    Some(from_path(&normalize(&Path::new(&config.crate_folder).join(path))))
+}
+
+/// The command that installs from a git URL, at a `pin` such as `("tag", "v1")`; `None` if it is not fit to commit.
+pub fn from_git(url: &str, pin: Option<(&str, &str)>) -> Option<String> {
+    let has_password = url
+        .split_once("://")
+        .and_then(|(_, rest)| rest.split_once('@'))
+        .is_some_and(|(user, _)| user != "git");
+    let pin = pin.map(|(key, value)| format!(" --{key} {}", quote(value))).unwrap_or_default();
+    (!has_password && !url.starts_with("file:"))
+        .then(|| format!("cargo install --locked --git {}{pin} harness", quote(url)))
+}
+
+/// The command that installs from a checkout.
+pub(crate) fn from_path(checkout: &Path) -> String {
+    format!("cargo install --locked --path {}", quote(&slashed(checkout)))
+}
+
+fn quote(word: &str) -> String {
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "/:._-@+".contains(character);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

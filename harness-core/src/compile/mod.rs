@@ -1,0 +1,246 @@
+//! The whole pipeline, from a project's folder to findings and a plan. It writes nothing.
+//!
+//! `cargo build` and every command call [`compile`], which is why they agree byte for byte.
+
+mod gather;
+mod installer;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub use installer::from_git as install_from_git;
+pub(crate) use installer::{from_path as install_from_path, install_command};
+
+use crate::check::{Budget, check};
+use crate::document::{Node, Value};
+use crate::finding::{Finding, Findings, Lint, Span};
+use crate::install::{Action, Change, OnConflict, Plan};
+use crate::lock::{self, Binary, Check, Facts, Listed, Lock, Loss, Pack, Registration, Triggered};
+use crate::model::{Catalog, Config};
+use crate::parse::config;
+use crate::parse::rust::{Manifest, Scan};
+use crate::render::{Projection, Runtime, Subject, Templates, check_limits, render};
+use crate::resolve::{Layer, Stances, axes};
+use crate::source::{SourceFile, content_digest};
+
+/// What to compile.
+#[derive(Debug)]
+pub struct Request<'a> {
+    /// The folder with `harness.toml`.
+    pub root: &'a Path,
+    /// The stock `primitives/` and `templates/`.
+    pub stock: &'a [SourceFile],
+    /// The packs that Cargo supplied; `None` to use those in the lock file.
+    pub packs: Option<Vec<Pack>>,
+    /// How to plan for conflicts; `None` to check the sources without looking at the output.
+    pub plan: Option<OnConflict>,
+}
+
+/// Everything that one run found out.
+#[derive(Debug)]
+pub struct Compilation {
+    /// The project's settings.
+    pub config: Config,
+    /// The primitives in force.
+    pub catalog: Catalog,
+    /// The size of the always-loaded text.
+    pub budget: Budget,
+    /// The runtimes in force.
+    pub runtimes: Vec<Runtime>,
+    /// What they cannot express.
+    pub losses: Vec<Loss>,
+    /// Every mistake, sorted by position.
+    pub findings: Findings,
+    /// What would bring the output up to date. Empty after an error: a failed check writes nothing.
+    pub plan: Plan,
+    /// Every generated path, relative to the project.
+    pub outputs: Vec<String>,
+    /// Whether the runtimes are told to call the hook.
+    pub registers_hook: bool,
+    /// What the hook is told.
+    pub facts: Facts,
+    /// The text of the lock file.
+    pub lock: String,
+    /// The project's crate, if it has one.
+    pub manifest: Option<Manifest>,
+    /// What that crate's source holds.
+    pub scan: Scan,
+    /// The packs in force.
+    pub packs: Vec<Pack>,
+}
+
+/// The nearest folder at or above `start` that has a `harness.toml`.
+pub fn find_root(start: &Path) -> Option<PathBuf> {
+    start.ancestors().find(|folder| folder.join(Config::FILE).is_file()).map(Path::to_owned)
+}
+
+/// Compiles a project. Fails outright only if `harness.toml` cannot be parsed, as all else depends on it.
+pub fn compile(request: Request) -> Result<Compilation, Finding> {
+    let Request { root, stock, packs, plan } = request;
+    let findings = &mut Findings::default();
+    let written = config::load(root, Config::FILE)?
+        .unwrap_or(Node { value: Value::Table(Vec::new()), span: Span::file(Config::FILE) });
+    let config = config::read_config(&written, findings);
+    let plan = plan.filter(|_| !config.is_pack);
+    let needs_lock = plan.is_some() || (packs.is_none() && !config.packs.is_empty());
+    let (locked, previous) = if needs_lock {
+        findings.take(read_lock(root)).unwrap_or_default()
+    } else {
+        Default::default()
+    };
+
+    let packs = gather::select_packs(&config, packs, previous.packs, findings);
+    let gather::Gathered { catalog, manifest, scan } =
+        gather::gather(root, stock, &config, &packs, findings);
+    let stances = resolve(&catalog, &config, findings);
+    check(root, &catalog, &stances, findings);
+    let templates = Templates::load(root, stock, &config, findings);
+    let are_scopes_kept = templates.runtimes.iter().all(Runtime::keeps_scopes);
+    let budget = Budget::check(&catalog, config.caps, &written, are_scopes_kept, findings);
+
+    let guards = lock::guards(&catalog);
+    let guards_shell = guards.iter().any(Triggered::can_stop_a_command);
+    let facts = Facts {
+        stances: axes(&catalog),
+        guards_shell,
+        binary: binary(&guards, &scan, &config, findings),
+    };
+    let (hook, install) = (Registration::of(&guards), install_command(&config, manifest.as_ref()));
+    let subject = Subject {
+        config: &config,
+        catalog: &catalog,
+        stances: &stances,
+        hook,
+        install: install.as_deref(),
+    };
+    let projection = render(&subject, &templates, findings);
+    check_limits(root, &config, &templates, &projection, findings);
+
+    let (losses, outputs) =
+        (projection.losses.clone(), projection.outputs.keys().cloned().collect());
+    let planned =
+        plan.map(|on_conflict| Plan::new(root, projection, &previous.owned, on_conflict, findings));
+    let (mut changes, owned) = planned.unwrap_or_default();
+    let lock = Lock {
+        guards,
+        facts: facts.clone(),
+        primitives: list(&catalog),
+        packs: packs.clone(),
+        losses: losses.clone(),
+        owned,
+    };
+    let lock = lock.into_text();
+    if plan.is_some()
+        && !locked.as_ref().is_some_and(|locked| is_same(&locked.bytes, lock.as_bytes()))
+    {
+        let action = Action::Write {
+            bytes: lock.clone().into_bytes(),
+            is_executable: None,
+            is_new: locked.is_none(),
+        };
+        changes.changes.push(Change { path: lock::FILE.to_owned(), action });
+    }
+
+    findings.settle(|lint| config.level(lint));
+    let plan = if findings.has_errors() { Plan::default() } else { changes };
+    let (findings, runtimes, registers_hook) =
+        (std::mem::take(findings), templates.runtimes, hook.is_some());
+    Ok(Compilation {
+        config,
+        catalog,
+        budget,
+        runtimes,
+        losses,
+        findings,
+        plan,
+        outputs,
+        registers_hook,
+        facts,
+        lock,
+        manifest,
+        scan,
+        packs,
+    })
+}
+
+/// The plan that removes all that the lock file says is ours. It needs no source to be valid.
+pub fn plan_uninstall(root: &Path, findings: &mut Findings) -> Plan {
+    let Some((Some(_), previous)) = findings.take(read_lock(root)) else { return Plan::default() };
+    let (mut plan, _) =
+        Plan::new(root, Projection::default(), &previous.owned, OnConflict::Keep, findings);
+    if plan.conflicts.is_empty() {
+        plan.changes.push(Change { path: lock::FILE.to_owned(), action: Action::Remove });
+    }
+    plan
+}
+
+fn read_lock(root: &Path) -> Result<(Option<SourceFile>, Lock), Finding> {
+    if root.join(lock::FILE).is_symlink() {
+        return Err(Finding::new(
+            Lint::UnreadableFile,
+            &Span::file(lock::FILE),
+            "the lock file is a link",
+            "delete it",
+        ));
+    }
+    let file = SourceFile::read(root, lock::FILE)?;
+    let lock = file.as_ref().map(Lock::parse).transpose()?;
+    Ok((file, lock.unwrap_or_default()))
+}
+
+fn is_same(left: &[u8], right: &[u8]) -> bool {
+    left == right || content_digest(left) == content_digest(right)
+}
+
+/// The defaults and the project alone, so that two teammates get the same files.
+fn resolve(catalog: &Catalog, config: &Config, findings: &mut Findings) -> Stances {
+    let axes = axes(catalog);
+    let has_own_finding =
+        |axis: &str| catalog.declares(crate::model::Kind::Stance, axis) && !axes.contains_key(axis);
+    let selection =
+        config.stances.iter().filter(|(axis, _)| !has_own_finding(&axis.text)).cloned().collect();
+    Stances::resolve(&axes, &[(Layer::Project, &selection)], findings)
+}
+
+fn binary(
+    guards: &[Triggered],
+    scan: &Scan,
+    config: &Config,
+    findings: &mut Findings,
+) -> Option<Binary> {
+    let functions = guards.iter().filter_map(|triggered| match &triggered.guard.check {
+        Check::Function(name) => Some(name.clone()),
+        Check::Matcher(_) => None,
+    });
+    let mut functions: Vec<String> = functions.collect();
+    functions.sort();
+    functions.dedup();
+    let first = functions.first()?;
+    if scan.binary.is_none() && !config.is_pack {
+        let declared = scan
+            .declarations
+            .iter()
+            .filter_map(|declaration| declaration.function.as_ref())
+            .find(|function| function.text == *first);
+        let span =
+            declared.map_or_else(|| Span::file(Config::FILE), |function| function.span.clone());
+        let message = format!(
+            "`{first}` is enforced, but no binary can run it, so the hook denies every write"
+        );
+        let help =
+            "add `src/main.rs` with `fn main() -> std::process::ExitCode { harness::main!() }`";
+        findings.report(Lint::MissingBinary, &span, message, help);
+    }
+    let sources: BTreeSet<String> =
+        scan.declarations.iter().map(|declaration| declaration.span.path.to_string()).collect();
+    Some(Binary { name: scan.binary.clone(), functions, sources: sources.into_iter().collect() })
+}
+
+fn list(catalog: &Catalog) -> Vec<Listed> {
+    let listed = catalog.declarations.values().map(|declaration| Listed {
+        key: declaration.key.to_string(),
+        source: declaration.span.path.to_string(),
+        digest: declaration.digest(),
+    });
+    listed.collect()
+}

@@ -1,0 +1,112 @@
+//! The one place that changes a project's files.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Action, Change};
+
+/// A file could not be changed.
+#[derive(Debug)]
+pub struct WriteError {
+    /// The file, relative to the project.
+    pub path: String,
+    /// What the system said.
+    pub cause: io::Error,
+}
+
+impl fmt::Display for WriteError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = crate::text::one_line(&self.path);
+        write!(
+            formatter,
+            "cannot change {path}: {}; help: check its permissions and the free space, then run again",
+            self.cause
+        )
+    }
+}
+
+impl std::error::Error for WriteError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.cause)
+    }
+}
+
+impl Change {
+    /// Carries the change out in the project at `root`.
+    pub fn apply(&self, root: &Path) -> Result<(), WriteError> {
+        let path = root.join(&self.path);
+        let outcome = match &self.action {
+            Action::Write { bytes, is_executable, .. } => {
+                write_atomically(&path, bytes, *is_executable)
+            }
+            // Through a linked folder, two outputs can be one file.
+            Action::Remove => fs::remove_file(&path).or_else(|error| {
+                if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
+            }),
+            Action::MoveTo(to) => {
+                create_parent(&root.join(to)).and_then(|()| fs::rename(&path, root.join(to)))
+            }
+        };
+        if !matches!(self.action, Action::Write { .. }) {
+            let emptied = path.ancestors().skip(1).take_while(|folder| *folder != root);
+            emptied.map(fs::remove_dir).take_while(Result::is_ok).for_each(drop);
+        }
+        outcome.map_err(|cause| WriteError { path: self.path.clone(), cause })
+    }
+}
+
+/// Replaces a file by renaming a finished copy over it, so that a reader sees all of one version.
+///
+/// A link is followed, not replaced. The file keeps its mode, bar what `is_executable` says.
+pub fn write_atomically(path: &Path, bytes: &[u8], is_executable: Option<bool>) -> io::Result<()> {
+    let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
+    let mut sibling = path.clone().into_os_string();
+    sibling.push(format!(".{}.tmp", std::process::id()));
+    let sibling = PathBuf::from(sibling);
+    let mut file = File::create_new(&sibling).or_else(|_| {
+        // The folder is new, or a killed run left this behind.
+        create_parent(&path)?;
+        let _ = fs::remove_file(&sibling);
+        File::create_new(&sibling)
+    })?;
+    let outcome = set_mode(&file, &path, is_executable)
+        .and_then(|()| file.write_all(bytes))
+        .and_then(|()| fs::rename(&sibling, &path));
+    if outcome.is_err() {
+        let _ = fs::remove_file(&sibling);
+    }
+    outcome
+}
+
+#[cfg(unix)]
+fn set_mode(file: &File, replaced: &Path, is_executable: Option<bool>) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let created = file.metadata()?.permissions().mode();
+    let kept = fs::metadata(replaced).map_or(created, |metadata| metadata.permissions().mode());
+    let mode = match is_executable {
+        Some(true) => kept | (kept & 0o444) >> 2,
+        Some(false) => kept & !0o111,
+        None => kept,
+    };
+    if mode == created { Ok(()) } else { file.set_permissions(fs::Permissions::from_mode(mode)) }
+}
+
+#[cfg(not(unix))]
+fn set_mode(_: &File, _: &Path, _: Option<bool>) -> io::Result<()> {
+    Ok(())
+}
+
+fn create_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+/// Waits until no other build or command is writing the project, and holds it until dropped.
+///
+/// The folder itself is locked, so no file is left behind. Where a folder cannot be locked, each
+/// write is still atomic.
+pub fn exclusive(root: &Path) -> Option<File> {
+    File::open(root).ok().filter(|folder| folder.lock().is_ok())
+}

@@ -1,0 +1,68 @@
+//! Plans for files that are wholly ours.
+
+use super::{ADOPT, Action, OnConflict, Planner, kept};
+use crate::source::{SourceFile, content_digest};
+
+impl Planner<'_> {
+    pub(super) fn write_file(&mut self, path: &str, bytes: Vec<u8>, is_executable: bool) {
+        if !self.stays_inside(path) {
+            return;
+        }
+        let digest = content_digest(&bytes);
+        let write =
+            |bytes, is_new| Action::Write { bytes, is_executable: Some(is_executable), is_new };
+        match SourceFile::read(self.root, path) {
+            Ok(Some(live)) if *live.bytes == *bytes || live.digest() == digest => {
+                // Some file systems show every file as executable, so only a lost bit is drift.
+                if cfg!(unix) && is_executable && !live.is_executable {
+                    self.change(path, write(bytes, false));
+                }
+            }
+            Ok(None) if !self.is_link(path) => self.change(path, write(bytes, true)),
+            Ok(Some(live)) if self.is_untouched(&live) => self.change(path, write(bytes, false)),
+            _ if self.put_away(path) => self.change(path, write(bytes, true)),
+            _ => return,
+        }
+        self.after.files.insert(path.to_owned(), vec![digest]);
+    }
+
+    pub(super) fn retire_file(&mut self, path: &str) {
+        match SourceFile::read(self.root, path) {
+            Ok(None) => {}
+            _ if !self.stays_inside(path) => {}
+            Ok(Some(live)) if self.is_untouched(&live) => self.change(path, Action::Remove),
+            _ => drop(self.put_away(path)),
+        }
+    }
+
+    fn is_untouched(&self, live: &SourceFile) -> bool {
+        self.before.files.get(&*live.path).is_some_and(|digests| digests.contains(&live.digest()))
+            && !self.is_link(&live.path)
+    }
+
+    pub(super) fn is_link(&self, path: &str) -> bool {
+        self.root.join(path).is_symlink()
+    }
+
+    /// Moves somebody's file out of the way if the user asked for that; otherwise reports it.
+    fn put_away(&mut self, path: &str) -> bool {
+        let recorded = self.before.files.get(path);
+        if self.on_conflict == OnConflict::Adopt {
+            let shelf = if recorded.is_some() { kept::EDITS } else { kept::ORIGINALS };
+            let to = kept::free_path(self.root, shelf, path);
+            let is_safe = self.stays_inside(&to);
+            if is_safe {
+                self.change(path, Action::MoveTo(to));
+            }
+            return is_safe;
+        }
+        self.after.files.extend(recorded.map(|digests| (path.to_owned(), digests.clone())));
+        let problem = match recorded {
+            _ if self.is_link(path) => "is a link",
+            Some(_) => "was edited by hand",
+            None => "was written by hand",
+        };
+        self.conflict(path, problem, ADOPT);
+        false
+    }
+}

@@ -1,0 +1,203 @@
+//! Brings the files on disk in line with a projection, without ever losing what a person wrote.
+//!
+//! [`Plan::new`] only compares. Checking for drift and writing are two uses of the same plan.
+
+mod apply;
+mod files;
+mod kept;
+pub(crate) mod settings;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::Path;
+
+pub use apply::{WriteError, exclusive, write_atomically};
+pub use kept::restorations;
+
+use crate::finding::Findings;
+use crate::lock::Owned;
+use crate::render::{Content, Projection};
+use crate::source::is_contained;
+
+/// What it takes to bring a project up to date.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// What to do, in order.
+    pub changes: Vec<Change>,
+    /// What is in the way, and stays as it is.
+    pub conflicts: Vec<Conflict>,
+    /// Preferences that the user set otherwise, and keeps.
+    pub notes: Vec<String>,
+}
+
+/// One step of a [`Plan`], on a path relative to the project.
+#[derive(Debug)]
+pub struct Change {
+    /// The file.
+    pub path: String,
+    /// What happens to it.
+    pub action: Action,
+}
+
+/// What happens to a file.
+#[derive(Debug)]
+pub enum Action {
+    /// It gets these bytes.
+    Write {
+        /// Its new content.
+        bytes: Vec<u8>,
+        /// Whether it may be run; `None` keeps the mode that it has.
+        is_executable: Option<bool>,
+        /// Whether it did not exist.
+        is_new: bool,
+    },
+    /// It is ours and no longer generated.
+    Remove,
+    /// It moves to this path.
+    MoveTo(String),
+}
+
+/// Something that a person wrote, standing where we would write.
+#[derive(Debug)]
+pub struct Conflict {
+    /// The file, relative to the project.
+    pub path: String,
+    /// What is the matter with it.
+    pub problem: String,
+    /// What the user can do.
+    pub help: &'static str,
+}
+
+/// What to do about a [`Conflict`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OnConflict {
+    /// Leave the file as it is, and say so.
+    Keep,
+    /// Put the file away under `.harness/`, and write ours.
+    Adopt,
+}
+
+const ADOPT: &str = "move what it says into `primitives/`, then run `harness generate --adopt`, which keeps a copy under `.harness/`";
+
+impl Plan {
+    /// Compares `projection` with the disk. Also returns what is ours once the plan is applied.
+    pub(crate) fn new(
+        root: &Path,
+        projection: Projection,
+        before: &Owned,
+        on_conflict: OnConflict,
+        findings: &mut Findings,
+    ) -> (Plan, Owned) {
+        let mut planner = Planner {
+            root,
+            before,
+            on_conflict,
+            plan: Plan::default(),
+            after: Owned::default(),
+            inside: BTreeSet::new(),
+            findings,
+        };
+        // The lock file comes with a clone, so its paths are not to be trusted.
+        let is_stale =
+            |path: &&String| !projection.outputs.contains_key(*path) && is_contained(path);
+        for path in before.files.keys().filter(is_stale) {
+            planner.retire_file(path);
+        }
+        for (path, (_, rules)) in before.settings.iter().filter(|(path, _)| is_stale(path)) {
+            planner.merge_settings(path, &serde_json::json!({}), rules);
+        }
+        for (path, rendered) in projection.outputs {
+            match rendered.content {
+                Content::File { bytes, is_executable } => {
+                    planner.write_file(&path, bytes, is_executable)
+                }
+                Content::Settings { entries, rules } => {
+                    planner.merge_settings(&path, &entries, &rules)
+                }
+            }
+        }
+        (planner.plan, planner.after)
+    }
+
+    /// Whether the disk is as the sources say.
+    pub fn is_current(&self) -> bool {
+        self.changes.is_empty() && self.conflicts.is_empty()
+    }
+}
+
+struct Planner<'a> {
+    root: &'a Path,
+    before: &'a Owned,
+    on_conflict: OnConflict,
+    plan: Plan,
+    after: Owned,
+    /// Folders known to lie inside the project.
+    inside: BTreeSet<String>,
+    findings: &'a mut Findings,
+}
+
+impl Planner<'_> {
+    fn change(&mut self, path: &str, action: Action) {
+        self.plan.changes.push(Change { path: path.to_owned(), action });
+    }
+
+    fn conflict(&mut self, path: &str, problem: impl Into<String>, help: &'static str) {
+        self.plan.conflicts.push(Conflict { path: path.to_owned(), problem: problem.into(), help });
+    }
+
+    /// Whether writing at `path` stays in the project. A committed link must not lead a build out of it.
+    fn stays_inside(&mut self, path: &str) -> bool {
+        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        for folder in folders.filter(|folder| !self.inside.contains(*folder)).collect::<Vec<_>>() {
+            let on_disk = self.root.join(folder);
+            match on_disk.symlink_metadata() {
+                Ok(metadata) if metadata.is_symlink() && !self.leads_inside(&on_disk) => {
+                    self.conflict(
+                        path,
+                        format!("lies behind `{folder}`, a link that leaves the project"),
+                        "replace the link with a folder",
+                    );
+                    return false;
+                }
+                Ok(metadata) if metadata.is_file() => {
+                    self.conflict(
+                        path,
+                        format!("needs the folder `{folder}`, which is a file"),
+                        "move that file away",
+                    );
+                    return false;
+                }
+                _ => self.inside.insert(folder.to_owned()),
+            };
+        }
+        true
+    }
+
+    fn leads_inside(&self, link: &Path) -> bool {
+        link.canonicalize()
+            .ok()
+            .zip(self.root.canonicalize().ok())
+            .is_some_and(|(target, root)| target.starts_with(root))
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = crate::text::one_line(&self.path);
+        match &self.action {
+            Action::Write { is_new: true, .. } => write!(formatter, "create {path}"),
+            Action::Write { .. } => write!(formatter, "update {path}"),
+            Action::Remove => write!(formatter, "remove {path}"),
+            Action::MoveTo(to) => write!(formatter, "move {path} to {}", crate::text::one_line(to)),
+        }
+    }
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Conflict { path, problem, help } = self;
+        formatter.write_str(&crate::text::one_line(&format!(
+            "{path} {problem}, so it is kept as it is; help: {help}"
+        )))
+    }
+}

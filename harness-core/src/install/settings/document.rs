@@ -1,0 +1,127 @@
+//! A JSON or TOML file that can be edited in place, keeping its order, comments and indentation.
+
+use jsonc_parser::cst::CstRootNode;
+use serde_json::{Map, Value as Json};
+use toml_edit::DocumentMut;
+
+use super::{json, toml};
+use crate::finding::{Finding, Lint, Span};
+
+/// One step of the way to a value.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+/// A settings file, parsed.
+pub(crate) struct Document {
+    tree: Tree,
+    has_bom: bool,
+    has_crlf: bool,
+}
+
+enum Tree {
+    Json(CstRootNode),
+    Toml(DocumentMut),
+}
+
+const BOM: &str = "\u{FEFF}";
+
+impl Document {
+    pub(super) fn empty(path: &str) -> Result<Document, Finding> {
+        Document::parse(path, if path.ends_with(".toml") { b"" } else { b"{}\n" })
+    }
+
+    /// Parses `bytes` in the format that `path` has by its extension. Only a missing file counts as empty.
+    pub(crate) fn parse(path: &str, bytes: &[u8]) -> Result<Document, Finding> {
+        let invalid = |(line, column), message: String| {
+            let help = "repair the file; it is left as it is until then";
+            Finding::new(Lint::InvalidSyntax, &Span::at(path, line, column), message, help)
+        };
+        let text = str::from_utf8(bytes)
+            .map_err(|_| invalid((1, 1), "this is not UTF-8 text".to_owned()))?;
+        // A file with mixed line ends is left to the parsers, which keep what they can.
+        let has_crlf =
+            text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
+        let clean = text.strip_prefix(BOM).unwrap_or(text);
+        let clean = if has_crlf { clean.replace("\r\n", "\n") } else { clean.to_owned() };
+        let tree = if path.ends_with(".toml") {
+            toml::parse(&clean).map(Tree::Toml)
+        } else {
+            json::parse(&clean).map(Tree::Json)
+        };
+        Ok(Document {
+            tree: tree.map_err(|(position, message)| invalid(position, message))?,
+            has_bom: text.starts_with(BOM),
+            has_crlf,
+        })
+    }
+
+    pub(crate) fn to_json(&self) -> Json {
+        match &self.tree {
+            Tree::Json(root) => root.to_serde_value().unwrap_or_default(),
+            Tree::Toml(root) => toml::to_json(root.as_item()),
+        }
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let text = if self.has_crlf { self.text().replace('\n', "\r\n") } else { self.text() };
+        [if self.has_bom { BOM } else { "" }, &text].concat().into_bytes()
+    }
+
+    pub(super) fn text(&self) -> String {
+        match &self.tree {
+            Tree::Json(root) => root.to_string(),
+            Tree::Toml(root) => root.to_string(),
+        }
+    }
+
+    /// Whether nothing is left in it, not even a comment.
+    pub(super) fn is_blank(&self) -> bool {
+        self.text()
+            .chars()
+            .all(|character| character.is_whitespace() || matches!(character, '{' | '}'))
+    }
+
+    pub(super) fn get(&self, path: &[Step]) -> Option<Json> {
+        let mut value = self.to_json();
+        for step in path {
+            value = match *step {
+                Step::Key(key) => value.get_mut(key)?.take(),
+                Step::Index(index) => value.get_mut(index)?.take(),
+            };
+        }
+        Some(value)
+    }
+
+    /// Sets a value whose parent exists. An index at the end of a list appends.
+    pub(super) fn set(&mut self, path: &[Step], value: &Json) {
+        match &mut self.tree {
+            Tree::Json(root) => json::set(root, path, value),
+            Tree::Toml(root) => toml::set(root, path, value),
+        };
+    }
+
+    pub(super) fn remove(&mut self, path: &[Step]) {
+        match &mut self.tree {
+            Tree::Json(root) => json::remove(root, path),
+            Tree::Toml(root) => toml::remove(root, path),
+        };
+    }
+}
+
+/// Where a parser gave up, and why.
+pub(super) type ParseError = ((usize, usize), String);
+
+/// An object's entries in one fixed order, with those that say what it is first.
+pub(super) fn ordered(object: &Map<String, Json>) -> Vec<(&String, &Json)> {
+    let mut entries: Vec<_> = object.iter().collect();
+    entries.sort_by_key(|(key, _)| {
+        (
+            ["type", "command", "url"].iter().position(|first| first == key).unwrap_or(usize::MAX),
+            *key,
+        )
+    });
+    entries
+}

@@ -1,0 +1,245 @@
+//! A three-way merge of what we wrote last time, what we want now, and what the file holds.
+//!
+//! An entry is a top-level value, or a member of a top-level table. There are three sorts:
+//! a *preference* yields to the user's own value; a *table*, such as an MCP server, is owned field by
+//! field; a *hook* is one handler in an event's list, known by its command, since runtimes strip tags.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::document::{Document, Step, ordered};
+use crate::install::OnConflict;
+use crate::render::SettingsRules;
+
+/// The top-level key under which events list their handlers.
+pub(super) const HOOKS: &str = "hooks";
+/// How every command that we register starts.
+const OUR_COMMAND: &str = "harness hook ";
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// The entries that are now ours.
+    pub(super) owned: Map<String, Json>,
+    /// Entries in which somebody's value stands where ours would.
+    pub(super) edited: Vec<String>,
+    /// Preferences that the user set otherwise.
+    pub(super) yielded: Vec<String>,
+}
+
+pub(super) fn merge(
+    document: &mut Document,
+    recorded: &Json,
+    wanted: &Json,
+    rules: &SettingsRules,
+    on_conflict: OnConflict,
+) -> Outcome {
+    let mut merger = Merger {
+        document,
+        rules,
+        overwrites: on_conflict == OnConflict::Adopt,
+        outcome: Outcome::default(),
+    };
+    for section in keys(Some(recorded), Some(wanted)) {
+        let (recorded, wanted) = (recorded.get(section), wanted.get(section));
+        let owned = if wanted.or(recorded).is_some_and(Json::is_object) {
+            merger.section(section, recorded, wanted)
+        } else {
+            merger.preference(&[Step::Key(section)], section, recorded, wanted)
+        };
+        merger.outcome.owned.extend(owned.map(|owned| (section.to_owned(), owned)));
+    }
+    merger.outcome
+}
+
+struct Merger<'a> {
+    document: &'a mut Document,
+    rules: &'a SettingsRules,
+    overwrites: bool,
+    outcome: Outcome,
+}
+
+/// Each method merges one entry and returns what to record as ours.
+impl Merger<'_> {
+    fn section(
+        &mut self,
+        section: &str,
+        recorded: Option<&Json>,
+        wanted: Option<&Json>,
+    ) -> Option<Json> {
+        let path = [Step::Key(section)];
+        match self.document.get(&path) {
+            None => return wanted.inspect(|wanted| self.document.set(&path, wanted)).cloned(),
+            Some(Json::Object(_)) => {}
+            Some(_) => return self.replace(&path, section, recorded, wanted),
+        }
+        let mut owned = Map::new();
+        for key in keys(recorded, wanted) {
+            let (recorded, wanted) = (
+                recorded.and_then(|section| section.get(key)),
+                wanted.and_then(|section| section.get(key)),
+            );
+            let (path, name) = ([Step::Key(section), Step::Key(key)], format!("{section}.{key}"));
+            let entry = match (self.document.get(&path), wanted.or(recorded)) {
+                (None, _) => wanted.inspect(|wanted| self.document.set(&path, wanted)).cloned(),
+                (Some(Json::Array(groups)), Some(Json::Array(_))) if section == HOOKS => {
+                    self.hook(&path, &name, &groups, recorded, wanted)
+                }
+                (Some(Json::Object(_)), Some(Json::Object(_))) => {
+                    self.table(&path, &name, recorded, wanted)
+                }
+                (Some(_), Some(Json::Object(_) | Json::Array(_))) => {
+                    self.replace(&path, &name, recorded, wanted)
+                }
+                (Some(_), _) => self.preference(&path, &name, recorded, wanted),
+            };
+            owned.extend(entry.map(|entry| (key.to_owned(), entry)));
+        }
+        self.prune(&path);
+        (!owned.is_empty()).then_some(Json::Object(owned))
+    }
+
+    fn preference(
+        &mut self,
+        path: &[Step],
+        name: &str,
+        recorded: Option<&Json>,
+        wanted: Option<&Json>,
+    ) -> Option<Json> {
+        let live = self.document.get(path);
+        if live.is_some() && live.as_ref() != recorded {
+            // The user's own choice, even where it is the same as ours: it must outlive us.
+            self.outcome.yielded.extend(
+                wanted.filter(|wanted| live.as_ref() != Some(wanted)).map(|_| name.to_owned()),
+            );
+            return None;
+        }
+        self.put(path, wanted);
+        wanted.cloned()
+    }
+
+    fn table(
+        &mut self,
+        path: &[Step],
+        name: &str,
+        recorded: Option<&Json>,
+        wanted: Option<&Json>,
+    ) -> Option<Json> {
+        let live = self.document.get(path)?;
+        let field =
+            |table: Option<&Json>, key: &str| table.and_then(|table| table.get(key)).cloned();
+        let is_edited = |key: &str| {
+            live.get(key).cloned().is_some_and(|live| {
+                ![recorded, wanted].iter().any(|ours| field(*ours, key).as_ref() == Some(&live))
+            })
+        };
+        // To remove the table, everything in it must be ours or the runtime's.
+        let at_stake =
+            if wanted.is_some() { keys(recorded, wanted) } else { keys(Some(&live), None) };
+        if at_stake
+            .iter()
+            .any(|key| is_edited(key) && !self.rules.runtime_keys.iter().any(|own| own == key))
+            && !self.may_overwrite(name)
+        {
+            return recorded.cloned();
+        }
+        match wanted {
+            Some(_) => at_stake.iter().for_each(|key| {
+                self.put(&[path, &[Step::Key(key)]].concat(), field(wanted, key).as_ref())
+            }),
+            None => self.document.remove(path),
+        }
+        wanted.cloned()
+    }
+
+    fn hook(
+        &mut self,
+        path: &[Step],
+        name: &str,
+        groups: &[Json],
+        recorded: Option<&Json>,
+        wanted: Option<&Json>,
+    ) -> Option<Json> {
+        let [recorded_handler, wanted_handler] =
+            [recorded, wanted].map(|groups| groups.and_then(|groups| groups.pointer("/0/hooks/0")));
+        let is_ours = |handler: &Json| {
+            let command = &handler["command"];
+            [recorded_handler, wanted_handler]
+                .iter()
+                .flatten()
+                .any(|ours| ours["command"] == *command)
+                || command.as_str().is_some_and(|command| command.starts_with(OUR_COMMAND))
+        };
+        let found = groups.iter().enumerate().flat_map(|(group, members)| {
+            let handlers = members[HOOKS].as_array().into_iter().flatten().enumerate();
+            handlers
+                .filter(|(_, handler)| is_ours(handler))
+                .map(move |(handler, _)| (group, handler))
+        });
+        let found: Vec<(usize, usize)> = found.collect();
+        // Appended, because a runtime that approves hooks by position must find the others where they were.
+        if let Some(group) = wanted.and_then(|groups| groups.get(0)).filter(|_| found.is_empty()) {
+            self.document.set(&[path, &[Step::Index(groups.len())]].concat(), group);
+        }
+        let mut is_settled = true;
+        for (copy, (group, handler)) in found.into_iter().enumerate().rev() {
+            let handler_path =
+                [path, &[Step::Index(group), Step::Key(HOOKS), Step::Index(handler)]].concat();
+            let wanted_here = wanted_handler.filter(|_| copy == 0);
+            let known = recorded_handler.or(wanted_handler);
+            is_settled &=
+                self.table(&handler_path, name, known, wanted_here).as_ref() == wanted_here;
+            if self.document.get(&handler_path[..handler_path.len() - 1]) == Some(json!([])) {
+                self.document.remove(&handler_path[..handler_path.len() - 2]);
+            }
+        }
+        self.prune(path);
+        if is_settled { wanted.cloned() } else { recorded.cloned() }
+    }
+
+    /// For a value whose shape is not the one that we wrote.
+    fn replace(
+        &mut self,
+        path: &[Step],
+        name: &str,
+        recorded: Option<&Json>,
+        wanted: Option<&Json>,
+    ) -> Option<Json> {
+        let live = self.document.get(path);
+        let is_ours = live.as_ref() == recorded || live.as_ref() == wanted;
+        if is_ours || (wanted.is_some() && self.may_overwrite(name)) {
+            self.put(path, wanted);
+            return wanted.cloned();
+        }
+        None
+    }
+
+    fn may_overwrite(&mut self, name: &str) -> bool {
+        self.outcome.edited.push(name.to_owned());
+        self.overwrites
+    }
+
+    fn put(&mut self, path: &[Step], value: Option<&Json>) {
+        match value {
+            Some(value) if self.document.get(path).as_ref() != Some(value) => {
+                self.document.set(path, value)
+            }
+            Some(_) => {}
+            None => self.document.remove(path),
+        }
+    }
+
+    fn prune(&mut self, path: &[Step]) {
+        if self.document.get(path).is_some_and(|value| value == json!({}) || value == json!([])) {
+            self.document.remove(path);
+        }
+    }
+}
+
+/// The keys of either object, each once.
+fn keys<'a>(recorded: Option<&'a Json>, wanted: Option<&'a Json>) -> Vec<&'a str> {
+    let of = |json: Option<&'a Json>| {
+        json.and_then(Json::as_object).into_iter().flat_map(ordered).map(|(key, _)| key.as_str())
+    };
+    of(wanted)
+        .chain(of(recorded).filter(|key| wanted.is_none_or(|wanted| wanted.get(key).is_none())))
+        .collect()
+}

@@ -1,0 +1,89 @@
+//! Plans for settings files, where our entries stand among other people's.
+
+mod document;
+mod inert;
+mod json;
+mod merge;
+mod toml;
+
+use serde_json::Value as Json;
+
+pub(crate) use document::Document;
+
+use super::{ADOPT, Action, OnConflict, Planner, kept};
+use crate::render::SettingsRules;
+use crate::source::SourceFile;
+
+impl Planner<'_> {
+    pub(super) fn merge_settings(&mut self, path: &str, wanted: &Json, rules: &SettingsRules) {
+        let recorded = self.before.settings.get(path);
+        let is_reachable = self.stays_inside(path);
+        if !is_reachable || (self.is_link(path) && !self.leads_inside(&self.root.join(path))) {
+            if is_reachable {
+                self.conflict(
+                    path,
+                    "is a link that leads nowhere, or out of the project",
+                    "replace the link with a file",
+                );
+            }
+            return self
+                .after
+                .settings
+                .extend(recorded.map(|recorded| (path.to_owned(), recorded.clone())));
+        }
+        let Some(live) = self.findings.take(SourceFile::read(self.root, path)) else { return };
+        let parsed = live
+            .as_ref()
+            .map_or_else(|| Document::empty(path), |live| Document::parse(path, &live.bytes));
+        let Some(mut document) = self.findings.take(parsed) else { return };
+
+        let before = document.to_json();
+        let outcome = merge::merge(
+            &mut document,
+            recorded.map_or(&Json::Null, |(entries, _)| entries),
+            wanted,
+            rules,
+            self.on_conflict,
+        );
+        if wanted.get(merge::HOOKS).is_some() {
+            inert::check(path, &document, rules, self.findings);
+        }
+        self.plan
+            .notes
+            .extend(outcome.yielded.iter().map(|entry| format!("{path} keeps your own `{entry}`")));
+        for entry in &outcome.edited {
+            match (self.on_conflict, &live) {
+                (OnConflict::Adopt, Some(live)) => {
+                    let copy = kept::free_path(self.root, kept::EDITS, path);
+                    if self.stays_inside(&copy) {
+                        self.change(
+                            &copy,
+                            Action::Write {
+                                bytes: live.bytes.to_vec(),
+                                is_executable: None,
+                                is_new: true,
+                            },
+                        );
+                    }
+                    break;
+                }
+                _ => self.conflict(path, format!("has a hand-written `{entry}`"), ADOPT),
+            }
+        }
+        if !outcome.owned.is_empty() {
+            self.after
+                .settings
+                .insert(path.to_owned(), (Json::Object(outcome.owned), rules.clone()));
+        }
+        if document.to_json() == before {
+            return;
+        }
+        let is_spent = document.is_blank() && !self.is_link(path);
+        let write = Action::Write {
+            bytes: document.to_bytes(),
+            is_executable: None,
+            is_new: live.is_none(),
+        };
+        self.change(path, if is_spent { Action::Remove } else { write });
+    }
+}

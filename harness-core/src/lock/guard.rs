@@ -1,0 +1,120 @@
+//! An enforced rule, in the form in which the hook runs it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::detect::Reads;
+use crate::model::{Catalog, Condition, DetectorUse, Enforce, Logic, Primitive, Rule};
+
+/// One detector of one enforced rule.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Guard {
+    /// The rule's id.
+    pub rule: String,
+    /// What to do on a violation.
+    pub enforce: Enforce,
+    /// How a violation shows.
+    #[serde(flatten)]
+    pub check: Check,
+    /// Globs of the files that the rule is about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    /// The variants under which the detector applies.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub when: BTreeMap<String, Vec<String>>,
+    /// The rule's text, which the agent is told.
+    pub text: String,
+}
+
+/// How a guard decides.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    /// By this matcher.
+    Matcher(Json),
+    /// By the function of this name in the project's binary.
+    Function(String),
+}
+
+/// A guard behind the words that an event must have to concern it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Triggered {
+    /// Triggers, joined by `|`.
+    pub(crate) on: String,
+    pub(crate) guard: Guard,
+    #[serde(skip)]
+    reads: Reads,
+}
+
+impl Triggered {
+    /// How every such line starts.
+    pub(super) const PREFIX: &'static str = "{\"on\":\"";
+
+    pub(crate) fn can_stop_a_command(&self) -> bool {
+        self.reads.shell && self.guard.enforce > Enforce::Warn
+    }
+}
+
+/// The moments at which a runtime must call the hook.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Registration {
+    before_tool: bool,
+}
+
+impl Registration {
+    /// `None` if there is nothing to enforce.
+    pub(crate) fn of(guards: &[Triggered]) -> Option<Registration> {
+        (!guards.is_empty())
+            .then(|| Registration { before_tool: guards.iter().any(|guard| guard.reads.calls) })
+    }
+}
+
+/// Every guard of the catalog.
+pub(crate) fn guards(catalog: &Catalog) -> Vec<Triggered> {
+    let mut guards = Vec::new();
+    for (rule, enforce) in catalog.rules.iter().filter_map(|rule| Some((rule, rule.enforce?))) {
+        guards.extend(rule.detectors().iter().filter_map(|detector| {
+            match detector {
+                DetectorUse::Own(logic) => Some(guard(rule, enforce, logic, &Condition::new())),
+                DetectorUse::Named(name) => catalog
+                    .detector(&name.text)
+                    .map(|named| guard(rule, enforce, &named.logic, &named.when)),
+            }
+        }));
+    }
+    guards
+}
+
+fn guard(rule: &Primitive<Rule>, enforce: Enforce, logic: &Logic, when: &Condition) -> Triggered {
+    let (on, check, reads) = match logic {
+        Logic::Matcher { detector, written } => (
+            detector.violation.triggers().join("|"),
+            Check::Matcher(written.to_json()),
+            detector.violation.reads(),
+        ),
+        // Nothing says what a function looks at.
+        Logic::Function { name, .. } => (
+            "*".to_owned(),
+            Check::Function(name.clone()),
+            Reads { calls: true, shell: true, replies: true, ..Reads::default() },
+        ),
+    };
+    let when = when.iter().map(|(axis, variants)| {
+        (axis.text.clone(), variants.iter().map(|variant| variant.text.clone()).collect())
+    });
+    let (id, text) = (rule.id().to_owned(), rule.text.text().to_owned());
+    Triggered {
+        on,
+        guard: Guard {
+            rule: id,
+            enforce,
+            check,
+            paths: rule.paths.clone(),
+            when: when.collect(),
+            text,
+        },
+        reads,
+    }
+}

@@ -1,0 +1,193 @@
+//! `harness.lock`: what the build tells the hook, the stock binary and the next build.
+//!
+//! The file is JSON Lines, one record a line, so that it diffs and merges well and the hook can skip
+//! a guard without parsing it. These types are the stored format; the model never is.
+
+mod guard;
+mod pack;
+mod reader;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+pub use guard::{Check, Guard, Registration};
+pub(crate) use guard::{Triggered, guards};
+pub use pack::Pack;
+pub use reader::{Enforcement, read_enforcement};
+
+use crate::finding::{Finding, Lint, Span};
+use crate::render::SettingsRules;
+use crate::resolve::Axes;
+use crate::source::SourceFile;
+
+/// The name of the file, which lies beside `harness.toml`.
+pub const FILE: &str = "harness.lock";
+const VERSION: u32 = 1;
+
+/// The whole file.
+#[derive(Debug, Default)]
+pub struct Lock {
+    pub(crate) guards: Vec<Triggered>,
+    pub(crate) facts: Facts,
+    pub(crate) primitives: Vec<Listed>,
+    pub(crate) packs: Vec<Pack>,
+    pub(crate) losses: Vec<Loss>,
+    pub(crate) owned: Owned,
+}
+
+/// What the hook needs on every call, besides the guards.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Facts {
+    /// The choices that the stances offer.
+    pub stances: Axes,
+    /// Whether a guard that can stop a call looks at shell commands.
+    pub guards_shell: bool,
+    /// The project's own binary, if a guard needs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub binary: Option<Binary>,
+}
+
+/// The binary that holds a project's Rust.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Binary {
+    /// Its name, as Cargo builds it; `None` if the crate has no such binary.
+    pub name: Option<String>,
+    /// The functions that it must hold.
+    pub functions: Vec<String>,
+    /// The files that declare Rust primitives, relative to the project.
+    pub sources: Vec<String>,
+}
+
+/// One primitive in force.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Listed {
+    pub(crate) key: String,
+    pub(crate) source: String,
+    pub(crate) digest: String,
+}
+
+/// Something that a runtime cannot express.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Loss {
+    /// The runtime's name.
+    pub runtime: String,
+    /// What happens instead.
+    pub outcome: String,
+    /// The keys of the primitives that it affects.
+    pub primitives: Vec<String>,
+}
+
+/// What we wrote, and so may change or remove.
+#[derive(Debug, Default)]
+pub(crate) struct Owned {
+    /// Digests by path. A merge that is still in conflict leaves two.
+    pub(crate) files: BTreeMap<String, Vec<String>>,
+    pub(crate) settings: BTreeMap<String, (Json, SettingsRules)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    #[serde(rename = "harness-lock")]
+    version: u32,
+    #[serde(default)]
+    note: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Record {
+    Facts(Facts),
+    Primitive(Listed),
+    Pack(pack::Record),
+    Loss(Loss),
+    File { path: String, digest: String },
+    Settings { path: String, entries: Json, rules: SettingsRules },
+}
+
+impl Lock {
+    /// What the next build needs of an existing lock: its packs and what it owns.
+    ///
+    /// Both sides of a merge conflict are read, so that building is the way to settle it.
+    pub(crate) fn parse(file: &SourceFile) -> Result<Lock, Finding> {
+        let text = file.text(FILE)?;
+        let is_marker = |line: &str| {
+            ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
+                .iter()
+                .any(|marker| line.starts_with(marker))
+        };
+        let mut lines =
+            (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty() && !is_marker(line));
+        check_header(lines.next().map_or("", |(_, line)| line))?;
+        let mut lock = Lock::default();
+        for (number, line) in lines.filter(|(_, line)| {
+            !line.starts_with(Triggered::PREFIX) && !line.starts_with("{\"primitive\"")
+        }) {
+            match serde_json::from_str(line).map_err(|error| damaged(number, &error))? {
+                Record::File { path, digest } => {
+                    lock.owned.files.entry(path).or_default().push(digest)
+                }
+                Record::Settings { path, entries, rules } => {
+                    drop(lock.owned.settings.insert(path, (entries, rules)))
+                }
+                Record::Pack(record) => Pack::absorb(&mut lock.packs, record),
+                Record::Facts(_) | Record::Primitive(_) | Record::Loss(_) => {}
+            }
+        }
+        Ok(lock)
+    }
+
+    /// The text of the file.
+    pub(crate) fn into_text(self) -> String {
+        let header = Header {
+            version: VERSION,
+            note: "Written by harness. Commit it; do not edit it.".to_owned(),
+        };
+        let files = self.owned.files.into_iter();
+        let files = files.flat_map(|(path, digests)| {
+            digests.into_iter().map(move |digest| Record::File { path: path.clone(), digest })
+        });
+        let settings = self.owned.settings.into_iter().map(|(path, (mut entries, rules))| {
+            entries.sort_all_objects();
+            Record::Settings { path, entries, rules }
+        });
+        // The facts follow the guards, so a hook that reaches them has seen every guard.
+        let records = std::iter::once(Record::Facts(self.facts))
+            .chain(self.primitives.into_iter().map(Record::Primitive))
+            .chain(self.packs.into_iter().flat_map(Pack::into_records).map(Record::Pack))
+            .chain(self.losses.into_iter().map(Record::Loss))
+            .chain(files)
+            .chain(settings);
+        std::iter::once(line(&header))
+            .chain(self.guards.iter().map(line))
+            .chain(records.map(|record| line(&record)))
+            .collect()
+    }
+}
+
+fn line(record: &impl Serialize) -> String {
+    serde_json::to_string(record).expect("a record has string keys and cannot fail to serialise")
+        + "\n"
+}
+
+fn check_header(line: &str) -> Result<(), Finding> {
+    let Header { version, .. } = serde_json::from_str(line.trim_start_matches('\u{FEFF}'))
+        .map_err(|error| damaged(1, &error))?;
+    if version == VERSION {
+        return Ok(());
+    }
+    let message = format!("this is format {version}, and this `harness` reads format {VERSION}");
+    Err(Finding::new(Lint::InvalidValue, &Span::file(FILE), message, "upgrade `harness`"))
+}
+
+fn damaged(line: usize, cause: &dyn std::fmt::Display) -> Finding {
+    let help =
+        "restore it with `git checkout -- harness.lock`, or delete it; then run `harness generate`";
+    Finding::new(
+        Lint::InvalidSyntax,
+        &Span::at(FILE, line, 1),
+        format!("the lock file is damaged: {cause}"),
+        help,
+    )
+}

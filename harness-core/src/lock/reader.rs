@@ -1,0 +1,56 @@
+//! The hook's way into the lock file: it reads as far as the facts, and parses only the guards that an event concerns.
+
+use std::io::{BufRead, Read};
+
+use super::{Facts, Guard, Record, Triggered, check_header, damaged};
+use crate::finding::Finding;
+
+const LONGEST_LINE: u64 = 16 << 20;
+
+/// What the hook enforces on one event.
+#[derive(Debug, Default)]
+pub struct Enforcement {
+    /// The guards that the event concerns.
+    pub guards: Vec<Guard>,
+    /// What holds for every event.
+    pub facts: Facts,
+}
+
+/// Reads the guards for which `is_triggered` accepts a trigger. A file that ends early is an error, never fewer guards.
+pub fn read_enforcement(
+    mut lock: impl BufRead,
+    is_triggered: impl Fn(&str) -> bool,
+) -> Result<Enforcement, Finding> {
+    let (mut guards, mut line) = (Vec::new(), String::new());
+    for number in 1.. {
+        line.clear();
+        if lock
+            .by_ref()
+            .take(LONGEST_LINE)
+            .read_line(&mut line)
+            .map_err(|error| damaged(number, &error))?
+            == 0
+        {
+            break;
+        }
+        if number == 1 {
+            check_header(&line)?;
+        } else if let Some((on, _)) =
+            line.strip_prefix(Triggered::PREFIX).and_then(|rest| rest.split_once('"'))
+        {
+            if on.split('|').any(&is_triggered) {
+                guards.push(
+                    serde_json::from_str::<Triggered>(&line)
+                        .map_err(|error| damaged(number, &error))?
+                        .guard,
+                );
+            }
+        } else if !line.trim().is_empty() {
+            return match serde_json::from_str(&line).map_err(|error| damaged(number, &error))? {
+                Record::Facts(facts) => Ok(Enforcement { guards, facts }),
+                _ => Err(damaged(number, &"its records are out of order")),
+            };
+        }
+    }
+    Err(damaged(1, &"it ends early"))
+}

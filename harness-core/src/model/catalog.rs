@@ -1,0 +1,80 @@
+//! Every primitive in force in a project.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use super::{
+    Constraint, Declaration, Key, Kind, McpServer, NamedDetector, Presentation, Preset, Role, Rule,
+    Skill, Stance, Workflow,
+};
+
+/// The primitives left after overriding and disabling, each list by origin and then by id.
+#[derive(Debug, Default)]
+#[expect(missing_docs, reason = "each list is named for its kind")]
+pub struct Catalog {
+    /// Every declaration, those with mistakes included; the lists hold only what could be read.
+    pub declarations: BTreeMap<Key, Rc<Declaration>>,
+    pub rules: Vec<Primitive<Rule>>,
+    pub detectors: Vec<Primitive<NamedDetector>>,
+    pub stances: Vec<Primitive<Stance>>,
+    pub roles: Vec<Primitive<Role>>,
+    pub skills: Vec<Primitive<Skill>>,
+    pub workflows: Vec<Primitive<Workflow>>,
+    pub presentations: Vec<Primitive<Presentation>>,
+    pub constraints: Vec<Primitive<Constraint>>,
+    pub presets: Vec<Primitive<Preset>>,
+    pub servers: Vec<Primitive<McpServer>>,
+}
+
+impl Catalog {
+    /// Whether a primitive of `kind` has this id.
+    pub fn declares(&self, kind: Kind, id: &str) -> bool {
+        self.declarations.contains_key(&Key::new(kind, id))
+    }
+
+    /// The id of every primitive of `kind`.
+    pub fn ids(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        let keys = self.declarations.range(Key::new(kind, "")..).map(|(key, _)| key);
+        keys.take_while(move |key| key.kind == kind).map(|key| key.id.as_str())
+    }
+
+    /// The stance with this id.
+    pub fn stance(&self, id: &str) -> Option<&Primitive<Stance>> {
+        self.stances.iter().find(|stance| stance.id() == id)
+    }
+
+    /// The detector with this id.
+    pub fn detector(&self, id: &str) -> Option<&Primitive<NamedDetector>> {
+        self.detectors.iter().find(|detector| detector.id() == id)
+    }
+}
+
+/// A primitive's typed keys, beside its declaration.
+#[derive(Debug)]
+pub struct Primitive<T> {
+    /// Its name and origin.
+    pub declaration: Rc<Declaration>,
+    /// Its keys.
+    pub body: T,
+}
+
+impl<T> Primitive<T> {
+    /// Its id within its kind.
+    pub fn id(&self) -> &str {
+        &self.declaration.key.id
+    }
+
+    /// Whether it is the project's own.
+    pub fn is_own(&self) -> bool {
+        self.declaration.is_own()
+    }
+}
+
+impl<T> Deref for Primitive<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.body
+    }
+}

@@ -1,0 +1,85 @@
+//! What `harness.toml` says.
+
+use super::Selection;
+use crate::document::{Spanned, keywords};
+use crate::finding::{Level, Lint};
+
+/// A project's settings. The user's own file has the same keys.
+#[derive(Debug, Clone)]
+pub struct Config {
+    /// The runtimes to project into; `None` means those whose templates are marked as default.
+    pub runtimes: Option<Vec<Spanned>>,
+    /// Whether the stock primitives are in force.
+    pub catalog: bool,
+    /// Keys of primitives that are switched off.
+    pub disable: Vec<Spanned>,
+    /// The folder that gets the runtimes' files, relative to the project; empty for the project itself.
+    pub out: String,
+    /// The folder of the crate with the Rust primitives, relative to the project; empty for the project itself.
+    pub crate_folder: String,
+    /// Package names of the packs in force.
+    pub packs: Vec<Spanned>,
+    /// Whether this crate is itself a pack.
+    pub is_pack: bool,
+    /// The chosen variants.
+    pub stances: Selection,
+    /// Limits on always-loaded text.
+    pub caps: Caps,
+    /// Levels for warnings.
+    pub lints: Vec<(Lint, Level)>,
+    /// What a runtime does when `harness` is not installed.
+    pub on_missing: OnMissing,
+    /// The command that installs `harness` for this project.
+    pub install: Option<String>,
+}
+
+impl Config {
+    /// The name of the file.
+    pub const FILE: &'static str = "harness.toml";
+
+    /// The level of `lint` in this project.
+    pub fn level(&self, lint: Lint) -> Level {
+        self.lints
+            .iter()
+            .find(|(named, _)| *named == lint)
+            .map_or(lint.default_level(), |(_, level)| *level)
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Config {
+            runtimes: None,
+            catalog: true,
+            disable: Vec::new(),
+            out: String::new(),
+            crate_folder: String::new(),
+            packs: Vec::new(),
+            is_pack: false,
+            stances: Selection::new(),
+            caps: Caps { tokens: 4202, lines: 200 },
+            lints: Vec::new(),
+            on_missing: OnMissing::Deny,
+            install: None,
+        }
+    }
+}
+
+/// Limits on always-loaded text.
+#[derive(Debug, Clone, Copy)]
+pub struct Caps {
+    /// Characters divided by four.
+    pub tokens: usize,
+    /// Lines.
+    pub lines: usize,
+}
+
+keywords! {
+    /// What a runtime does with a tool call when `harness` is not installed.
+    pub enum OnMissing {
+        /// Blocks it.
+        Deny = "deny",
+        /// Runs it, and tells the user.
+        Warn = "warn",
+    }
+}

@@ -1,0 +1,132 @@
+//! A primitive before it is read: its name, its origin and its untyped keys.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::document::{Keyword, Node, Spanned, keywords};
+use crate::finding::Span;
+use crate::source::SourceFile;
+use crate::text::digest;
+
+keywords! {
+    /// A kind of primitive, spelt as its folder under `primitives/`.
+    pub enum Kind {
+        /// Standing behaviour.
+        Rule = "rules",
+        /// A detector that rules share by name.
+        Detector = "detectors",
+        /// A choice between variants.
+        Stance = "stances",
+        /// A subagent.
+        Role = "roles",
+        /// A procedure for the agent.
+        Skill = "skills",
+        /// A procedure that the user starts.
+        Workflow = "workflows",
+        /// The shape of replies.
+        Presentation = "presentation",
+        /// Stances that do not go together.
+        Constraint = "constraints",
+        /// Stances for `harness init` to start from.
+        Preset = "presets",
+        /// An MCP server entry.
+        Mcp = "mcp",
+    }
+}
+
+impl Kind {
+    /// The name of one such primitive, which is also its attribute's.
+    pub fn singular(self) -> &'static str {
+        self.word().trim_end_matches('s')
+    }
+}
+
+/// A primitive's full name, such as `rules/no-force-push`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    /// Its kind.
+    pub kind: Kind,
+    /// Its id within that kind.
+    pub id: String,
+}
+
+impl Key {
+    /// The key of `id` among primitives of `kind`.
+    pub fn new(kind: Kind, id: &str) -> Key {
+        Key { kind, id: id.to_owned() }
+    }
+
+    /// Reads `rules/no-force-push`.
+    pub fn parse(text: &str) -> Option<Key> {
+        let (kind, id) = text.split_once('/')?;
+        Some(Key::new(Kind::from_word(kind)?, id))
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.kind, self.id)
+    }
+}
+
+/// Who declared a primitive. A later origin may override an earlier one.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// The catalog that ships with `harness`.
+    Stock,
+    /// The pack with this package name.
+    Pack(Arc<str>),
+    /// The project itself.
+    Project,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Origin::Stock => formatter.write_str("stock"),
+            Origin::Pack(name) => write!(formatter, "pack {name}"),
+            Origin::Project => formatter.write_str("project"),
+        }
+    }
+}
+
+/// One TOML file, annotated item or entry of a pack.
+#[derive(Debug, Clone)]
+pub struct Declaration {
+    /// Its name.
+    pub key: Key,
+    /// Who declared it.
+    pub origin: Origin,
+    /// Where it starts.
+    pub span: Span,
+    /// Its keys; `None` if it did not parse, so that what refers to it is not blamed as well.
+    pub document: Option<Node>,
+    /// A skill's supporting files, by their paths inside the skill.
+    pub files: Vec<SourceFile>,
+    /// The Rust function that is its detector, as a binary's registry names it.
+    pub function: Option<Spanned>,
+}
+
+impl Declaration {
+    /// Changes when the meaning does, not with comments, layout or line ends.
+    pub fn digest(&self) -> String {
+        let mut content = self.document.as_ref().map(Node::to_json).unwrap_or_default().to_string();
+        for file in &self.files {
+            content += &format!("\n{} {}", file.path, file.digest());
+        }
+        digest(content.as_bytes())
+    }
+
+    /// Whether it is the project's own, and so the project's to fix.
+    pub fn is_own(&self) -> bool {
+        self.origin == Origin::Project
+    }
+
+    /// Whether it says that it replaces another.
+    pub fn overrides(&self) -> bool {
+        self.document
+            .as_ref()
+            .and_then(|document| document.get("overrides")?.boolean().ok())
+            .unwrap_or(false)
+    }
+}

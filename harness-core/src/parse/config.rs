@@ -1,0 +1,106 @@
+//! Reads `harness.toml`.
+
+use std::path::Path;
+
+use super::{read_line, read_string, stance::read_selection};
+use crate::document::{Keyword, Node, Table, parse_toml};
+use crate::finding::{Finding, Findings, Level, Lint, suggest};
+use crate::model::Config;
+use crate::source::{SourceFile, is_contained};
+
+const KEYS: &[&str] = &[
+    "runtimes", "catalog", "disable", "out", "crate", "packs", "pack", "stances", "caps", "lints",
+    "hook",
+];
+
+/// Parses the `harness.toml` in `folder`; `None` if there is none. Findings call it `shown_as`.
+pub fn load(folder: &Path, shown_as: &str) -> Result<Option<Node>, Finding> {
+    let file = SourceFile::read(folder, Config::FILE).map_err(|mut finding| {
+        finding.span.path = shown_as.into();
+        finding
+    })?;
+    file.map(|file| parse_toml(shown_as, &file.text(shown_as)?)).transpose()
+}
+
+/// Reads the settings. A key with a mistake keeps its default.
+pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
+    let mut table = Table::open(node, KEYS, findings);
+    let defaults = Config::default();
+    let mut config = Config {
+        runtimes: table.optional("runtimes", Node::strings),
+        catalog: table.optional("catalog", Node::boolean).unwrap_or(defaults.catalog),
+        disable: table.optional("disable", Node::strings).unwrap_or_default(),
+        out: table.optional("out", read_folder).unwrap_or_default(),
+        crate_folder: table.optional("crate", read_folder).unwrap_or_default(),
+        packs: table.optional("packs", Node::strings).unwrap_or_default(),
+        is_pack: table.optional("pack", Node::boolean).unwrap_or_default(),
+        stances: read_selection(&mut table, "stances"),
+        lints: read_lints(&mut table),
+        ..defaults
+    };
+    if let Some(node) = table.get("caps") {
+        let mut caps = Table::open(node, &["tokens", "lines"], table.findings);
+        config.caps.tokens = caps.optional("tokens", Node::count).unwrap_or(config.caps.tokens);
+        config.caps.lines = caps.optional("lines", Node::count).unwrap_or(config.caps.lines);
+    }
+    if let Some(node) = table.get("hook") {
+        let mut hook = Table::open(node, &["on_missing", "install"], table.findings);
+        config.on_missing = hook.optional("on_missing", Node::keyword).unwrap_or(config.on_missing);
+        config.install = hook.optional("install", read_line).map(|line| line.text);
+    }
+    config
+}
+
+/// A cloned project must not be able to make a build write outside it.
+fn read_folder(node: &Node) -> Result<String, Finding> {
+    let written = read_string(node)?;
+    let folder =
+        written.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/");
+    if written.starts_with(['/', '~']) || !(folder.is_empty() || is_contained(&folder)) {
+        return Err(node.invalid(
+            format!("`{written}` is not a folder inside the project"),
+            "use a relative path without `..`",
+        ));
+    }
+    if ["primitives", "templates"].contains(&folder.split('/').next().unwrap_or_default()) {
+        return Err(
+            node.invalid(format!("`{written}` holds the project's sources"), "use another folder")
+        );
+    }
+    Ok(folder)
+}
+
+fn read_lints(table: &mut Table) -> Vec<(Lint, Level)> {
+    let warnings = || {
+        Lint::ALL.iter().filter(|lint| lint.default_level() == Level::Warn).map(|lint| lint.word())
+    };
+    let mut levels = Vec::new();
+    for (name, level) in table.optional("lints", Node::entries).unwrap_or_default() {
+        let level = table.findings.take(level.keyword());
+        // Cargo takes a lint's name with either separator.
+        match Lint::from_word(&name.text.replace('_', "-")) {
+            Some(lint) if lint.default_level() == Level::Warn => {
+                levels.extend(level.map(|level| (lint, level)))
+            }
+            Some(lint) => {
+                let message = format!("`{lint}` is always an error");
+                table.findings.report(
+                    Lint::InvalidValue,
+                    &name.span,
+                    message,
+                    "remove this line; only warnings have a level",
+                );
+            }
+            None => {
+                let message = format!("unknown lint `{}`", name.text);
+                table.findings.report(
+                    Lint::UnknownKey,
+                    &name.span,
+                    message,
+                    suggest(&name.text, warnings()),
+                );
+            }
+        }
+    }
+    levels
+}

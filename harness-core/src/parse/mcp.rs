@@ -1,0 +1,78 @@
+//! Reads MCP server entries.
+
+use super::{read_line, read_string};
+use crate::document::{Node, Table};
+use crate::finding::{Finding, Lint};
+use crate::model::{Declaration, McpServer};
+
+pub(super) const KEYS: &[&str] =
+    &["description", "command", "args", "env", "pass_env", "url", "headers", "token_env"];
+const LOCAL_KEYS: &[&str] = &["command", "args", "env", "pass_env"];
+const REMOTE_KEYS: &[&str] = &["headers", "token_env"];
+
+pub(super) fn read_server(table: &mut Table, declaration: &Declaration) -> Option<McpServer> {
+    table.optional("description", read_line);
+    if table.mentions("url") {
+        refuse(table, LOCAL_KEYS, "url");
+        let headers = table.optional("headers", read_pairs).unwrap_or_default();
+        let token_env = table.optional("token_env", read_variable);
+        return Some(McpServer::Remote {
+            url: table.required("url", read_string)?,
+            headers,
+            token_env,
+        });
+    }
+    if !table.mentions("command") {
+        let help = "add `command` for a local server, or `url` for a remote one";
+        table.findings.report(
+            Lint::MissingKey,
+            &declaration.span,
+            "this server has no address",
+            help,
+        );
+        return None;
+    }
+    refuse(table, REMOTE_KEYS, "command");
+    let args = table.optional("args", |node| {
+        node.one_or_many().iter().map(|arg| arg.string().map(str::to_owned)).collect()
+    });
+    let env = table.optional("env", read_pairs).unwrap_or_default();
+    let pass_env =
+        table.optional("pass_env", |node| node.one_or_many().iter().map(read_variable).collect());
+    let command = table.required("command", read_string)?;
+    Some(McpServer::Local {
+        command,
+        args: args.unwrap_or_default(),
+        env,
+        pass_env: pass_env.unwrap_or_default(),
+    })
+}
+
+fn refuse(table: &mut Table, keys: &[&str], address: &str) {
+    for key in keys {
+        if let Some(node) = table.get(key) {
+            table.findings.push(
+                node.invalid(format!("`{key}` does not go with `{address}`"), "remove one of them"),
+            );
+        }
+    }
+}
+
+fn read_pairs(node: &Node) -> Result<Vec<(String, String)>, Finding> {
+    let pairs = node
+        .entries()?
+        .iter()
+        .map(|(name, value)| Ok((name.text.clone(), value.string()?.to_owned())));
+    let mut pairs = pairs.collect::<Result<Vec<_>, Finding>>()?;
+    pairs.sort();
+    Ok(pairs)
+}
+
+fn read_variable(node: &Node) -> Result<String, Finding> {
+    let name = read_string(node)?;
+    if name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_') {
+        return Ok(name);
+    }
+    Err(node
+        .invalid("this is not the name of a variable", "give the name alone, such as `WIKI_TOKEN`"))
+}

@@ -1,0 +1,89 @@
+//! Decides which declarations are in force: overriding, disabling, and refusing an accidental twin.
+
+use std::collections::BTreeMap;
+
+use crate::finding::{Findings, Lint, suggest};
+use crate::model::{Config, Declaration, Key, Origin};
+
+/// Layers `declarations` by origin. `is_stock` knows the stock keys even where the catalog is off.
+pub fn merge(
+    mut declarations: Vec<Declaration>,
+    config: &Config,
+    is_stock: impl Fn(&Key) -> bool,
+    findings: &mut Findings,
+) -> Vec<Declaration> {
+    declarations
+        .sort_by(|left, right| (&left.origin, &left.span).cmp(&(&right.origin, &right.span)));
+    let mut by_key: BTreeMap<Key, Vec<Declaration>> = BTreeMap::new();
+    for declaration in declarations {
+        by_key.entry(declaration.key.clone()).or_default().push(declaration);
+    }
+    for (key, layers) in &by_key {
+        if layers[0].overrides() && layers[0].is_own() && !is_stock(key) {
+            let message = format!("`{key}` overrides nothing");
+            let others = by_key
+                .iter()
+                .filter(|(other, layers)| other.kind == key.kind && !layers[0].is_own());
+            let nearest = suggest(&key.id, others.map(|(other, _)| other.id.as_str()));
+            let span = layers[0]
+                .document
+                .as_ref()
+                .and_then(|document| document.get("overrides"))
+                .map(|node| &node.span);
+            let help = format!("remove `overrides`, or fix the id: {nearest}");
+            findings.report(
+                Lint::DanglingReference,
+                span.unwrap_or(&layers[0].span),
+                message,
+                help,
+            );
+        }
+    }
+    let known: Vec<String> = if config.disable.is_empty() {
+        Vec::new()
+    } else {
+        by_key.keys().map(Key::to_string).collect()
+    };
+    for name in &config.disable {
+        let is_known = Key::parse(&name.text)
+            .is_some_and(|key| by_key.remove(&key).is_some() || is_stock(&key));
+        if !is_known && !known.contains(&name.text) {
+            let with_kind =
+                known.iter().find(|key| key.split_once('/').is_some_and(|(_, id)| id == name.text));
+            let help = suggest(with_kind.unwrap_or(&name.text), known.iter().map(String::as_str));
+            findings.report(
+                Lint::DanglingReference,
+                &name.span,
+                format!("there is no `{}` to disable", name.text),
+                help,
+            );
+        }
+    }
+    by_key.into_values().filter_map(|layers| topmost(layers, findings)).collect()
+}
+
+fn topmost(mut layers: Vec<Declaration>, findings: &mut Findings) -> Option<Declaration> {
+    let top = layers.pop()?;
+    let Some(below) = layers.last() else { return Some(top) };
+    let message = format!("`{}` is already declared at {}", top.key, below.span);
+    match (&below.origin, &top.origin) {
+        (Origin::Project, _) => {
+            findings.report(Lint::DuplicateId, &top.span, message, "rename or remove one of them")
+        }
+        (Origin::Pack(_), Origin::Pack(_)) => {
+            let help = format!(
+                "declare your own with `overrides = true`, or add `{}` to `disable`",
+                top.key
+            );
+            findings.report(Lint::DuplicateId, &top.span, message, help);
+        }
+        _ if top.overrides() || top.document.is_none() => {}
+        _ => findings.report(
+            Lint::DuplicateId,
+            &top.span,
+            message,
+            "add `overrides = true` to replace it, or pick another id",
+        ),
+    }
+    Some(top)
+}

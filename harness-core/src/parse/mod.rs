@@ -1,0 +1,134 @@
+//! From files to the typed catalog.
+//!
+//! [`files`] and [`rust`] find declarations, [`merge`] decides which are in force, and
+//! [`read_catalog`] reads their keys. A mistake that one declaration shows by itself is reported
+//! here; one that takes the whole catalog to see belongs to [`crate::check`].
+
+mod agent;
+pub mod config;
+pub mod files;
+mod mcp;
+pub mod merge;
+mod rule;
+pub mod rust;
+mod stance;
+
+use std::rc::Rc;
+
+use crate::document::{Node, Table};
+use crate::finding::{Finding, Findings, Lint, Span};
+use crate::model::{Catalog, Declaration, Kind, Primitive, Prose};
+
+const LONGEST_ID: usize = 64;
+
+/// Reads every declaration's keys.
+pub fn read_catalog(mut declarations: Vec<Declaration>, findings: &mut Findings) -> Catalog {
+    declarations.sort_by(|left, right| (&left.origin, &left.key).cmp(&(&right.origin, &right.key)));
+    let mut catalog = Catalog::default();
+    for declaration in declarations.into_iter().map(Rc::new) {
+        catalog.declarations.insert(declaration.key.clone(), declaration.clone());
+        let mut reader = Reader { declaration, findings };
+        match reader.declaration.key.kind {
+            Kind::Rule => catalog.rules.extend(reader.read(rule::RULE_KEYS, rule::read_rule)),
+            Kind::Detector => {
+                catalog.detectors.extend(reader.read(rule::DETECTOR_KEYS, rule::read_detector))
+            }
+            Kind::Stance => {
+                catalog.stances.extend(reader.read(stance::STANCE_KEYS, stance::read_stance))
+            }
+            Kind::Constraint => catalog
+                .constraints
+                .extend(reader.read(stance::CONSTRAINT_KEYS, stance::read_constraint)),
+            Kind::Preset => {
+                catalog.presets.extend(reader.read(stance::PRESET_KEYS, stance::read_preset))
+            }
+            Kind::Role => catalog.roles.extend(reader.read(agent::ROLE_KEYS, agent::read_role)),
+            Kind::Skill => catalog.skills.extend(reader.read(agent::SKILL_KEYS, agent::read_skill)),
+            Kind::Workflow => {
+                catalog.workflows.extend(reader.read(agent::WORKFLOW_KEYS, agent::read_workflow))
+            }
+            Kind::Presentation => catalog
+                .presentations
+                .extend(reader.read(agent::PRESENTATION_KEYS, agent::read_presentation)),
+            Kind::Mcp => catalog.servers.extend(reader.read(mcp::KEYS, mcp::read_server)),
+        }
+    }
+    catalog
+}
+
+struct Reader<'a> {
+    declaration: Rc<Declaration>,
+    findings: &'a mut Findings,
+}
+
+impl Reader<'_> {
+    fn read<T>(
+        &mut self,
+        keys: &[&'static str],
+        read: fn(&mut Table, &Declaration) -> Option<T>,
+    ) -> Option<Primitive<T>> {
+        let declaration = &self.declaration;
+        let has_valid_id =
+            self.findings.take(check_id(&declaration.key.id, &declaration.span)).is_some();
+        // A Rust function is the detector, and these are what a `[detector]` table would add to it.
+        let function_keys: &[&str] =
+            if declaration.function.is_some() { &["opportunity", "fires", "quiet"] } else { &[] };
+        let keys = [keys, function_keys, &["overrides"]].concat();
+        let mut table = Table::open(declaration.document.as_ref()?, &keys, self.findings);
+        table.optional("overrides", Node::boolean);
+        let body = read(&mut table, declaration).filter(|_| has_valid_id)?;
+        Some(Primitive { declaration: declaration.clone(), body })
+    }
+}
+
+/// An id becomes a file name, a YAML scalar and a command, so it must be safe as each.
+pub(crate) fn check_id(id: &str, span: &Span) -> Result<(), Finding> {
+    let is_allowed = |character: char| {
+        character.is_ascii_lowercase() || character.is_ascii_digit() || character == '-'
+    };
+    if id.len() <= LONGEST_ID
+        && id.chars().all(is_allowed)
+        && id.starts_with(|first: char| first.is_ascii_alphanumeric())
+    {
+        return Ok(());
+    }
+    let plain: String = id
+        .to_lowercase()
+        .chars()
+        .map(|character| if is_allowed(character) { character } else { '-' })
+        .collect();
+    let example = Some(plain.trim_matches('-'))
+        .filter(|plain| (1..=LONGEST_ID).contains(&plain.len()))
+        .unwrap_or("my-rule");
+    let help = format!(
+        "use up to {LONGEST_ID} lower-case letters, digits and hyphens, such as `{example}`"
+    );
+    Err(Finding::new(Lint::InvalidId, span, format!("`{id}` is not a valid id"), help))
+}
+
+/// Reads `text`, with the `expand` beside it.
+fn read_prose(table: &mut Table) -> Option<Prose> {
+    let expand =
+        table.optional("expand", |node| node.one_or_many().iter().map(Node::keyword).collect());
+    Some(Prose {
+        written: table.required("text", Node::spanned)?,
+        expand: expand.unwrap_or_default(),
+    })
+}
+
+/// A short text, such as a description, on one line however it was wrapped.
+fn read_line(node: &Node) -> Result<crate::document::Spanned, Finding> {
+    let mut line = node.spanned()?;
+    line.text = line
+        .text
+        .split('\n')
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
+    Ok(line)
+}
+
+fn read_string(node: &Node) -> Result<String, Finding> {
+    node.spanned().map(|string| string.text)
+}

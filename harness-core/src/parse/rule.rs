@@ -1,0 +1,134 @@
+//! Reads rules and detectors.
+
+use super::{read_line, read_prose, read_string, stance::read_condition};
+use crate::detect::{Detector, Examples, Matcher};
+use crate::document::{Node, Spanned, Table, Value};
+use crate::finding::{Finding, Lint};
+use crate::model::{Declaration, DetectorUse, Logic, Measure, NamedDetector, Rule};
+
+pub(super) const RULE_KEYS: &[&str] =
+    &["text", "expand", "skill", "paths", "enforce", "detector", "opt_out"];
+pub(super) const DETECTOR_KEYS: &[&str] =
+    &["description", "when", "violation", "opportunity", "fires", "quiet"];
+
+pub(super) fn read_rule(table: &mut Table, declaration: &Declaration) -> Option<Rule> {
+    let text = read_prose(table);
+    let skill = table.optional("skill", Node::spanned);
+    let paths = table
+        .optional("paths", |node| node.one_or_many().iter().map(read_glob).collect())
+        .unwrap_or_default();
+    let enforce = table.optional("enforce", Node::keyword);
+    check_measure(table, declaration);
+    // A rule whose measure is wrong still has text, which the caps must count in the same run.
+    let measure = match table.get("opt_out").and_then(|node| node.string().ok()) {
+        Some(reason) if table.get("detector").is_none() => {
+            Measure::OptOut(reason.trim().to_owned())
+        }
+        _ => Measure::Detectors(read_detectors(table, declaration)),
+    };
+    Some(Rule { text: text?, skill, paths, enforce, measure })
+}
+
+pub(super) fn read_detector(table: &mut Table, declaration: &Declaration) -> Option<NamedDetector> {
+    table.optional("description", read_line);
+    let when = table.optional("when", read_condition).unwrap_or_default();
+    let logic = match &declaration.function {
+        Some(function) => read_function(table, function),
+        None => read_matcher(table)?,
+    };
+    Some(NamedDetector { when, logic })
+}
+
+/// A rule has a detector or an honest opt-out: one of them, never both.
+fn check_measure(table: &mut Table, declaration: &Declaration) {
+    let id = &declaration.key.id;
+    let is_empty_list = |node: &Node| node.one_or_many().is_empty();
+    let has_detector = declaration.function.is_some()
+        || (table.mentions("detector") && !table.get("detector").is_some_and(is_empty_list));
+    if let Some(opt_out) = table.get("opt_out") {
+        if has_detector {
+            let message = format!("rule `{id}` has both a detector and an opt-out");
+            table.findings.report(
+                Lint::DetectorWithOptOut,
+                &opt_out.span,
+                message,
+                "remove `opt_out`, or the detector",
+            );
+        } else if table
+            .findings
+            .take(opt_out.string())
+            .is_some_and(|reason| reason.trim().is_empty())
+        {
+            let message = format!("rule `{id}` opts out with a blank reason");
+            table.findings.report(
+                Lint::BlankOptOut,
+                &opt_out.span,
+                message,
+                "say in `opt_out` why no detector can exist",
+            );
+        }
+    } else if !has_detector && !table.mentions("opt_out") {
+        let message = format!("rule `{id}` has neither a detector nor an opt-out");
+        let help = "give it a `detector`, or say in `opt_out` why none can exist";
+        table.findings.report(Lint::RuleWithoutDetector, &declaration.span, message, help);
+    }
+    if let Some(enforce) = table.get("enforce").filter(|_| !has_detector) {
+        let message = format!("rule `{id}` is enforced, but has no detector to enforce it with");
+        table.findings.report(
+            Lint::EnforceWithoutDetector,
+            &enforce.span,
+            message,
+            "give it a `detector`, or remove `enforce`",
+        );
+    }
+}
+
+fn read_detectors(table: &mut Table, declaration: &Declaration) -> Vec<DetectorUse> {
+    let own = declaration
+        .function
+        .as_ref()
+        .map(|function| DetectorUse::Own(Box::new(read_function(table, function))));
+    let listed =
+        table.get("detector").map_or(&[][..], Node::one_or_many).iter().filter_map(|node| {
+            match &node.value {
+                // A Rust detector goes by its function's name as well as by its id.
+                Value::String(name) => Some(DetectorUse::Named(Spanned {
+                    text: name.replace('_', "-"),
+                    span: node.span.clone(),
+                })),
+                _ => read_matcher(&mut Table::open(node, &Detector::KEYS, table.findings))
+                    .map(Box::new)
+                    .map(DetectorUse::Own),
+            }
+        });
+    own.into_iter().chain(listed).collect()
+}
+
+fn read_matcher(table: &mut Table) -> Option<Logic> {
+    let detector = Box::new(Detector::read(table)?);
+    Some(Logic::Matcher { detector, written: table.get("violation")?.clone() })
+}
+
+fn read_function(table: &mut Table, function: &Spanned) -> Logic {
+    if let Some(violation) = table.get("violation") {
+        table.findings.push(
+            violation
+                .invalid("the function already says what a violation is", "remove `violation`"),
+        );
+    }
+    if let Some(opportunity) = table.get("opportunity") {
+        Matcher::read(opportunity, table.findings);
+    }
+    Logic::Function { name: function.text.clone(), examples: Examples::read(table) }
+}
+
+pub(super) fn read_glob(node: &Node) -> Result<String, Finding> {
+    let glob = read_string(node)?;
+    match fast_glob::validate(&glob) {
+        Ok(()) => Ok(glob),
+        Err(error) => Err(node.invalid(
+            format!("`{glob}` is not a glob: {error}"),
+            "write one such as `src/**/*.rs`",
+        )),
+    }
+}

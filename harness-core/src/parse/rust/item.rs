@@ -1,0 +1,232 @@
+//! One annotated item as a [`Declaration`]: its name is the id and its doc comment is the text.
+
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned as _;
+use syn::{Attribute, Expr, ExprLit, Ident, Item, ItemEnum, Lit, Meta, Signature};
+
+use super::arguments::Locator;
+use crate::document::{Node, Spanned, Value};
+use crate::finding::{Finding, Findings, Lint, Span};
+use crate::model::{Declaration, Key, Kind, Origin};
+
+/// What one attribute declares.
+#[derive(Debug)]
+pub struct Annotated {
+    /// The declaration; its keys are not yet checked.
+    pub declaration: Declaration,
+    tokens: Vec<(Span, proc_macro2::Span)>,
+}
+
+impl Annotated {
+    /// The tokens that a finding is about, for the compiler to underline.
+    pub fn tokens_at(&self, span: &Span) -> Option<proc_macro2::Span> {
+        let position = |span: &Span| (span.line, span.column);
+        self.tokens
+            .iter()
+            .find(|(known, _)| position(known) == position(span))
+            .map(|(_, tokens)| *tokens)
+    }
+}
+
+/// Reads `#[harness::<kind>(<arguments>)] <item>`, found in the file `path` of `package`.
+pub fn declare(
+    kind: Kind,
+    arguments: TokenStream,
+    item: &Item,
+    path: &str,
+    package: &str,
+    findings: &mut Findings,
+) -> Annotated {
+    let mut locator = Locator::new(path);
+    let name = name_and_attributes(item).map(|(name, _)| name);
+    let span = locator.span(name.map_or(item.span(), Ident::span));
+    let mut key = Key { kind, id: name.map(kebab_case).unwrap_or_default() };
+    let entries = findings.take(read_entries(&mut key, arguments, item, &span, &mut locator));
+    let function = matches!(item, Item::Fn(_))
+        .then(|| Spanned { text: format!("{package}:{key}"), span: span.clone() });
+    let document = entries.map(|entries| Node { value: Value::Table(entries), span: span.clone() });
+    let declaration =
+        Declaration { key, origin: Origin::Project, span, document, files: Vec::new(), function };
+    Annotated { declaration, tokens: locator.tokens }
+}
+
+type Entries = Vec<(Spanned, Node)>;
+
+fn read_entries(
+    key: &mut Key,
+    arguments: TokenStream,
+    item: &Item,
+    span: &Span,
+    locator: &mut Locator,
+) -> Result<Entries, Finding> {
+    let attributes = check_item(key.kind, item, span)?;
+    let mut entries = locator.arguments(arguments).map_err(|error| {
+        let at =
+            if error.span().start().line == 0 { span.clone() } else { locator.span(error.span()) };
+        Finding::new(
+            Lint::InvalidSyntax,
+            &at,
+            error.to_string(),
+            "write the arguments as `key = \"value\", …`",
+        )
+    })?;
+    if let Some(index) = entries.iter().position(|(name, _)| name.text == "id") {
+        key.id = entries.remove(index).1.string()?.to_owned();
+    }
+    let doc_key = match key.kind {
+        Kind::Rule | Kind::Role | Kind::Skill | Kind::Workflow | Kind::Presentation => "text",
+        Kind::Constraint => "reason",
+        Kind::Detector | Kind::Stance | Kind::Preset | Kind::Mcp => "description",
+    };
+    if let Some((name, _)) = entries.iter().find(|(name, _)| name.text == doc_key) {
+        let message = format!("in Rust, the doc comment is the `{doc_key}`");
+        return Err(Finding::new(
+            Lint::UnknownKey,
+            &name.span,
+            message,
+            "move this into a `///` comment on the item",
+        ));
+    }
+    match read_doc(attributes, locator)? {
+        Some(doc) => entries.push(entry(doc_key, doc)),
+        None if matches!(key.kind, Kind::Detector | Kind::Stance | Kind::Mcp) => {}
+        None => {
+            return Err(undocumented(
+                &format!("{} `{}`", key.kind.singular(), key.id),
+                doc_key,
+                span,
+            ));
+        }
+    }
+    if let Item::Enum(stance) = item {
+        add_variants(stance, &mut entries, span, locator)?;
+    }
+    Ok(entries)
+}
+
+pub(super) fn name_and_attributes(item: &Item) -> Option<(&Ident, &[Attribute])> {
+    match item {
+        Item::Fn(item) => Some((&item.sig.ident, &item.attrs)),
+        Item::Struct(item) => Some((&item.ident, &item.attrs)),
+        Item::Enum(item) => Some((&item.ident, &item.attrs)),
+        _ => None,
+    }
+}
+
+fn check_item<'a>(kind: Kind, item: &'a Item, span: &Span) -> Result<&'a [Attribute], Finding> {
+    const DETECTOR: &str = "`fn(event: &harness::Event) -> bool`";
+    let expected = match (kind, item) {
+        (Kind::Rule | Kind::Detector, Item::Fn(function)) if is_detector(&function.sig) => {
+            return Ok(&function.attrs);
+        }
+        (Kind::Stance, Item::Enum(stance)) if !stance.variants.is_empty() => {
+            return Ok(&stance.attrs);
+        }
+        (Kind::Stance, _) => "an enum with one variant for each choice".to_owned(),
+        (Kind::Detector, _) => format!("a {DETECTOR}"),
+        (_, Item::Struct(marker)) => return Ok(&marker.attrs),
+        (Kind::Rule, _) => format!("a {DETECTOR}, or on a unit struct"),
+        _ => "a unit struct".to_owned(),
+    };
+    let message = format!("`#[harness::{}]` does not go on this item", kind.singular());
+    Err(Finding::new(Lint::UnsupportedItem, span, message, format!("put it on {expected}")))
+}
+
+/// The compiler checks the types; this catches the shapes for which its errors would be obscure.
+fn is_detector(signature: &Signature) -> bool {
+    signature.inputs.len() == 1
+        && signature.asyncness.is_none()
+        && matches!(signature.output, syn::ReturnType::Type(..))
+}
+
+fn add_variants(
+    stance: &ItemEnum,
+    entries: &mut Entries,
+    span: &Span,
+    locator: &mut Locator,
+) -> Result<(), Finding> {
+    let mut variants = Entries::new();
+    for variant in &stance.variants {
+        let id =
+            Spanned { text: kebab_case(&variant.ident), span: locator.span(variant.ident.span()) };
+        let text = read_doc(&variant.attrs, locator)?
+            .ok_or_else(|| undocumented(&format!("variant `{}`", id.text), "text", &id.span))?;
+        let node = Node { span: id.span.clone(), value: Value::Table(vec![entry("text", text)]) };
+        variants.push((id, node));
+    }
+    if !entries.iter().any(|(name, _)| name.text == "default") {
+        let is_marked = |variant: &syn::Variant| {
+            variant.attrs.iter().any(|attribute| attribute.path().is_ident("default"))
+        };
+        let (id, _) = &variants[stance.variants.iter().position(is_marked).unwrap_or(0)];
+        entries.push(entry(
+            "default",
+            Node { value: Value::String(id.text.clone()), span: id.span.clone() },
+        ));
+    }
+    entries.push(entry("variants", Node { value: Value::Table(variants), span: span.clone() }));
+    Ok(())
+}
+
+fn read_doc(attributes: &[Attribute], locator: &mut Locator) -> Result<Option<Node>, Finding> {
+    let mut lines = Vec::new();
+    let mut whole: Option<Span> = None;
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("doc")) {
+        let Meta::NameValue(doc) = &attribute.meta else { continue };
+        let span = locator.span(doc.value.span());
+        let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = &doc.value else {
+            let help = "write it as a `///` comment, or declare this primitive in TOML";
+            return Err(Finding::new(
+                Lint::UnsupportedItem,
+                &span,
+                "the build cannot read doc text that a macro makes",
+                help,
+            ));
+        };
+        lines.extend(text.value().split('\n').map(|line| line.trim_end_matches('\r').to_owned()));
+        whole = Some(Span { end_line: span.end_line, ..whole.unwrap_or(span) });
+    }
+    let indent_of = |line: &String| line.len() - line.trim_start_matches(' ').len();
+    let Some(indent) = lines.iter().filter(|line| !line.trim().is_empty()).map(indent_of).min()
+    else {
+        return Ok(None);
+    };
+    let text = lines
+        .iter()
+        .map(|line| line.get(indent..).unwrap_or_default())
+        .collect::<Vec<_>>()
+        .join("\n");
+    Ok(whole.map(|span| Node { value: Value::String(text), span }))
+}
+
+fn entry(key: &str, node: Node) -> (Spanned, Node) {
+    (Spanned { text: key.to_owned(), span: node.span.clone() }, node)
+}
+
+fn undocumented(what: &str, key: &str, span: &Span) -> Finding {
+    Finding::new(
+        Lint::MissingKey,
+        span,
+        format!("{what} has no {key}"),
+        "write it as a `///` comment above the item",
+    )
+}
+
+/// `no_dbg`, `NoDbg` and `NO_DBG` are all `no-dbg`; `UseHTTPClient` is `use-http-client`.
+fn kebab_case(name: &Ident) -> String {
+    let characters: Vec<char> = name.unraw().to_string().trim_matches('_').chars().collect();
+    let mut id = String::new();
+    for (index, &character) in characters.iter().enumerate() {
+        let before =
+            index.checked_sub(1).map(|index| characters[index]).filter(|&before| before != '_');
+        let ends_acronym = characters.get(index + 1).is_some_and(|after| after.is_lowercase());
+        if character.is_uppercase()
+            && before.is_some_and(|before| !before.is_uppercase() || ends_acronym)
+        {
+            id.push('-');
+        }
+        id.extend(if character == '_' { '-' } else { character }.to_lowercase());
+    }
+    id
+}

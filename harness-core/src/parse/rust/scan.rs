@@ -1,0 +1,269 @@
+//! Follows `mod` from a package's roots and collects its annotated items.
+//!
+//! The scan sees text, not what the compiler makes of it. So it refuses a primitive under `cfg`,
+//! and the macros refuse one that the scan did not see.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{Attribute, Expr, ExprLit, Item, ItemMod, Lit, Meta, UseTree};
+
+use super::item::{declare, name_and_attributes};
+use super::manifest::Manifest;
+use crate::document::Keyword;
+use crate::event::path::{normalize, slashed};
+use crate::finding::{Findings, Lint, Span};
+use crate::model::{Declaration, Kind};
+use crate::parse::read_catalog;
+use crate::source::SourceFile;
+
+/// What a package's source declares.
+#[derive(Debug, Default)]
+pub struct Scan {
+    /// The annotated items.
+    pub declarations: Vec<Declaration>,
+    /// Every file that was read, relative to the project.
+    pub files: BTreeSet<String>,
+    /// The binary that calls `harness::main!`.
+    pub binary: Option<String>,
+    /// Mistakes that the compiler or a macro also reports, with better spans.
+    pub local: Findings,
+}
+
+/// Scans the library and the binaries of `manifest`, in the project at `root`.
+pub fn scan(root: &Path, manifest: &Manifest, findings: &mut Findings) -> Scan {
+    let mut scanner = Scanner {
+        root,
+        package: &manifest.package,
+        scan: Scan::default(),
+        calls_main: false,
+        findings,
+    };
+    let mut binary = None;
+    if let Some(library) = &manifest.library {
+        scanner.file(&library.path, parent(&library.path), &Scope::default());
+    }
+    for target in &manifest.binaries {
+        scanner.file(&target.path, parent(&target.path), &Scope::default());
+        if scanner.calls_main {
+            binary.get_or_insert_with(|| target.name.clone());
+        }
+    }
+    Scan { binary, ..scanner.scan }
+}
+
+struct Scanner<'a> {
+    root: &'a Path,
+    package: &'a str,
+    scan: Scan,
+    calls_main: bool,
+    findings: &'a mut Findings,
+}
+
+/// What an item inherits from the modules around it.
+#[derive(Default, Clone)]
+struct Scope {
+    is_conditional: bool,
+    /// Attributes that a `use` brought in, by their local names.
+    imported: BTreeMap<String, Kind>,
+}
+
+/// Where a module stands, and where its children's files are.
+struct Module<'a> {
+    file: &'a str,
+    children: &'a str,
+    /// What a `#[path]` in it is relative to.
+    paths: &'a str,
+}
+
+impl Scanner<'_> {
+    fn file(&mut self, path: &str, children: &str, scope: &Scope) {
+        let Ok(Some(file)) = SourceFile::read(self.root, path) else { return };
+        if !self.scan.files.insert(path.to_owned()) {
+            return;
+        }
+        let Some(text) = self.scan.local.take(file.text(path)) else { return };
+        // Most files of a large application hold neither, and parsing is the scan's whole cost.
+        if !text.contains("harness") && !text.contains("mod ") && scope.imported.is_empty() {
+            return;
+        }
+        self.calls_main |= text.contains("harness") && text.contains("main!");
+        match syn::parse_file(&text) {
+            Ok(parsed) => {
+                let scope = Scope {
+                    is_conditional: scope.is_conditional || has_cfg(&parsed.attrs),
+                    ..scope.clone()
+                };
+                self.items(
+                    &parsed.items,
+                    &Module { file: path, children, paths: parent(path) },
+                    scope,
+                );
+            }
+            // The compiler may well accept a file under a false `cfg`, and says what is wrong with any other.
+            Err(error) if text.contains("harness") && !scope.is_conditional => {
+                let at = error.span().start();
+                let span = Span::at(path, at.line.max(1), at.column + 1);
+                self.scan.local.report(
+                    Lint::InvalidSyntax,
+                    &span,
+                    error.to_string(),
+                    "make the file valid Rust",
+                );
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn items(&mut self, items: &[Item], module: &Module, mut scope: Scope) {
+        let inherited = std::mem::take(&mut scope.imported);
+        for item in items {
+            if let Item::Use(import) = item {
+                collect_imports(&import.tree, &inherited, &mut scope.imported);
+            }
+        }
+        for item in items {
+            match item {
+                Item::Mod(child) => self.module(child, module, &scope),
+                _ => self.item(item, module.file, &scope),
+            }
+        }
+    }
+
+    fn module(&mut self, child: &ItemMod, module: &Module, scope: &Scope) {
+        let scope = Scope {
+            is_conditional: scope.is_conditional || has_cfg(&child.attrs),
+            ..scope.clone()
+        };
+        let named = path_attribute(&child.attrs).map(|path| join(module.paths, &path));
+        let folder = join(module.children, &child.ident.unraw().to_string());
+        match (&child.content, named) {
+            (Some((_, items)), named) => {
+                let folder = named.unwrap_or(folder);
+                self.items(
+                    items,
+                    &Module { file: module.file, children: &folder, paths: &folder },
+                    scope,
+                );
+            }
+            (None, Some(path)) => self.file(&path, parent(&path), &scope),
+            (None, None) => {
+                self.file(&format!("{folder}.rs"), &folder, &scope);
+                self.file(&format!("{folder}/mod.rs"), &folder, &scope);
+            }
+        }
+    }
+
+    fn item(&mut self, item: &Item, path: &str, scope: &Scope) {
+        let Some((_, attributes)) = name_and_attributes(item) else { return };
+        for attribute in attributes {
+            let Some(kind) = kind_of(attribute, scope) else { continue };
+            let arguments =
+                attribute.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+            let mut local = Findings::default();
+            let declaration =
+                declare(kind, arguments, item, path, self.package, &mut local).declaration;
+            read_catalog(vec![declaration.clone()], &mut local);
+            self.scan.local.append(local);
+            let variants = if let Item::Enum(stance) = item {
+                Vec::from_iter(&stance.variants)
+            } else {
+                Vec::new()
+            };
+            if scope.is_conditional
+                || has_cfg(attributes)
+                || variants.iter().any(|variant| has_cfg(&variant.attrs))
+            {
+                let message = format!(
+                    "`{}` is under a `cfg`, so builds could disagree about it",
+                    declaration.key
+                );
+                self.findings.report(
+                    Lint::UnsupportedItem,
+                    &declaration.span,
+                    message,
+                    "move it out from under the `cfg`",
+                );
+            }
+            self.scan.declarations.push(declaration);
+        }
+    }
+}
+
+fn kind_of(attribute: &Attribute, scope: &Scope) -> Option<Kind> {
+    let segments: Vec<String> =
+        attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
+    match segments.as_slice() {
+        [name] => scope.imported.get(name).copied(),
+        [facade, name] if facade == "harness" => attributes().get(name).copied(),
+        _ => None,
+    }
+}
+
+fn attributes() -> BTreeMap<String, Kind> {
+    Kind::ALL.iter().map(|kind| (kind.singular().to_owned(), *kind)).collect()
+}
+
+/// Follows `use harness::…` and `use super::…`, which is how attributes are imported in practice.
+fn collect_imports(
+    tree: &UseTree,
+    inherited: &BTreeMap<String, Kind>,
+    imported: &mut BTreeMap<String, Kind>,
+) {
+    fn pick(
+        tree: &UseTree,
+        offered: &BTreeMap<String, Kind>,
+        imported: &mut BTreeMap<String, Kind>,
+    ) {
+        let mut import = |name: &syn::Ident, local: &syn::Ident| {
+            imported.extend(offered.get(&name.to_string()).map(|kind| (local.to_string(), *kind)));
+        };
+        match tree {
+            UseTree::Name(name) => import(&name.ident, &name.ident),
+            UseTree::Rename(rename) => import(&rename.ident, &rename.rename),
+            UseTree::Glob(_) => imported.extend(offered.clone()),
+            UseTree::Group(group) => {
+                group.items.iter().for_each(|tree| pick(tree, offered, imported))
+            }
+            UseTree::Path(_) => {}
+        }
+    }
+    match tree {
+        UseTree::Path(path) if path.ident == "harness" => pick(&path.tree, &attributes(), imported),
+        UseTree::Path(path) if path.ident == "super" => pick(&path.tree, inherited, imported),
+        UseTree::Group(group) => {
+            group.items.iter().for_each(|tree| collect_imports(tree, inherited, imported))
+        }
+        _ => {}
+    }
+}
+
+fn has_cfg(attributes: &[Attribute]) -> bool {
+    attributes.iter().any(|attribute| {
+        // A conditional doc comment would make the text differ between builds.
+        let is_conditional_doc = attribute.path().is_ident("cfg_attr")
+            && attribute.to_token_stream().to_string().contains(", doc =");
+        attribute.path().is_ident("cfg")
+            || (is_conditional_doc && matches!(attribute.style, syn::AttrStyle::Outer))
+    })
+}
+
+fn path_attribute(attributes: &[Attribute]) -> Option<String> {
+    attributes.iter().find_map(|attribute| match &attribute.meta {
+        Meta::NameValue(pair) if pair.path.is_ident("path") => match &pair.value {
+            Expr::Lit(ExprLit { lit: Lit::Str(path), .. }) => Some(path.value()),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+fn join(folder: &str, path: &str) -> String {
+    slashed(&normalize(&Path::new(folder).join(path)))
+}

@@ -1,0 +1,140 @@
+//! Keeps text from being run, imported or substituted by the runtime that reads it.
+
+use std::cell::OnceCell;
+
+use regex_lite::Regex;
+
+use super::runtime::{Each, Runtime, string};
+use crate::document::{Node, Table};
+use crate::finding::{Findings, Lint, Span};
+use crate::markdown::{Code, lines};
+use crate::model::{Expansion, Prose};
+use crate::text::shorten;
+
+/// One thing that a runtime expands: a `[[syntax]]` table of its `runtime.toml`.
+#[derive(Debug)]
+pub(super) struct Syntax {
+    /// The name by which an author asks for it.
+    expansion: Expansion,
+    places: Vec<Each>,
+    /// What the runtime does, to follow its title in a message.
+    effect: String,
+    /// A line without this is not searched, and most texts never need the pattern compiled.
+    marker: String,
+    /// Matches within one line; the group `at` is the active text, and the escape goes in front of it.
+    pattern: String,
+    regex: OnceCell<Option<Regex>>,
+    spares_code: bool,
+    escape: Option<String>,
+    /// Whether the runtime takes the escape out again, so that the model sees the text as written.
+    is_lossless: bool,
+    span: Span,
+}
+
+impl Syntax {
+    pub(super) fn read(node: &Node, findings: &mut Findings) -> Option<Syntax> {
+        let keys =
+            ["name", "in", "effect", "marker", "pattern", "spares_code", "escape", "lossless"];
+        let mut table = Table::open(node, &keys, findings);
+        Some(Syntax {
+            expansion: table.required("name", Node::keyword)?,
+            places: table
+                .required("in", |node| node.one_or_many().iter().map(Node::keyword).collect())?,
+            effect: table.required("effect", string)?,
+            marker: table.required("marker", string)?,
+            pattern: table.required("pattern", string)?,
+            regex: OnceCell::new(),
+            spares_code: table.optional("spares_code", Node::boolean).unwrap_or_default(),
+            escape: table.optional("escape", string),
+            is_lossless: table.optional("lossless", Node::boolean).unwrap_or_default(),
+            span: node.span.clone(),
+        })
+    }
+
+    /// The offset and text of each place where the runtime would act.
+    fn find<'a>(&self, text: &'a str, findings: &mut Findings) -> Vec<(usize, &'a str)> {
+        if !text.contains(&self.marker) {
+            return Vec::new();
+        }
+        let Some(regex) = self.regex.get_or_init(|| Regex::new(&self.pattern).ok()) else {
+            findings.report(
+                Lint::BrokenTemplate,
+                &self.span,
+                "`pattern` is not a regular expression",
+                "fix it",
+            );
+            return Vec::new();
+        };
+        let code = self.spares_code.then(|| Code::of(text));
+        let marked = lines(text).filter(|(_, line)| line.contains(&self.marker));
+        let found = marked.flat_map(|(start, line)| {
+            regex.captures_iter(line).filter_map(move |captures| {
+                captures.name("at").map(|at| (start + at.start(), at.as_str()))
+            })
+        });
+        found
+            .filter(|(offset, _)| !code.as_ref().is_some_and(|code| code.contains(*offset)))
+            .collect()
+    }
+}
+
+/// The text as it must be written for `runtime` to take it literally in a file of this kind.
+///
+/// With `warn`, reports each text that the model will not see exactly as written.
+pub(super) fn literal(
+    prose: &Prose,
+    runtime: &Runtime,
+    place: Each,
+    warn: bool,
+    findings: &mut Findings,
+) -> String {
+    let text = prose.text();
+    let mut escapes: Vec<(usize, &str)> = Vec::new();
+    for syntax in runtime.syntaxes.iter().filter(|syntax| {
+        syntax.places.contains(&place) && !prose.expand.contains(&syntax.expansion)
+    }) {
+        let found = syntax.find(text, findings);
+        escapes.extend(
+            syntax
+                .escape
+                .iter()
+                .flat_map(|escape| found.iter().map(move |(offset, _)| (*offset, escape.as_str()))),
+        );
+        if let Some((offset, active)) = found.first().filter(|_| warn && !syntax.is_lossless) {
+            let written = &prose.written;
+            let span = written
+                .span
+                .within(&written.text, written.text.trim_end().len() - text.len() + offset);
+            let outcome = if syntax.escape.is_some() {
+                "so it is escaped, and the model sees the escape"
+            } else {
+                "and it cannot be escaped"
+            };
+            let message = format!(
+                "{} {} at `{}`, {outcome}",
+                runtime.title,
+                syntax.effect,
+                shorten(active.trim(), 40)
+            );
+            let reword = if syntax.spares_code { "put it in backticks" } else { "reword it" };
+            let help = match place {
+                Each::Settings => {
+                    "name the variable in `pass_env` or `token_env`, which every runtime honours"
+                        .to_owned()
+                }
+                _ => {
+                    format!("{reword}, or ask for this with `expand = [\"{}\"]`", syntax.expansion)
+                }
+            };
+            findings.report(Lint::ExpandedText, &span, message, help);
+        }
+    }
+    escapes.sort_unstable();
+    escapes.dedup_by_key(|(offset, _)| *offset);
+    let (mut literal, mut copied) = (String::with_capacity(text.len()), 0);
+    for (offset, escape) in escapes {
+        literal.extend([&text[copied..offset], escape]);
+        copied = offset;
+    }
+    literal + &text[copied..]
+}

@@ -1,0 +1,86 @@
+//! Lists what a project uses and a runtime cannot express, so that nothing is dropped silently.
+
+use super::runtime::{Each, Feature, Runtime};
+use super::view::{ARGUMENTS, Subject};
+use crate::document::Keyword;
+use crate::lock::Loss;
+use crate::model::{Authority, Enforce, Primitive};
+
+pub(super) fn losses(subject: &Subject, runtime: &Runtime) -> Vec<Loss> {
+    let loss = |feature: &Feature| {
+        let outcome = runtime
+            .lacks
+            .get(feature)
+            .map(String::as_str)
+            .or_else(|| unrendered(*feature, runtime))?;
+        let primitives = users(subject, *feature);
+        (!primitives.is_empty()).then(|| Loss {
+            runtime: runtime.name.clone(),
+            outcome: outcome.to_owned(),
+            primitives,
+        })
+    };
+    let passed_over = Vec::from_iter(
+        subject
+            .selected_presentations()
+            .rev()
+            .skip(1)
+            .map(|style| style.declaration.key.to_string()),
+    );
+    let outcome = "one presentation applies at a time, and another was selected".to_owned();
+    let passed_over = (!passed_over.is_empty()).then(|| Loss {
+        runtime: runtime.name.clone(),
+        outcome,
+        primitives: passed_over,
+    });
+    Feature::ALL.iter().filter_map(loss).chain(passed_over).collect()
+}
+
+/// A kind with no template is lost whether or not `runtime.toml` says so.
+fn unrendered(feature: Feature, runtime: &Runtime) -> Option<&'static str> {
+    let each = match feature {
+        Feature::Role => Each::Role,
+        Feature::Skill => Each::Skill,
+        Feature::Workflow => Each::Workflow,
+        Feature::Presentation => Each::Presentation,
+        Feature::Mcp | Feature::Enforcement => Each::Settings,
+        _ => return None,
+    };
+    (!runtime.renders(each)).then_some(if feature == Feature::Enforcement {
+        "not enforced"
+    } else {
+        "not projected"
+    })
+}
+
+fn users(subject: &Subject, feature: Feature) -> Vec<String> {
+    fn keys<T>(primitives: &[Primitive<T>], uses: impl Fn(&T) -> bool) -> Vec<String> {
+        primitives
+            .iter()
+            .filter(|primitive| uses(primitive))
+            .map(|primitive| primitive.declaration.key.to_string())
+            .collect()
+    }
+    let catalog = subject.catalog;
+    match feature {
+        Feature::ScopedRule => keys(&catalog.rules, |rule| !rule.paths.is_empty()),
+        Feature::Enforcement => keys(&catalog.rules, |rule| rule.enforce.is_some()),
+        Feature::Ask => keys(&catalog.rules, |rule| rule.enforce == Some(Enforce::Ask)),
+        Feature::Role => keys(&catalog.roles, |_| true),
+        Feature::ConfinedRole => {
+            keys(&catalog.roles, |role| role.authority != Authority::WorkspaceWrite)
+        }
+        Feature::ArtifactRole => {
+            keys(&catalog.roles, |role| role.authority == Authority::ArtifactWrite)
+        }
+        Feature::Skill => keys(&catalog.skills, |_| true),
+        Feature::Workflow => keys(&catalog.workflows, |_| true),
+        Feature::WorkflowArguments => {
+            keys(&catalog.workflows, |workflow| workflow.text.text().contains(ARGUMENTS))
+        }
+        Feature::Presentation => {
+            Vec::from_iter(subject.presentation().map(|style| style.declaration.key.to_string()))
+        }
+        Feature::Mcp => keys(&catalog.servers, |_| true),
+    }
+}

@@ -1,0 +1,183 @@
+//! From the catalog to each runtime's files, through the templates.
+//!
+//! Rendering returns paths and bytes and writes nothing. It knows no runtime by name: each is a
+//! folder under `templates/`, described by its `runtime.toml`.
+
+mod expansion;
+mod filters;
+mod limits;
+mod loss;
+mod runtime;
+mod templates;
+mod view;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+pub(crate) use limits::check_limits;
+pub use runtime::{Feature, Runtime, SettingsRules};
+pub use templates::Templates;
+pub(crate) use view::Subject;
+
+use crate::finding::{Findings, Lint, Span};
+use crate::install::settings::Document;
+use crate::lock::Loss;
+use crate::source::{is_contained, under};
+use runtime::{Each, Output};
+
+/// Everything that a project generates, by path relative to the project.
+#[derive(Debug, Default)]
+pub struct Projection {
+    /// The files.
+    pub outputs: BTreeMap<String, Rendered>,
+    /// What the runtimes cannot express.
+    pub losses: Vec<Loss>,
+}
+
+/// What belongs at one path.
+#[derive(Debug)]
+pub struct Rendered {
+    /// What goes there.
+    pub content: Content,
+    /// What to blame if something else wants the same path.
+    source: Span,
+}
+
+/// A file that is wholly ours, or our entries in one that is shared.
+#[derive(Debug, PartialEq)]
+pub enum Content {
+    /// A whole file.
+    File {
+        /// Its bytes.
+        bytes: Vec<u8>,
+        /// Whether it may be run.
+        is_executable: bool,
+    },
+    /// Entries of a settings file.
+    Settings {
+        /// The file as it would be with nothing else in it.
+        entries: serde_json::Value,
+        /// How the runtime treats that file.
+        rules: SettingsRules,
+    },
+}
+
+/// The file that a registered hook prints when it cannot find `harness`.
+const INSTALL_FILE: &str = ".harness/install";
+
+/// Renders every output of every runtime.
+pub(crate) fn render(
+    subject: &Subject,
+    templates: &Templates,
+    findings: &mut Findings,
+) -> Projection {
+    let mut projection = Projection::default();
+    for runtime in &templates.runtimes {
+        for output in &runtime.outputs {
+            for view in subject.views(runtime, output, findings) {
+                let path = output.path.replace("{id}", view.id());
+                let source = view.declaration.map_or(&output.span, |declaration| &declaration.span);
+                let Some(text) = findings.take(templates.render(output, &view.context)) else {
+                    continue;
+                };
+                let Some(content) = content_of(output, text, findings) else { continue };
+                projection.add(under(&subject.config.out, &path), content, source, findings);
+
+                let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+                for file in view
+                    .declaration
+                    .filter(|_| output.takes_files)
+                    .iter()
+                    .flat_map(|skill| &skill.files)
+                {
+                    let content = Content::File {
+                        bytes: file.bytes.to_vec(),
+                        is_executable: file.is_executable,
+                    };
+                    projection.add(
+                        under(&subject.config.out, &under(folder, &file.path)),
+                        content,
+                        source,
+                        findings,
+                    );
+                }
+            }
+        }
+        projection.losses.extend(loss::losses(subject, runtime));
+    }
+    if let Some(command) = subject.install.filter(|_| subject.hook.is_some()) {
+        let content =
+            Content::File { bytes: format!("{command}\n").into_bytes(), is_executable: false };
+        projection.add(
+            under(&subject.config.out, INSTALL_FILE),
+            content,
+            &Span::file(crate::model::Config::FILE),
+            findings,
+        );
+    }
+    projection
+}
+
+/// A template that renders nothing asks for no file.
+fn content_of(output: &Output, text: String, findings: &mut Findings) -> Option<Content> {
+    if text.trim().is_empty() {
+        return None;
+    }
+    if output.each != Each::Settings {
+        let text = format!("{}\n", text.trim_start_matches('\n').trim_end());
+        return Some(Content::File { bytes: text.into_bytes(), is_executable: false });
+    }
+    match Document::parse(&output.path, text.as_bytes()) {
+        Ok(document) => {
+            Some(Content::Settings { entries: document.to_json(), rules: output.rules.clone() })
+        }
+        Err(finding) => {
+            let message = format!(
+                "this does not render valid settings: {} (line {} of the result)",
+                finding.message, finding.span.line
+            );
+            findings.report(
+                Lint::BrokenTemplate,
+                &Span::file(format!("templates/{}", output.template)),
+                message,
+                "fix the template",
+            );
+            None
+        }
+    }
+}
+
+impl Projection {
+    fn add(&mut self, path: String, content: Content, source: &Span, findings: &mut Findings) {
+        if !is_contained(&path) {
+            let help = "use a relative path with no `..`, `:` or backslash";
+            return findings.report(
+                Lint::InvalidValue,
+                source,
+                format!("`{path}` cannot be an output"),
+                help,
+            );
+        }
+        match self.outputs.entry(path) {
+            Entry::Vacant(vacant) => {
+                vacant.insert(Rendered { content, source: source.clone() });
+            }
+            Entry::Occupied(taken) if taken.get().content == content => {}
+            Entry::Occupied(taken) => {
+                let mut sources = [&taken.get().source, source];
+                sources.sort_by_key(|span| span.path.starts_with('<'));
+                let message = format!(
+                    "`{}` would get different content from here and from {}",
+                    taken.key(),
+                    sources[1]
+                );
+                findings.report(
+                    Lint::OutputCollision,
+                    sources[0],
+                    message,
+                    "rename one of them, or disable the other",
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The stock templates with a project's overrides laid over them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use tera::{Context, ErrorKind, Tera};
+
+use super::filters;
+use super::runtime::{Output, Runtime};
+use crate::document::{Node, parse_toml};
+use crate::finding::{Finding, Findings, Lint, Span, suggest};
+use crate::model::Config;
+use crate::source::{SourceFile, read_folder};
+
+/// The folder of files that several runtimes read.
+const CROSS_RUNTIME: &str = "cross-runtime";
+const MANIFEST: &str = "runtime.toml";
+
+/// A project's runtimes and their compiled templates.
+#[derive(Debug)]
+pub struct Templates {
+    /// The runtimes in force, by name.
+    pub runtimes: Vec<Runtime>,
+    /// `None` if a template does not compile.
+    tera: Option<Tera>,
+}
+
+/// Files by their paths under `templates/`, each with the name that findings carry.
+type Files = BTreeMap<String, (String, SourceFile)>;
+
+impl Templates {
+    /// The folder that holds templates, in a project and in the stock catalog.
+    pub const FOLDER: &'static str = "templates";
+
+    pub(crate) fn load(
+        root: &Path,
+        stock: &[SourceFile],
+        config: &Config,
+        findings: &mut Findings,
+    ) -> Templates {
+        let name_of = |file: &SourceFile| Some(file.path.strip_prefix("templates/")?.to_owned());
+        let mut files: Files = stock
+            .iter()
+            .filter_map(|file| {
+                Some((name_of(file)?, (format!("<stock>/{}", file.path), file.clone())))
+            })
+            .collect();
+        let stock_names: Vec<String> = files.keys().cloned().collect();
+        let names = runtime_names(root, &files, config, findings);
+
+        // A crate may keep its own web templates here too, so only these folders are read.
+        let folders = || names.iter().map(String::as_str).chain([CROSS_RUNTIME]);
+        for folder in folders() {
+            let overrides = read_folder(root, &format!("{}/{folder}", Self::FOLDER), findings);
+            files.extend(
+                overrides
+                    .into_iter()
+                    .filter_map(|file| Some((name_of(&file)?, (file.path.to_string(), file)))),
+            );
+        }
+        files.retain(|name, _| folders().any(|folder| name.split('/').next() == Some(folder)));
+        let texts: BTreeMap<&str, String> = files
+            .iter()
+            .filter_map(|(name, (shown_as, file))| {
+                Some((name.as_str(), findings.take(file.text(shown_as))?))
+            })
+            .collect();
+        check_used(&files, &texts, &stock_names, findings);
+
+        let read_runtime = |name: &String| {
+            let path = format!("{name}/{MANIFEST}");
+            let manifest =
+                findings.take(parse_toml(&files.get(&path)?.0, texts.get(path.as_str())?))?;
+            Runtime::read(name, &manifest, findings)
+        };
+        let runtimes = names.iter().filter_map(read_runtime).collect();
+        let mut tera = Tera::default();
+        tera.autoescape_on(Vec::<&'static str>::new());
+        filters::register(&mut tera);
+        let compiled =
+            tera.add_raw_templates(texts.iter().filter(|(name, _)| name.ends_with(".tera")));
+        let compiled = findings
+            .take(compiled.map_err(|error| broken_template(&error, &Span::file(Self::FOLDER))));
+        Templates { runtimes, tera: compiled.map(|()| tera) }
+    }
+
+    pub(super) fn render(&self, output: &Output, context: &Context) -> Result<String, Finding> {
+        let Some(tera) = &self.tera else { return Ok(String::new()) };
+        tera.render(&output.template, context)
+            .map_err(|error| broken_template(&error, &output.span))
+    }
+}
+
+fn runtime_names(
+    root: &Path,
+    stock: &Files,
+    config: &Config,
+    findings: &mut Findings,
+) -> Vec<String> {
+    let manifests = || {
+        stock.iter().filter_map(|(name, file)| {
+            Some((name.strip_suffix(MANIFEST)?.strip_suffix('/')?, file))
+        })
+    };
+    let Some(listed) = &config.runtimes else {
+        let is_default = |(shown_as, file): &(String, SourceFile)| {
+            let manifest = file.text(shown_as).and_then(|text| parse_toml(shown_as, &text));
+            manifest
+                .is_ok_and(|manifest| manifest.get("default").map(Node::boolean) == Some(Ok(true)))
+        };
+        return manifests()
+            .filter(|(_, file)| is_default(file))
+            .map(|(name, _)| name.to_owned())
+            .collect();
+    };
+    let mut names = Vec::new();
+    for name in listed {
+        let is_own = || {
+            crate::parse::check_id(&name.text, &name.span).is_ok()
+                && root.join(Templates::FOLDER).join(&name.text).join(MANIFEST).is_file()
+        };
+        if manifests().any(|(known, _)| known == name.text) || is_own() {
+            names.push(name.text.clone());
+        } else {
+            let help = suggest(&name.text, manifests().map(|(known, _)| known));
+            findings.report(
+                Lint::UnknownRuntime,
+                &name.span,
+                format!("unknown runtime `{}`", name.text),
+                help,
+            );
+        }
+    }
+    names.sort();
+    names.dedup();
+    names
+}
+
+/// An override under a misspelt name would otherwise do nothing, silently.
+fn check_used(
+    files: &Files,
+    texts: &BTreeMap<&str, String>,
+    stock_names: &[String],
+    findings: &mut Findings,
+) {
+    for (name, (shown_as, _)) in files.iter().filter(|(name, _)| !stock_names.contains(name)) {
+        let base = name.rsplit('/').next().unwrap_or(name);
+        let is_named =
+            |text: &String| [base, name].iter().any(|name| text.contains(&format!("\"{name}\"")));
+        if base != MANIFEST && !texts.values().any(is_named) {
+            let help = suggest(name, stock_names.iter().map(String::as_str));
+            findings.report(
+                Lint::IgnoredFile,
+                &Span::file(&**shown_as),
+                "this overrides no template, and nothing names it",
+                help,
+            );
+        }
+    }
+}
+
+fn broken_template(error: &tera::Error, fallback: &Span) -> Finding {
+    let (span, message) = match error.kind() {
+        ErrorKind::SyntaxError(report) | ErrorKind::RenderingError(report) => {
+            let path = format!("{}/{}", Templates::FOLDER, report.filename());
+            (
+                Span::at(path, report.span().start_line, report.span().start_col + 1),
+                report.message().to_owned(),
+            )
+        }
+        _ => {
+            // Some of tera's errors come already drawn, with the place on a line of its own.
+            let drawn = error.to_string();
+            let place = drawn.lines().find_map(|line| {
+                let mut parts = line.trim().strip_prefix("--> ")?.split(':');
+                Some(Span::at(
+                    format!("{}/{}", Templates::FOLDER, parts.next()?),
+                    parts.next()?.parse().ok()?,
+                    parts.next()?.parse().ok()?,
+                ))
+            });
+            let message =
+                drawn.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned();
+            (place.unwrap_or_else(|| fallback.clone()), message)
+        }
+    };
+    Finding::new(
+        Lint::BrokenTemplate,
+        &span,
+        message.trim_end_matches('.'),
+        "fix the template, or delete it to use the stock one",
+    )
+}

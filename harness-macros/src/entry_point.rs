@@ -1,0 +1,16 @@
+//! Expands `harness::main!()`.
+
+use harness_core::cargo::Scanned;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+pub(crate) fn expand() -> TokenStream {
+    let Scanned { library, packs, functions, .. } = Scanned::current().unwrap_or_default();
+    // The linker drops a library that the binary never names, and its primitives with it.
+    let library = library.filter(|_| std::env::var_os("CARGO_BIN_NAME").is_some());
+    let libraries = library.iter().chain(&packs).map(|name| format_ident!("{name}"));
+    quote!({
+        #(use ::#libraries as _;)*
+        ::harness::__private::main(&[#(#functions),*])
+    })
+}

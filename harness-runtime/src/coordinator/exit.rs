@@ -1,0 +1,100 @@
+//! The one way out of the hook: a single reply, in time, whether or not anything went wrong.
+
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::{self, ExitCode};
+use std::sync::{Mutex, Once};
+use std::thread;
+use std::time::Duration;
+
+use harness_core::text::{one_line, shorten};
+
+use crate::handover::{self, Handed};
+use crate::outage::Outage;
+use crate::policies;
+use crate::port::{Adapter, Moment};
+
+/// The registered timeout is ten seconds, and a runtime may let a call run once that passes.
+const DEADLINE: Duration = Duration::from_secs(6);
+/// A binary that was handed to gives up sooner, so that the one waiting for it still has time to judge.
+const HANDED_OVER_MARGIN: Duration = Duration::from_secs(2);
+
+/// Where the latest panic happened. Its message is left out, as it may quote the payload.
+static PANICKED_AT: Mutex<String> = Mutex::new(String::new());
+static FINISHED: Mutex<()> = Mutex::new(());
+
+#[derive(Clone)]
+pub(super) struct Exit {
+    adapter: &'static dyn Adapter,
+    event: String,
+    moment: Moment,
+    pub(super) handed: Option<Handed>,
+}
+
+impl Exit {
+    /// Starts the clock.
+    pub(super) fn arm(adapter: &'static dyn Adapter, event: &str, moment: Moment) -> Exit {
+        let exit =
+            Exit { adapter, event: event.to_owned(), moment, handed: Handed::to_this_process() };
+        let (late, deadline) =
+            (exit.clone(), DEADLINE - exit.handed.map_or(Duration::ZERO, |_| HANDED_OVER_MARGIN));
+        // With no thread to be had, the runtime's own timeout still stands.
+        let _ = thread::Builder::new().stack_size(256 << 10).spawn(move || {
+            thread::sleep(deadline);
+            late.finish(Err(Outage::Fault(format!(
+                "the hook did not finish within {} seconds",
+                deadline.as_secs()
+            ))));
+        });
+        exit
+    }
+
+    /// Prints the reply in one piece and ends the process. Of two threads, the second never prints.
+    pub(super) fn finish(&self, outcome: Result<String, Outage>) -> ! {
+        let _first = FINISHED.lock();
+        let stdout = match (outcome, self.handed) {
+            (Ok(reply), None) => reply,
+            (Ok(reply), Some(_)) => handover::answer(Ok(&reply)),
+            (Err(Outage::Fault(cause)), Some(_)) => handover::answer(Err(&cause)),
+            (Err(outage), Some(_)) => handover::answer(Err(&outage.to_string())),
+            (Err(outage), None) => self.adapter.render(
+                &self.event,
+                None,
+                &policies::without_situation(self.moment, &outage),
+            ),
+        };
+        let mut out = io::stdout().lock();
+        let is_printed = out.write_all(stdout.as_bytes()).and_then(|()| out.flush()).is_ok();
+        // The registered command turns a failure into a denial where one is due.
+        process::exit(if is_printed { 0 } else { 1 })
+    }
+}
+
+/// There is no valid reply to an event that the adapter does not know, so the status must say it.
+pub(super) fn unknown_event(adapter: &dyn Adapter, event: &str) -> ExitCode {
+    let event = one_line(&shorten(event, 64));
+    let _ = writeln!(
+        io::stderr(),
+        "harness: {} has no event `{event}`; help: run `harness generate`",
+        adapter.name()
+    );
+    ExitCode::from(2)
+}
+
+/// Runs `work`, and turns a panic into a fault of `what`.
+pub(crate) fn guarded<T>(what: &str, work: impl FnOnce() -> T) -> Result<T, Outage> {
+    static QUIET: Once = Once::new();
+    QUIET.call_once(|| {
+        panic::set_hook(Box::new(|panic| {
+            if let (Ok(mut place), Some(location)) = (PANICKED_AT.lock(), panic.location()) {
+                *place = format!(" at {}:{}", location.file(), location.line());
+            }
+        }));
+    });
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| {
+        Outage::Fault(format!(
+            "{what} panicked{}",
+            PANICKED_AT.lock().map(|place| place.clone()).unwrap_or_default()
+        ))
+    })
+}

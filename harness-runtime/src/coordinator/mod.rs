@@ -1,0 +1,88 @@
+//! One process for each event: read the payload, ask every policy, print one reply.
+//!
+//! Whatever goes wrong, the runtime gets a reply, and for a tool call that reply is a denial that
+//! names the cause. The order in which policies speak is in [`crate::policies`].
+
+mod exit;
+pub(crate) mod opinion;
+pub(crate) mod situation;
+
+use std::io::{self, Read};
+use std::process::ExitCode;
+
+use harness_core::detect::{EventWords, is_triggered};
+use harness_core::source::SourceFile;
+
+use self::exit::Exit;
+pub(crate) use self::exit::guarded;
+use self::situation::Situation;
+use crate::handover::{self, Handed};
+use crate::outage::Outage;
+use crate::policies;
+use crate::port::{Adapter, MAX_PAYLOAD, Rejection};
+use crate::project::Project;
+use crate::registry::Function;
+
+/// What this binary has compiled in.
+#[derive(Debug, Clone, Copy)]
+pub struct Installation {
+    /// The stock catalog and templates.
+    pub stock: &'static [SourceFile],
+    /// The Rust primitives.
+    pub functions: &'static [Function],
+}
+
+/// Answers the hook for `event`, the runtime's own name for it, and ends the process.
+pub fn run(adapter: &'static dyn Adapter, event: &str, installation: Installation) -> ExitCode {
+    let Some(moment) = adapter.moment(event) else { return exit::unknown_event(adapter, event) };
+    let exit = Exit::arm(adapter, event, moment);
+    exit.finish(guarded("the hook", || answer(adapter, event, installation, exit.handed)).flatten())
+}
+
+fn answer(
+    adapter: &'static dyn Adapter,
+    event: &str,
+    installation: Installation,
+    handed: Option<Handed>,
+) -> Result<String, Outage> {
+    let payload = read_payload()?;
+    let hook = adapter.normalize(event, &payload).map_err(Outage::Payload)?;
+    let words = hook.event.as_ref().map(EventWords::of);
+    let concerns = |trigger: &str| words.as_ref().is_some_and(|words| is_triggered(trigger, words));
+    let (project, mut outage) = Project::of_session(
+        [adapter.launch_folder(), hook.cwd.clone()],
+        installation.stock,
+        concerns,
+    );
+
+    if let Some(binary) = &project.enforcement.facts.binary
+        && let Some(lacking) = binary
+            .functions
+            .iter()
+            .find(|name| installation.functions.iter().all(|held| held.name() != *name))
+    {
+        let reply = match handed {
+            Some(_) => Err(Outage::MissingFunction(lacking.clone())),
+            None => {
+                handover::hand_over(&project, binary, &["hook", adapter.name(), event], &payload)
+            }
+        };
+        match reply {
+            Ok(reply) => return Ok(reply),
+            Err(cause) => outage = outage.or(Some(cause)),
+        }
+    }
+    let situation =
+        Situation::new(adapter, hook, project, installation, outage, handed == Some(Handed::Stale));
+    let reply = policies::decide(&situation);
+    Ok(adapter.render(event, Some(&situation.hook), &reply))
+}
+
+fn read_payload() -> Result<Vec<u8>, Outage> {
+    let mut payload = Vec::with_capacity(4096);
+    match io::stdin().lock().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut payload) {
+        Ok(length) if length > MAX_PAYLOAD => Err(Outage::Payload(Rejection::Oversized)),
+        Ok(_) => Ok(payload),
+        Err(cause) => Err(Outage::Fault(format!("the payload could not be read: {cause}"))),
+    }
+}

@@ -1,0 +1,108 @@
+//! All that a policy may look at. Each sees the call as the agent made it.
+
+use std::cell::{Cell, OnceCell};
+use std::env;
+use std::path::{Path, PathBuf};
+
+use harness_core::event::path::within_project;
+use harness_core::event::{Call, Event};
+use harness_core::finding::Findings;
+use harness_core::resolve::{Personal, Stances};
+
+use super::Installation;
+use crate::grade::Place;
+use crate::outage::Outage;
+use crate::port::{Adapter, Hook, Moment};
+use crate::project::Project;
+use crate::state::session::Session;
+use crate::state::trust::canonical;
+
+pub(crate) struct Situation {
+    pub(crate) adapter: &'static dyn Adapter,
+    /// The payload, with written paths relative to the project.
+    pub(crate) hook: Hook,
+    pub(crate) project: Project,
+    pub(crate) stances: Stances,
+    pub(crate) installation: Installation,
+    pub(crate) session: Session,
+    /// What already keeps the hook from enforcing everything.
+    pub(crate) outage: Option<Outage>,
+    /// Whether this binary is older than the project's sources.
+    pub(crate) is_stale: bool,
+    /// Whether a guard that looks at order or count saw the event, which must then be remembered.
+    pub(crate) has_stateful_guards: Cell<bool>,
+    place: OnceCell<Place>,
+}
+
+impl Situation {
+    pub(super) fn new(
+        adapter: &'static dyn Adapter,
+        mut hook: Hook,
+        project: Project,
+        installation: Installation,
+        outage: Option<Outage>,
+        is_stale: bool,
+    ) -> Situation {
+        let cwd = hook.cwd.clone().unwrap_or_else(|| project.root.clone());
+        for event in hook.event.iter_mut().chain(&mut hook.finished_call) {
+            event.locate(&project.root, &cwd, |path| behind_links(path, &project.root));
+        }
+        let findings = &mut Findings::default();
+        let stances = Personal::load(findings).resolve(
+            &project.enforcement.facts.stances,
+            &project.config.stances,
+            findings,
+        );
+        let outage = outage.or_else(|| {
+            findings.iter().find(|finding| finding.is_error()).cloned().map(Outage::from)
+        });
+        let session = Session::new(&hook.session);
+        Situation {
+            adapter,
+            hook,
+            project,
+            stances,
+            installation,
+            session,
+            outage,
+            is_stale,
+            has_stateful_guards: Cell::new(false),
+            place: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn event(&self) -> Option<&Event> {
+        self.hook.event.as_ref()
+    }
+
+    /// The call that is about to run.
+    pub(crate) fn call(&self) -> Option<&Call> {
+        self.event()?.as_call().filter(|_| self.hook.moment == Moment::BeforeTool)
+    }
+
+    /// Where a shell call starts, for the grader.
+    pub(crate) fn place(&self) -> &Place {
+        self.place.get_or_init(|| {
+            let root = &self.project.root;
+            // The runtime may spell the same folder through a link.
+            let cwd = self
+                .hook
+                .cwd
+                .as_ref()
+                .map(|cwd| if cwd.starts_with(root) { cwd.clone() } else { canonical(cwd) });
+            Place { root: Some(root.clone()), cwd, home: env::home_dir() }
+        })
+    }
+}
+
+/// The file that a write to `path` really changes.
+fn behind_links(path: &str, root: &Path) -> Option<String> {
+    let whole = match path.strip_prefix("~/") {
+        Some(rest) => env::home_dir()?.join(rest),
+        None => root.join(path),
+    };
+    let real: PathBuf = whole
+        .ancestors()
+        .find_map(|above| Some(above.canonicalize().ok()?.join(whole.strip_prefix(above).ok()?)))?;
+    Some(within_project(real.to_str()?, &canonical(root), Path::new("")))
+}

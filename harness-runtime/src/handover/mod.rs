@@ -1,0 +1,123 @@
+//! Hands the hook over to a project's own binary, which holds its Rust, as rustup's proxies do.
+//!
+//! It runs only what the user trusted, and never Cargo. The binary runs from a copy in the state
+//! folder, so a failed build, `cargo clean` or a new worktree leaves the last good one enforcing.
+
+mod copies;
+
+use std::env;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::thread;
+
+pub use copies::{Located, locate};
+use harness_core::lock::Binary;
+
+use crate::outage::Outage;
+use crate::project::Project;
+use crate::registry::Function;
+use crate::state::trust::Trust;
+
+/// Set for the binary that is handed to, which must then not hand over again.
+const VARIABLE: &str = "HARNESS_HANDED_OVER";
+/// Stands before the answer, since a detector's own `println!` may come first on the same stream.
+const MARK: &str = "\n\u{1E}harness:";
+
+/// What this process was told by the one that started it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Handed {
+    /// Answer the hook.
+    Current,
+    /// Answer the hook, and warn that this binary is older than its sources.
+    Stale,
+    /// List the functions.
+    Functions,
+}
+
+impl Handed {
+    const WORDS: [(Handed, &'static str); 3] =
+        [(Handed::Current, "current"), (Handed::Stale, "stale"), (Handed::Functions, "functions")];
+
+    /// `None` if a runtime started this process.
+    pub(crate) fn to_this_process() -> Option<Handed> {
+        let word = env::var_os(VARIABLE)?;
+        Self::WORDS.into_iter().find(|(_, known)| word == *known).map(|(handed, _)| handed)
+    }
+
+    fn word(self) -> &'static str {
+        Self::WORDS.into_iter().find(|(handed, _)| *handed == self).map_or("", |(_, word)| word)
+    }
+}
+
+/// The whole standard output of a binary that was handed to: its answer, or why it has none.
+pub(crate) fn answer(outcome: Result<&str, &str>) -> String {
+    match outcome {
+        Ok(reply) => format!("{MARK}ok:{reply}"),
+        Err(cause) => format!("{MARK}fault:{cause}"),
+    }
+}
+
+/// What to print if this process was started only to list its functions.
+pub fn listing(functions: &[Function]) -> Option<String> {
+    let names = || Vec::from_iter(functions.iter().map(Function::name)).join("\n");
+    (Handed::to_this_process() == Some(Handed::Functions)).then(|| answer(Ok(&names())))
+}
+
+/// Has the project's binary answer the hook, and returns the reply for the runtime.
+pub(crate) fn hand_over(
+    project: &Project,
+    binary: &Binary,
+    arguments: &[&str],
+    payload: &[u8],
+) -> Result<String, Outage> {
+    let trust = Trust::of(&project.root)?.ok_or(Outage::Untrusted)?;
+    let Located { path, is_stale } = locate(project, binary, &trust)?;
+    call(&path, if is_stale { Handed::Stale } else { Handed::Current }, arguments, payload)
+}
+
+fn call(
+    program: &Path,
+    handed: Handed,
+    arguments: &[&str],
+    payload: &[u8],
+) -> Result<String, Outage> {
+    let fault =
+        |what: &dyn std::fmt::Display| Outage::Fault(format!("the project's binary {what}"));
+    let mut command = Command::new(program);
+    // Its standard error is not passed on: a runtime waits for every holder of the pipe.
+    command
+        .args(arguments)
+        .env(VARIABLE, handed.word())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut child =
+        command.spawn().map_err(|cause| fault(&format_args!("did not start: {cause}")))?;
+    let stdin = child.stdin.take();
+    let output = thread::scope(|scope| {
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(payload)));
+        child.wait_with_output()
+    });
+    let output = output.map_err(|cause| fault(&format_args!("was lost: {cause}")))?;
+    match String::from_utf8_lossy(&output.stdout)
+        .rsplit_once(MARK)
+        .and_then(|(_, answer)| answer.split_once(':'))
+    {
+        Some(("ok", reply)) if output.status.success() => Ok(reply.to_owned()),
+        Some(("fault", cause)) => Err(Outage::Fault(cause.to_owned())),
+        _ => Err(fault(&format_args!("ended without an answer ({})", output.status))),
+    }
+}
+
+/// Where Cargo puts this project's binaries. Only `harness trust` asks, as Cargo may wait on a lock.
+pub fn ask_cargo(project: &Project) -> Option<PathBuf> {
+    project.enforcement.facts.binary.as_ref()?;
+    let mut cargo = Command::new("cargo");
+    cargo
+        .args(["metadata", "--no-deps", "--offline", "--format-version", "1"])
+        .current_dir(project.crate_folder());
+    let metadata: serde_json::Value =
+        serde_json::from_slice(&cargo.stdin(Stdio::null()).output().ok()?.stdout).ok()?;
+    metadata["target_directory"].as_str().map(PathBuf::from)
+}

@@ -1,0 +1,110 @@
+//! What happens when the rules cannot all be enforced: fail closed, but never lock anyone out.
+//!
+//! Writes are denied. Reading and rebuilding go on, and a repair is put to the user.
+
+use harness_core::event::{Action, Call};
+use harness_core::model::Config;
+use harness_core::shell::Script;
+use harness_core::source::under;
+
+use crate::coordinator::opinion::{Opinion, Ruling, combine};
+use crate::coordinator::situation::Situation;
+use crate::grade::{Entry, Grade, Grader};
+use crate::outage::Outage;
+use crate::port::{Moment, Reply};
+
+const NAME: &str = "fail-closed";
+const BUILD_COMMANDS: [&str; 6] = [
+    "cargo build",
+    "cargo b",
+    "cargo check",
+    "harness generate",
+    "harness lint",
+    "harness stances",
+];
+
+/// What `outage` means for this event.
+pub(super) fn judge(situation: &Situation, outage: &Outage) -> Option<Opinion> {
+    let Some(call) = situation.call() else {
+        return Some(ruling(situation.hook.moment, outage).by(NAME));
+    };
+    let ruling = match &call.action {
+        // A subagent's own calls come through the hook too.
+        Action::Read | Action::Spawn { .. } => return None,
+        Action::Shell { script, .. }
+            if only_reads_or_builds(script, situation)
+                && (!outage.is_fault() || builds(script)) =>
+        {
+            return None;
+        }
+        _ if is_repair(call, situation) => {
+            Ruling::Ask(format!("This edit may repair harness, which cannot check it: {outage}"))
+        }
+        _ => ruling(Moment::BeforeTool, outage),
+    };
+    Some(ruling.by(NAME))
+}
+
+/// The reply when not even the payload is known.
+pub(crate) fn without_situation(moment: Moment, outage: &Outage) -> Reply {
+    combine(&[ruling(moment, outage).by(NAME)])
+}
+
+/// Says once that the rules in force may be out of date.
+pub(super) fn warn(situation: &Situation) -> Vec<Opinion> {
+    let notice = "harness is enforcing this project's last good build, which may be out of date; run `cargo build`";
+    let is_due = situation.is_stale
+        && situation.hook.moment == Moment::BeforeTool
+        && situation.session.is_first("stale-binary");
+    Vec::from_iter(is_due.then(|| Ruling::Notice(notice.to_owned()).by(NAME)))
+}
+
+fn ruling(moment: Moment, outage: &Outage) -> Ruling {
+    match moment {
+        Moment::BeforeTool => Ruling::Deny(format!(
+            "harness cannot check this call, so it is blocked. That is a broken installation, not a rule: {outage}"
+        )),
+        _ => Ruling::Notice(format!("harness is not working: {outage}")),
+    }
+}
+
+fn only_reads_or_builds(script: &Script, situation: &Situation) -> bool {
+    let entry = |shell: &str, flags: &[&str], grade| Entry {
+        shell: shell.to_owned(),
+        flags: flags.iter().map(|flag| (*flag).to_owned()).collect(),
+        paths: Vec::new(),
+        grade,
+        reason: String::new(),
+    };
+    let builds = BUILD_COMMANDS.iter().flat_map(|shell| {
+        [entry(shell, &[], Grade::ReadOnly), entry(shell, &["--adopt", "--config"], Grade::Local)]
+    });
+    Grader::with_entries(builds.collect()).grade(script, situation.place()).grade == Grade::ReadOnly
+}
+
+fn builds(script: &Script) -> bool {
+    let words = script.commands().iter().map(|command| {
+        format!("{} {}", command.program(), command.operands().next().unwrap_or_default())
+    });
+    words.into_iter().any(|words| BUILD_COMMANDS.contains(&words.as_str()))
+}
+
+/// Whether the call changes the project's rules or configuration, and nothing else.
+fn is_repair(call: &Call, situation: &Situation) -> bool {
+    let project = &situation.project;
+    let of_crate = ["Cargo.toml", "build.rs"].map(|name| under(&project.config.crate_folder, name));
+    let sources = project.enforcement.facts.binary.iter().flat_map(|binary| &binary.sources);
+    let files: Vec<&str> = of_crate
+        .iter()
+        .chain(sources)
+        .map(String::as_str)
+        .chain([Config::FILE, harness_core::lock::FILE])
+        .collect();
+    let is_ours = |path: &str| {
+        files.contains(&path)
+            || path.starts_with("primitives/")
+            || path.ends_with("/harness/harness.toml")
+    };
+    !call.writes.is_empty()
+        && call.writes.iter().all(|write| write.path.as_deref().is_some_and(is_ours))
+}

@@ -1,0 +1,112 @@
+//! A project as the hook sees it: `harness.toml` as it is now, and the rules as they were last built.
+
+use std::env;
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
+
+use harness_core::compile::{Request, compile};
+use harness_core::finding::{Finding, Findings, Lint, Span};
+use harness_core::lock::{self, Enforcement, read_enforcement};
+use harness_core::model::Config;
+use harness_core::parse::config;
+use harness_core::source::SourceFile;
+
+use crate::outage::Outage;
+
+/// What the hook enforces in one folder.
+#[derive(Debug)]
+pub struct Project {
+    /// The folder with `harness.toml`.
+    pub root: PathBuf,
+    /// Its settings.
+    pub config: Config,
+    /// Its guards, as far as the event concerns them, and its facts.
+    pub enforcement: Enforcement,
+}
+
+/// A root with nothing in it, at which only the stock catalog is in force.
+pub fn nowhere() -> PathBuf {
+    PathBuf::from(if cfg!(windows) { r"NUL\harness" } else { "/dev/null/harness" })
+}
+
+impl Project {
+    /// Finds the project of a session and loads it. Outside any project, the stock catalog applies.
+    ///
+    /// The launch folder comes first: the agent can `cd` anywhere, and chooses the payload's `cwd` itself.
+    pub(crate) fn of_session(
+        starts: [Option<PathBuf>; 2],
+        stock: &[SourceFile],
+        is_triggered: impl Fn(&str) -> bool,
+    ) -> (Project, Option<Outage>) {
+        let [launch, of_call] = starts;
+        let starts = [launch, env::current_dir().ok(), of_call];
+        let roots = starts
+            .iter()
+            .flatten()
+            .flat_map(|start| start.ancestors())
+            .filter(|folder| folder.join(Config::FILE).exists());
+        // A pack's rules are for its dependents; whoever works on it is under the project around it.
+        let mut loaded = roots.map(|root| Project::load(root.to_owned(), stock, &is_triggered));
+        loaded.find(|(project, _)| !project.config.is_pack).unwrap_or_else(|| {
+            let (project, outage) = Project::load(nowhere(), stock, &is_triggered);
+            (
+                Project {
+                    root: starts.iter().flatten().next().cloned().unwrap_or_default(),
+                    ..project
+                },
+                outage,
+            )
+        })
+    }
+
+    /// Loads as much as can be loaded, and says what could not be.
+    pub fn load(
+        root: PathBuf,
+        stock: &[SourceFile],
+        is_triggered: impl Fn(&str) -> bool,
+    ) -> (Project, Option<Outage>) {
+        let findings = &mut Findings::default();
+        let written = findings.take(config::load(&root, Config::FILE)).flatten();
+        let config =
+            written.map(|written| config::read_config(&written, findings)).unwrap_or_default();
+        let enforcement =
+            findings.take(enforcement(&root, stock, is_triggered)).unwrap_or_default();
+        let outage = findings.iter().find(|finding| finding.is_error()).cloned().map(Outage::from);
+        (Project { root, config, enforcement }, outage)
+    }
+
+    /// The folder of the project's crate.
+    pub(crate) fn crate_folder(&self) -> PathBuf {
+        self.root.join(&self.config.crate_folder)
+    }
+}
+
+fn enforcement(
+    root: &Path,
+    stock: &[SourceFile],
+    is_triggered: impl Fn(&str) -> bool,
+) -> Result<Enforcement, Finding> {
+    match File::open(root.join(lock::FILE)) {
+        Ok(file) => read_enforcement(BufReader::with_capacity(32 << 10, file), is_triggered),
+        // Slower, but deleting the lock file must not switch the rules off.
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            let compilation = compile(Request { root, stock, packs: None, plan: None })?;
+            match compilation.findings.iter().find(|finding| finding.is_error()) {
+                Some(finding) => Err(finding.clone()),
+                None => read_enforcement(compilation.lock.as_bytes(), is_triggered),
+            }
+        }
+        Err(error) => {
+            let message = format!("cannot read this: {error}");
+            Err(Finding::new(
+                Lint::UnreadableFile,
+                &Span::file(lock::FILE),
+                message,
+                "delete it, and run `harness generate`",
+            ))
+        }
+    }
+}

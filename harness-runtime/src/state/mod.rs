@@ -1,0 +1,100 @@
+//! What the hook remembers between calls, under `$XDG_STATE_HOME/harness/`.
+//!
+//! It holds counts, ids and digests, never a prompt, a command or a payload. Every file carries the
+//! version of its format.
+
+pub(crate) mod session;
+pub mod trust;
+
+use std::fmt;
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use harness_core::install::write_atomically;
+use harness_core::resolve::user_folder;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+
+/// A file of the state folder could not be read or written.
+#[derive(Debug)]
+pub struct StateError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+impl StateError {
+    /// For `map_err`.
+    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> StateError {
+        let path = path.to_owned();
+        |cause| StateError { path, cause }
+    }
+}
+
+impl fmt::Display for StateError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let StateError { path, cause } = self;
+        write!(
+            formatter,
+            "cannot use {}: {cause}; help: repair or remove it, or set XDG_STATE_HOME to a writable folder",
+            path.display()
+        )
+    }
+}
+
+impl std::error::Error for StateError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.cause)
+    }
+}
+
+/// The state folder, which may not exist yet.
+pub fn folder() -> Result<PathBuf, StateError> {
+    let homeless = || {
+        StateError::at(Path::new("the state folder"))(io::Error::other("there is no home folder"))
+    };
+    user_folder("XDG_STATE_HOME", ".local/state").ok_or_else(homeless)
+}
+
+/// Creates the folders above `path`, for this user's eyes only.
+pub(crate) fn create_parent(path: &Path) -> Result<(), StateError> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    path.parent().map_or(Ok(()), |parent| {
+        builder.recursive(true).create(parent).map_err(StateError::at(parent))
+    })
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// Reads one record; `None` if there is none.
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StateError> {
+    let bytes = match fs::read(path) {
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            return Ok(None);
+        }
+        read => read.map_err(StateError::at(path))?,
+    };
+    match serde_json::from_slice(&bytes).map_err(io::Error::other).map_err(StateError::at(path))? {
+        Versioned { version: VERSION, content } => Ok(Some(content)),
+        _ => Err(StateError::at(path)(io::Error::other("a newer `harness` wrote it"))),
+    }
+}
+
+/// Replaces one record, whole or not at all.
+pub(crate) fn write(path: &Path, content: &impl Serialize) -> Result<(), StateError> {
+    create_parent(path)?;
+    let bytes =
+        serde_json::to_vec(&Versioned { version: VERSION, content }).map_err(io::Error::other);
+    bytes.and_then(|bytes| write_atomically(path, &bytes, None)).map_err(StateError::at(path))
+}

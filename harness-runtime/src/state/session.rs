@@ -1,0 +1,82 @@
+//! What the hook remembers of one session.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use harness_core::detect::Memory;
+use harness_core::text::digest;
+use serde::{Deserialize, Serialize};
+
+use super::StateError;
+
+/// Long enough for any session that is still resumed.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// A session's record.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Record {
+    /// The state of each matcher that looks at order or count, by a digest of its guard.
+    pub(crate) memories: BTreeMap<String, Memory>,
+    /// The latest calls and the stateful guards that each broke, so that a hook which fires twice counts once.
+    pub(crate) calls: VecDeque<(String, Vec<String>)>,
+    /// Names of the things that are said once a session, and have been.
+    pub(crate) said: BTreeSet<String>,
+}
+
+/// The file of one session. Hooks run side by side, so it changes only under a lock.
+#[derive(Debug)]
+pub(crate) struct Session {
+    id: String,
+}
+
+impl Session {
+    pub(crate) fn new(id: &str) -> Session {
+        Session { id: id.to_owned() }
+    }
+
+    /// The record as it stands. A damaged one is forgotten rather than allowed to stop the session.
+    pub(crate) fn read(&self) -> Record {
+        self.path().ok().and_then(|path| super::read(&path).ok()?).unwrap_or_default()
+    }
+
+    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut Record) -> T) -> Result<T, StateError> {
+        let path = self.path()?;
+        super::create_parent(&path)?;
+        let lock_path = path.with_extension("lock");
+        let is_new = !lock_path.exists();
+        let lock = File::create(&lock_path).map_err(StateError::at(&lock_path))?;
+        lock.lock().map_err(StateError::at(&lock_path))?;
+        let mut record = self.read();
+        let outcome = change(&mut record);
+        super::write(&path, &record)?;
+        if is_new {
+            path.parent().into_iter().for_each(forget_old_sessions);
+        }
+        Ok(outcome)
+    }
+
+    /// Whether `name` has yet to be said in this session; after this it has been.
+    pub(crate) fn is_first(&self, name: &str) -> bool {
+        !self.read().said.contains(name)
+            && self.update(|record| record.said.insert(name.to_owned())).unwrap_or(true)
+    }
+
+    fn path(&self) -> Result<PathBuf, StateError> {
+        Ok(super::folder()?.join("sessions").join(digest(self.id.as_bytes()) + ".json"))
+    }
+}
+
+fn forget_old_sessions(folder: &Path) {
+    let is_old = |entry: &fs::DirEntry| {
+        entry
+            .metadata()
+            .and_then(|file| file.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_old) {
+        let _ = fs::remove_file(entry.path());
+    }
+}

@@ -1,0 +1,95 @@
+//! The projects whose own code the user lets hooks run.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use harness_core::text::digest;
+use serde::{Deserialize, Serialize};
+
+use super::StateError;
+
+/// The user's word that one project, with its git worktrees, may run code in hooks.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Trust {
+    /// The project's folder in its repository's main worktree.
+    project: PathBuf,
+    /// The checkout in which the user said so.
+    pub(crate) checkout: PathBuf,
+    /// Where Cargo said that checkout's binaries go.
+    pub(crate) target_folder: Option<PathBuf>,
+}
+
+impl Trust {
+    /// Records the trust.
+    pub fn grant(root: &Path, target_folder: Option<PathBuf>) -> Result<Trust, StateError> {
+        let trust = Trust { project: identity(root), checkout: canonical(root), target_folder };
+        super::write(&trust.folder()?.join(RECORD), &trust)?;
+        Ok(trust)
+    }
+
+    /// Forgets the trust, and the binaries kept under it.
+    pub fn withdraw(root: &Path) -> Result<(), StateError> {
+        let folder = folder_of(&identity(root))?;
+        match fs::remove_dir_all(&folder) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(StateError::at(&folder)(error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The trust for the project at `root`, if the user gave it.
+    pub fn of(root: &Path) -> Result<Option<Trust>, StateError> {
+        let project = identity(root);
+        // The folder's name is a short digest, so the record says whose it is.
+        Ok(super::read::<Trust>(&folder_of(&project)?.join(RECORD))?
+            .filter(|trust| trust.project == project))
+    }
+
+    /// Where this project's records and binaries are kept.
+    pub(crate) fn folder(&self) -> Result<PathBuf, StateError> {
+        folder_of(&self.project)
+    }
+}
+
+const RECORD: &str = "trust.json";
+
+fn folder_of(project: &Path) -> Result<PathBuf, StateError> {
+    Ok(super::folder()?.join("projects").join(digest(project.as_os_str().as_encoded_bytes())))
+}
+
+pub(crate) fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// One name for a project, whichever of its repository's worktrees `root` is in.
+fn identity(root: &Path) -> PathBuf {
+    let root = canonical(root);
+    let worktree = root.ancestors().find(|folder| folder.join(".git").exists());
+    let in_main = worktree.and_then(|worktree| {
+        Some(main_worktree(worktree)?.join(root.strip_prefix(worktree).ok()?))
+    });
+    in_main.map_or(root.clone(), |path| path.components().collect())
+}
+
+fn main_worktree(worktree: &Path) -> Option<PathBuf> {
+    let follow = |folder: &Path, file: &str, prefix: &str| {
+        folder
+            .join(fs::read_to_string(folder.join(file)).ok()?.strip_prefix(prefix)?.trim())
+            .canonicalize()
+            .ok()
+    };
+    let own = follow(worktree, ".git", "gitdir:")?;
+    let common = follow(&own, "commondir", "")?;
+    // Any folder can claim a repository; only the repository's own record of the worktree proves it.
+    let is_registered = own.parent() == Some(&common.join("worktrees"))
+        && follow(&own, "gitdir", "")? == worktree.join(".git");
+    is_registered.then(|| {
+        if common.ends_with(".git") {
+            common.parent().unwrap_or(&common).to_owned()
+        } else {
+            common.clone()
+        }
+    })
+}

@@ -1,0 +1,121 @@
+//! The macros, documented here so that their examples run against this crate.
+
+/// Declares a constraint between stances, on a unit struct. The doc comment is its reason.
+///
+/// ```
+/// /// Reviewers cannot keep up with a commit for every step.
+/// #[harness::constraint(when = { commits = "as-you-go" }, excludes = { testing = "off" })]
+/// struct SmallCommitsNeedTests;
+/// ```
+pub use harness_macros::constraint;
+/// Declares a detector that TOML rules can name, as in `detector = "edits_lockfile"`.
+///
+/// Takes `fires`, `quiet` and `opportunity`, as [`rule`] does, and `when`.
+///
+/// ```
+/// #[harness::detector(fires = [{ path = "Cargo.lock", content = "" }], quiet = ["cargo update"])]
+/// fn edits_lockfile(event: &harness::Event) -> bool {
+///     event.written_paths().any(|path| path.ends_with("Cargo.lock"))
+/// }
+///
+/// assert!(edits_lockfile(&harness::Event::shell("echo x >> Cargo.lock")));
+/// ```
+pub use harness_macros::detector;
+/// The whole command line, with this crate's and its packs' Rust primitives compiled in.
+///
+/// The `harness` on `PATH` hands its hook over to this binary, once the user has run `harness trust`.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     harness::main!()
+/// }
+/// ```
+pub use harness_macros::main;
+/// Registers an MCP server with every runtime, on a unit struct.
+///
+/// ```
+/// #[harness::mcp(command = "wiki-mcp", args = ["--stdio"], pass_env = ["WIKI_TOKEN"])]
+/// struct Wiki;
+/// ```
+pub use harness_macros::mcp;
+/// Declares the shape of replies, on a unit struct. The doc comment is its text.
+///
+/// ```
+/// /// Answer in at most five lines.
+/// #[harness::presentation(description = "Short answers.", when = { voice = "concise" })]
+/// struct Brief;
+/// ```
+pub use harness_macros::presentation;
+/// Declares stances for `harness init --preset`, on a unit struct. The doc comment is its description.
+///
+/// ```
+/// /// For prototypes.
+/// #[harness::preset(stances = { testing = "pragmatic" })]
+/// struct Prototype;
+/// ```
+pub use harness_macros::preset;
+/// Declares a subagent, on a unit struct. The doc comment is its instructions.
+///
+/// ```
+/// /// List each defect with its file and line.
+/// #[harness::role(description = "Reads a diff and lists defects.", class = "strong", authority = "read-only")]
+/// struct Auditor;
+/// ```
+pub use harness_macros::role;
+/// Declares a rule. The doc comment is its text.
+///
+/// On a function, the function is the detector: it returns `true` for a violation. Each `fires` and
+/// `quiet` example becomes a test; a string is a shell line, and a table is any other event.
+///
+/// ```
+/// /// Never publish by hand; the release job does it.
+/// #[harness::rule(enforce = "deny", fires = ["sudo cargo publish"], quiet = ["echo cargo publish"])]
+/// fn no_publish(event: &harness::Event) -> bool {
+///     event.commands().any(|command| command.program() == "cargo" && command.operands().next() == Some("publish"))
+/// }
+///
+/// assert!(no_publish(&harness::Event::shell("cd api && cargo +nightly publish")));
+/// ```
+///
+/// On a unit struct, it takes a `detector` as TOML does, or says why none can exist.
+///
+/// ```
+/// /// Lead with the conclusion.
+/// #[harness::rule(opt_out = "tone cannot be read off a transcript")]
+/// struct ConclusionFirst;
+/// ```
+pub use harness_macros::rule;
+/// Declares a skill, on a unit struct. The doc comment is its text.
+///
+/// Its supporting files go in `primitives/skills/<id>/`.
+///
+/// ```
+/// /// 1. Bump the version.
+/// /// 2. Tag the commit.
+/// #[harness::skill(description = "Use when asked to cut a release.")]
+/// struct Release;
+/// ```
+pub use harness_macros::skill;
+/// Declares a stance, on an enum. Each variant's doc comment is its text.
+///
+/// The default is the one that `default = "…"` names, or else the `#[default]` one, or else the first.
+///
+/// ```
+/// /// How much `unsafe` is welcome.
+/// #[harness::stance]
+/// enum UnsafeCode {
+///     /// Never write `unsafe`.
+///     Forbidden,
+///     /// Write `unsafe` only with a comment that says why it is sound.
+///     Justified,
+/// }
+/// ```
+pub use harness_macros::stance;
+/// Declares a workflow, on a unit struct. The doc comment is its text.
+///
+/// ```
+/// /// Reproduce this bug as a failing test, then fix it: {{arguments}}
+/// #[harness::workflow(description = "Fixes a bug, test first.", argument_hint = "<the bug>")]
+/// struct Fix;
+/// ```
+pub use harness_macros::workflow;

@@ -1,0 +1,90 @@
+//! `harness generate`.
+
+use std::path::Path;
+
+use harness_core::compile::Compilation;
+use harness_core::finding::quoted_list;
+use harness_core::install::{Action, OnConflict, Plan, exclusive};
+
+use super::project;
+use super::report::{Outcome, Status, counted, print, show_findings, tell};
+
+/// A first run writes dozens of files, and naming each would bury what matters.
+const MOST_NAMED: usize = 12;
+
+#[derive(clap::Args, Default)]
+pub(super) struct Flags {
+    /// Write nothing, and fail if anything would change
+    #[arg(long)]
+    check: bool,
+    /// Put hand-written files that are in the way under `.harness/`, and write ours
+    #[arg(long, conflicts_with = "check")]
+    adopt: bool,
+}
+
+pub(super) fn run(flags: &Flags) -> Outcome {
+    let root = project::root()?;
+    let _lock = exclusive(&root);
+    let compilation = project::compile(
+        &root,
+        Some(if flags.adopt { OnConflict::Adopt } else { OnConflict::Keep }),
+    )?;
+    show_findings(&root, &compilation.findings)?;
+    if flags.check {
+        return Ok(check(&compilation.plan));
+    }
+    let status = apply(&root, &compilation.plan)?;
+    show_limits(&compilation);
+    let (changed, outputs) = (
+        counted(compilation.plan.changes.len(), "change"),
+        counted(compilation.outputs.len(), "file"),
+    );
+    print(format_args!(
+        "{changed}; {outputs} for {}",
+        counted(compilation.runtimes.len(), "runtime")
+    ));
+    Ok(status)
+}
+
+fn check(plan: &Plan) -> Status {
+    plan.changes.iter().for_each(|change| print(format_args!("stale: would {change}")));
+    plan.conflicts.iter().for_each(|conflict| print(format_args!("stale: {conflict}")));
+    if plan.is_current() {
+        print("the generated files are up to date");
+        return Status::Success;
+    }
+    tell(
+        "error: the generated files are stale; help: run `harness generate`, and commit the result",
+    );
+    Status::Findings
+}
+
+/// Carries a plan out and says what it did. A conflict stops nothing else.
+pub(super) fn apply(root: &Path, plan: &Plan) -> Outcome {
+    for change in &plan.changes {
+        change.apply(root)?;
+        if plan.changes.len() <= MOST_NAMED || matches!(change.action, Action::MoveTo(_)) {
+            print(change);
+        }
+    }
+    plan.conflicts.iter().for_each(|conflict| tell(format_args!("conflict: {conflict}")));
+    Ok(if plan.conflicts.is_empty() { Status::Success } else { Status::Conflict })
+}
+
+fn show_limits(compilation: &Compilation) {
+    compilation.plan.notes.iter().for_each(|note| print(format_args!("note: {note}")));
+    for loss in &compilation.losses {
+        print(format_args!(
+            "note: {}: {} ({})",
+            loss.runtime,
+            loss.outcome,
+            quoted_list(loss.primitives.iter().map(String::as_str))
+        ));
+    }
+    for runtime in compilation.runtimes.iter().filter(|_| compilation.registers_hook) {
+        runtime
+            .activation
+            .iter()
+            .for_each(|activation| print(format_args!("note: {}: {activation}", runtime.name)));
+    }
+}

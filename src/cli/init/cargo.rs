@@ -1,0 +1,115 @@
+//! Wires `harness` into a crate: two dependencies, a build script and a binary.
+
+use std::path::Path;
+
+use harness_core::install::Change;
+use harness_core::source::SourceFile;
+use toml_edit::{Array, DocumentMut, InlineTable, Item, table, value};
+
+use super::origin::Origin;
+use super::write;
+use crate::cli::report::Failure;
+
+const BUILD_SCRIPT: &str = "fn main() {\n    harness::build();\n}\n";
+const MAIN: &str = "fn main() -> std::process::ExitCode {\n    harness::main!()\n}\n";
+/// What `cargo new` writes, which nobody will miss.
+const HELLO_WORLD: &str = "fn main() {\n    println!(\"Hello, world!\");\n}\n";
+
+pub(super) struct Wiring {
+    pub(super) changes: Vec<Change>,
+    /// What is left for the user to do by hand.
+    pub(super) advice: Vec<String>,
+    /// The command that generates.
+    pub(super) next: &'static str,
+}
+
+/// `None` if `root` is not a package.
+pub(super) fn wire(
+    root: &Path,
+    origin: Option<&Origin>,
+    is_pack: bool,
+) -> Result<Option<Wiring>, Failure> {
+    let Some(before) = read(root, "Cargo.toml")? else { return Ok(None) };
+    let invalid = |cause: &str| {
+        Failure::new(format!("Cargo.toml is not valid: {cause}"), "repair it, or pass `--no-cargo`")
+    };
+    let mut manifest: DocumentMut = before
+        .parse()
+        .map_err(|error: toml_edit::TomlError| invalid(error.message().trim_end()))?;
+    let Some(package) = manifest
+        .get("package")
+        .and_then(|package| package.get("name")?.as_str())
+        .map(str::to_owned)
+    else {
+        return Ok(None);
+    };
+    let mut wiring = Wiring { changes: Vec::new(), advice: Vec::new(), next: "cargo build" };
+
+    for section in ["dependencies", "build-dependencies"] {
+        let dependencies = manifest.entry(section).or_insert_with(table).as_table_like_mut();
+        let dependencies =
+            dependencies.ok_or_else(|| invalid(&format!("`{section}` is not a table")))?;
+        if !dependencies.contains_key("harness") {
+            dependencies.insert("harness", dependency(origin, section)?);
+        }
+    }
+    if is_pack && manifest["package"].get("links").is_none() {
+        manifest["package"]["links"] = value(&package);
+    }
+    if manifest.to_string() != before {
+        let had_crlf =
+            std::fs::read(root.join("Cargo.toml")).is_ok_and(|bytes| bytes.contains(&b'\r'));
+        let text = if had_crlf {
+            manifest.to_string().replace('\n', "\r\n")
+        } else {
+            manifest.to_string()
+        };
+        wiring.changes.push(write(root, "Cargo.toml", text));
+    }
+
+    let script = manifest["package"].get("build").and_then(Item::as_str).unwrap_or("build.rs");
+    match read(root, script)? {
+        None => wiring.changes.push(write(root, script, BUILD_SCRIPT.to_owned())),
+        Some(text) if text.contains("harness::build") => {}
+        Some(_) => {
+            wiring.advice.push(format!(
+                "{script} is yours, so add `harness::build();` to its `main` yourself"
+            ));
+            wiring.next = "harness generate";
+        }
+    }
+    // An application keeps its own `main`; the hook's binary then stands beside it.
+    match read(root, "src/main.rs")? {
+        _ if is_pack => {}
+        None => wiring.changes.push(write(root, "src/main.rs", MAIN.to_owned())),
+        Some(text) if text == HELLO_WORLD => {
+            wiring.changes.push(write(root, "src/main.rs", MAIN.to_owned()))
+        }
+        Some(text) if text.contains("harness::main!") => {}
+        Some(_) => wiring.advice.push(
+            "to enforce a Rust detector, add a binary whose `main` is `harness::main!()`"
+                .to_owned(),
+        ),
+    }
+    Ok(Some(wiring))
+}
+
+fn dependency(origin: Option<&Origin>, section: &str) -> Result<Item, Failure> {
+    let unknown = || {
+        Failure::new(
+            "the checkout that this binary was built from is gone",
+            "pass `--git <url>`, `--path <folder>` or `--no-cargo`",
+        )
+    };
+    let mut dependency: InlineTable = origin.ok_or_else(unknown)?.dependency();
+    if section == "dependencies" {
+        dependency.insert("features", Array::from_iter(["runtime"]).into());
+    }
+    Ok(value(dependency))
+}
+
+fn read(root: &Path, path: &str) -> Result<Option<String>, Failure> {
+    let text =
+        SourceFile::read(root, path).and_then(|file| file.map(|file| file.text(path)).transpose());
+    text.map_err(|finding| Failure::Message(finding.to_string()))
+}

@@ -1,0 +1,23 @@
+//! `harness lint`.
+
+use harness_core::install::OnConflict;
+
+use super::project;
+use super::report::{Outcome, Status, counted, print, show_findings};
+
+pub(super) fn run() -> Outcome {
+    let root = project::root()?;
+    // Planned, though never applied, as the build's findings include those about settings files.
+    let compilation = project::compile(&root, Some(OnConflict::Keep))?;
+    let shown = show_findings(&root, &compilation.findings);
+    let errors = compilation.findings.iter().filter(|finding| finding.is_error()).count();
+    let warnings = compilation.findings.iter().count() - errors;
+    print(compilation.budget);
+    let primitives = counted(compilation.catalog.declarations.len(), "primitive");
+    print(format_args!(
+        "{primitives}: {}, {}",
+        counted(errors, "error"),
+        counted(warnings, "warning")
+    ));
+    shown.map(|()| Status::Success)
+}

@@ -1,0 +1,104 @@
+//! The command line. Each command parses its flags, calls a library and prints; none decides anything.
+
+mod catalog;
+mod generate;
+mod grade;
+mod init;
+mod lint;
+mod project;
+mod report;
+mod stances;
+mod trust;
+mod uninstall;
+
+use std::env;
+use std::process::ExitCode;
+
+use clap::Parser;
+use harness_runtime::coordinator::{self, Installation};
+use harness_runtime::registry::Function;
+use harness_runtime::{adapters, handover, port::Adapter};
+
+use self::report::{Failure, Status};
+
+/// A compiler for what teams tell their coding agents
+#[derive(Parser)]
+#[command(
+    name = "harness",
+    version,
+    after_help = "Exit status: 0 success, 1 findings or drift, 2 misuse or conflict."
+)]
+enum Command {
+    /// Set up a project here
+    Init(init::Flags),
+    /// Check the primitives, and measure the always-loaded text
+    Lint,
+    /// Write every runtime's files
+    Generate(generate::Flags),
+    /// List every primitive with its source and digest
+    Catalog(catalog::Flags),
+    /// Show each stance's variant, who chose it and what enforces it
+    Stances(stances::Flags),
+    /// Say how hard a shell command is to undo; runs nothing
+    Grade(grade::Flags),
+    /// Let hooks run this project's own code
+    Trust(trust::Flags),
+    /// Remove what `generate` wrote, and bring adopted files back
+    Uninstall(uninstall::Flags),
+    /// Answer a runtime's hook: its payload on stdin, its reply on stdout
+    Hook {
+        /// The runtime that calls
+        #[arg(value_parser = adapter)]
+        runtime: &'static dyn Adapter,
+        /// The runtime's own name for the event
+        event: String,
+    },
+}
+
+pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode {
+    let installation = Installation { stock: crate::STOCK, functions };
+    // The hook runs before every tool call, so it does not wait for the argument parser to be built.
+    if let [command, runtime, event] = Vec::from_iter(env::args_os().skip(1)).as_slice()
+        && command == "hook"
+        && let (Some(adapter), Some(event)) =
+            (runtime.to_str().and_then(adapters::by_name), event.to_str())
+        && !event.starts_with('-')
+    {
+        return coordinator::run(adapter, event, installation);
+    }
+    if let Some(listing) = handover::listing(functions) {
+        report::print(listing);
+        return ExitCode::SUCCESS;
+    }
+    let command = Command::parse();
+    let outcome = check_linked(functions, scanned).and_then(|()| match command {
+        Command::Init(flags) => init::run(&flags),
+        Command::Lint => lint::run(),
+        Command::Generate(flags) => generate::run(&flags),
+        Command::Catalog(flags) => catalog::run(&flags),
+        Command::Stances(flags) => stances::run(&flags),
+        Command::Grade(flags) => grade::run(&flags),
+        Command::Trust(flags) => trust::run(&flags, installation),
+        Command::Uninstall(flags) => uninstall::run(&flags),
+        Command::Hook { runtime, event } => {
+            Ok(Status::Other(coordinator::run(runtime, &event, installation)))
+        }
+    });
+    report::finish(outcome)
+}
+
+fn adapter(name: &str) -> Result<&'static dyn Adapter, String> {
+    let known = adapters::ALL.iter().map(|adapter| adapter.name());
+    adapters::by_name(name).ok_or_else(|| harness_core::finding::suggest(name, known))
+}
+
+/// A primitive that the build saw and the binary lacks is an error, never a silent gap.
+fn check_linked(functions: &[Function], scanned: &[&str]) -> Result<(), Failure> {
+    match scanned.iter().find(|name| functions.iter().all(|function| function.name() != **name)) {
+        Some(name) => Err(Failure::new(
+            format!("the build saw `{name}`, but it is not linked into this binary"),
+            "declare it in the library, or in the binary that calls `harness::main!()`",
+        )),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,170 @@
+//! How commands speak: findings with excerpts, tables, failures and exit statuses.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use harness_core::finding::{Finding, Findings};
+use harness_core::install::WriteError;
+use harness_core::secret;
+use harness_core::source::SourceFile;
+use harness_core::text::{one_line, shorten};
+
+/// Longer lines are cut, so that one minified file cannot flood the terminal.
+const LONGEST_EXCERPT: usize = 200;
+
+/// How a command ended.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Status {
+    Success,
+    /// Findings or drift.
+    Findings,
+    /// Misuse or a conflict.
+    Conflict,
+    /// As a runtime's contract has it.
+    Other(ExitCode),
+}
+
+/// Why a command could not do its work.
+#[derive(Debug)]
+pub(super) enum Failure {
+    /// It has said why already.
+    Reported(Status),
+    Message(String),
+}
+
+pub(super) type Outcome = Result<Status, Failure>;
+
+impl Failure {
+    pub(super) fn new(message: impl Display, help: impl Display) -> Failure {
+        Failure::Message(format!("{message}; help: {help}"))
+    }
+}
+
+impl From<WriteError> for Failure {
+    fn from(error: WriteError) -> Failure {
+        Failure::Message(error.to_string())
+    }
+}
+
+impl From<harness_runtime::state::StateError> for Failure {
+    fn from(error: harness_runtime::state::StateError) -> Failure {
+        Failure::Message(error.to_string())
+    }
+}
+
+pub(super) fn finish(outcome: Outcome) -> ExitCode {
+    let status = outcome.unwrap_or_else(|failure| match failure {
+        Failure::Reported(status) => status,
+        Failure::Message(message) => {
+            tell(format_args!("error: {}", one_line(&message)));
+            Status::Conflict
+        }
+    });
+    match status {
+        Status::Success => ExitCode::SUCCESS,
+        Status::Findings => ExitCode::from(1),
+        Status::Conflict => ExitCode::from(2),
+        Status::Other(code) => code,
+    }
+}
+
+/// A line of the command's result. A reader that went away, as `head` does, is no error.
+pub(super) fn print(line: impl Display) {
+    let _ = writeln!(io::stdout(), "{line}");
+}
+
+/// A line about the command, beside its result.
+pub(super) fn tell(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub(super) fn print_json(value: &serde_json::Value) {
+    print(format_args!("{value:#}"));
+}
+
+/// Rows in aligned columns; the first row is the header.
+pub(super) fn print_table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) {
+    let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    let line = |row: &[String; COLUMNS]| {
+        let cells =
+            row.iter().zip(widths).map(|(cell, width)| format!("{:width$}  ", one_line(cell)));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    print(rows.iter().map(line).collect::<Vec<_>>().join("\n"));
+}
+
+/// `1 file`, `2 files`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Shows each finding with its line of source, and fails if any is an error.
+pub(super) fn show_findings(root: &Path, findings: &Findings) -> Result<(), Failure> {
+    let has_colour = io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
+    let mut file: Option<(&str, Vec<String>)> = None;
+    for finding in findings.iter() {
+        let path = &*finding.span.path;
+        let (_, lines) = file
+            .take()
+            .filter(|(read, _)| *read == path)
+            .map_or_else(|| (path, lines_of(root, path)), |file| file);
+        tell(format_args!(
+            "{}\n",
+            render(&renderer, finding, lines.get((finding.span.line as usize).wrapping_sub(1)))
+        ));
+        file = Some((path, lines));
+    }
+    if findings.has_errors() { Err(Failure::Reported(Status::Findings)) } else { Ok(()) }
+}
+
+fn lines_of(root: &Path, path: &str) -> Vec<String> {
+    let text = SourceFile::read(root, path)
+        .ok()
+        .flatten()
+        .and_then(|file| file.text(path).ok())
+        .unwrap_or_default();
+    secret::mask(&text).lines().map(|line| shorten(line, LONGEST_EXCERPT)).collect()
+}
+
+fn render(renderer: &Renderer, finding: &Finding, line: Option<&String>) -> String {
+    let Finding { span, lint, .. } = finding;
+    let (path, message, help) =
+        (one_line(&span.path), one_line(&finding.message), one_line(&finding.help));
+    let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
+    let title = level.primary_title(message).id(lint.to_string());
+    let start = line
+        .and_then(|line| line.char_indices().nth((span.column as usize).saturating_sub(1)))
+        .map(|(start, _)| start);
+    let group = match line.zip(start) {
+        Some((line, start)) => {
+            let underlined =
+                AnnotationKind::Primary.span(start..start + token_length(&line[start..]));
+            title.element(
+                Snippet::source(line)
+                    .line_start(span.line as usize)
+                    .path(path)
+                    .annotation(underlined),
+            )
+        }
+        None => title
+            .element(Origin::path(path).line(span.line as usize).char_column(span.column as usize)),
+    };
+    renderer.render(&[group.element(Level::HELP.message(help))])
+}
+
+/// How much to underline: a quoted string, a word, or else the rest of the line.
+fn token_length(rest: &str) -> usize {
+    let word = rest
+        .find(|character: char| !character.is_alphanumeric() && !"_-".contains(character))
+        .filter(|length| *length > 0);
+    let quoted =
+        || rest.strip_prefix('"')?.find('"').filter(|length| *length > 0).map(|length| length + 2);
+    word.or_else(quoted).unwrap_or(rest.len())
+}

@@ -1,0 +1,98 @@
+//! `harness stances`.
+
+use std::collections::BTreeMap;
+
+use harness_core::check::check_constraints;
+use harness_core::compile::{Compilation, find_root};
+use harness_core::finding::{Findings, Lint};
+use harness_core::render::Runtime;
+use harness_core::resolve::{Choice, Personal, Stances};
+use serde_json::{Map, Value as Json, json};
+
+use super::project;
+use super::report::{Outcome, Status, print, print_json, show_findings};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(flags: &Flags) -> Outcome {
+    // Outside a project there are still the defaults, the user and the session.
+    let root =
+        find_root(&project::working_folder()?).unwrap_or_else(harness_runtime::project::nowhere);
+    let compilation = project::compile(&root, None)?;
+    let mut findings = Findings::default();
+    // A broken constraint is listed below, so that this command can help to mend it.
+    let errors = compilation
+        .findings
+        .iter()
+        .filter(|finding| finding.is_error() && finding.lint != Lint::BrokenConstraint);
+    let personal = Personal::load(&mut findings);
+    let stances =
+        personal.resolve(&compilation.facts.stances, &compilation.config.stances, &mut findings);
+    for finding in errors
+        .filter(|finding| !findings.iter().any(|known| known == *finding))
+        .cloned()
+        .collect::<Vec<_>>()
+    {
+        findings.push(finding);
+    }
+    show_findings(&root, &findings)?;
+
+    let mut conflicts = Findings::default();
+    check_constraints(&compilation.catalog, &stances, &mut conflicts);
+    let conflicts: Vec<&str> = conflicts.iter().map(|conflict| conflict.message.as_str()).collect();
+    if flags.json {
+        print_json(&json!({ "stances": to_json(&compilation, &stances), "conflicts": conflicts }));
+    } else {
+        show(&compilation, &stances);
+        conflicts.iter().for_each(|conflict| print(format_args!("conflict: {conflict}")));
+    }
+    Ok(Status::Success)
+}
+
+fn to_json(compilation: &Compilation, stances: &Stances) -> Map<String, Json> {
+    let entry = |(axis, choice): (&str, &Choice)| {
+        let stance = json!({
+            "variant": choice.variant,
+            "source": choice.layer,
+            "chosen_in": choice.span.as_ref().map(|span| &*span.path),
+            "variants": compilation.facts.stances.get(axis).map(|axis| &axis.variants),
+            "behaviour": behaviour(compilation, axis, choice),
+            "enforcement": enforcement(&compilation.runtimes, axis),
+        });
+        (axis.to_owned(), stance)
+    };
+    stances.iter().map(entry).collect()
+}
+
+fn show(compilation: &Compilation, stances: &Stances) {
+    for (axis, choice) in stances.iter() {
+        print(format_args!("{axis} = {} ({})", choice.variant, choice.layer));
+        behaviour(compilation, axis, choice)
+            .lines()
+            .for_each(|line| print(format_args!("    {line}")));
+        enforcement(&compilation.runtimes, axis)
+            .iter()
+            .for_each(|(runtime, how)| print(format_args!("    {runtime}: {how}")));
+        print("");
+    }
+}
+
+fn behaviour<'a>(compilation: &'a Compilation, axis: &str, choice: &Choice) -> &'a str {
+    let variant =
+        compilation.catalog.stance(axis).and_then(|stance| stance.variant(&choice.variant));
+    variant.map_or("", |variant| variant.text.text())
+}
+
+fn enforcement<'a>(runtimes: &'a [Runtime], axis: &str) -> BTreeMap<&'a str, &'a str> {
+    runtimes
+        .iter()
+        .map(|runtime| {
+            (runtime.name.as_str(), runtime.enforces.get(axis).map_or("prose only", String::as_str))
+        })
+        .collect()
+}

@@ -1,0 +1,61 @@
+//! `harness trust`.
+
+use std::io::{self, IsTerminal};
+
+use harness_runtime::coordinator::Installation;
+use harness_runtime::handover;
+use harness_runtime::project::Project;
+use harness_runtime::state::trust::Trust;
+
+use super::project;
+use super::report::{Failure, Outcome, Status, print, tell};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Withdraw the trust instead
+    #[arg(long)]
+    remove: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
+    let root = project::root()?;
+    if flags.remove {
+        Trust::withdraw(&root)?;
+        print(format_args!("{} is no longer trusted", root.display()));
+        return Ok(Status::Success);
+    }
+    let (project, outage) = Project::load(root, installation.stock, |_| false);
+    if let Some(outage) = outage {
+        return Err(Failure::Message(outage.to_string()));
+    }
+    let question = format!(
+        "Hooks will run code from {} and its worktrees, as you. Trust it?",
+        project.root.display()
+    );
+    if !flags.yes && !confirm(&question) {
+        return Err(Failure::new("nothing was trusted", "answer `y` to trust it"));
+    }
+    let trust = Trust::grant(&project.root, handover::ask_cargo(&project))?;
+    print(format_args!("trusted {}", project.root.display()));
+    if let Some(binary) = &project.enforcement.facts.binary {
+        match handover::locate(&project, binary, &trust) {
+            Ok(_) => print("the hook will hand over to this project's binary"),
+            Err(outage) => print(format_args!("note: {outage}")),
+        }
+    }
+    Ok(Status::Success)
+}
+
+/// Asks a person at a terminal; a script that ran the command has already said yes.
+pub(super) fn confirm(question: &str) -> bool {
+    if !io::stdin().is_terminal() {
+        return true;
+    }
+    tell(format_args!("{question} [y/N]"));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).is_ok()
+        && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
