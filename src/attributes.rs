@@ -38,6 +38,28 @@ pub use harness_macros::main;
 /// struct Wiki;
 /// ```
 pub use harness_macros::mcp;
+/// Adds a policy to the hook: a function with its own decision on each tool call.
+///
+/// Use it where a rule's yes or no is not enough: to choose the answer, word it, or look at the
+/// session. It speaks after the stock policies, cannot overrule them, and tells the model nothing in advance.
+///
+/// ```
+/// use harness::{Decision, Event, Session};
+///
+/// /// Subagents stay out of the release scripts; the main agent asks first.
+/// #[harness::policy]
+/// fn release_scripts(event: &Event, session: &Session) -> Decision {
+///     match (event.written_paths().find(|path| path.starts_with("release/")), session.is_subagent()) {
+///         (None, _) => Decision::Silent,
+///         (Some(path), true) => Decision::Deny(format!("leave `{path}` to the main agent")),
+///         (Some(path), false) => Decision::Ask(format!("`{path}` runs with release credentials")),
+///     }
+/// }
+///
+/// let edit = Event::write("release/sign.sh", "");
+/// assert!(matches!(release_scripts(&edit, &Session::default()), Decision::Ask(_)));
+/// ```
+pub use harness_macros::policy;
 /// Declares the shape of replies, on a unit struct. The doc comment is its text.
 ///
 /// ```

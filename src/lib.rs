@@ -46,6 +46,8 @@ use harness_core::source::SourceFile;
 pub use attributes::*;
 #[cfg(feature = "runtime")]
 pub use harness_core::{event::Event, shell::Command};
+#[cfg(feature = "runtime")]
+pub use harness_runtime::registry::{Decision, Session};
 
 /// The stock `primitives/` and `templates/`.
 static STOCK: &[SourceFile] = include!(concat!(env!("OUT_DIR"), "/stock.rs"));

@@ -35,6 +35,9 @@ pub struct Axis {
     pub default: String,
     /// Every variant.
     pub variants: Vec<String>,
+    /// The variants from loosest to strictest, if they have such an order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub strictness: Vec<String>,
 }
 
 /// Every stance's choices, by its id.
@@ -44,6 +47,7 @@ pub type Axes = BTreeMap<String, Axis>;
 pub fn axes(catalog: &Catalog) -> Axes {
     let axis = |stance: &crate::model::Stance| Axis {
         default: stance.default.clone(),
+        strictness: stance.strictness.clone(),
         variants: stance.variant_ids().map(str::to_owned).collect(),
     };
     catalog.stances.iter().map(|stance| (stance.id().to_owned(), axis(stance))).collect()
@@ -180,14 +184,25 @@ impl Personal {
         Personal { user: user.unwrap_or_default(), session: session.collect() }
     }
 
-    /// All four layers, around the project's `selection`.
+    /// All four layers, around the project's `selection`, and then the user's floors.
     pub fn resolve(&self, axes: &Axes, selection: &Selection, findings: &mut Findings) -> Stances {
         let layers = [
             (Layer::User, &self.user.stances),
             (Layer::Project, selection),
             (Layer::Session, &self.session),
         ];
-        Stances::resolve(axes, &layers, findings)
+        let mut stances = Stances::resolve(axes, &layers, findings);
+        let floors = Stances::resolve(axes, &[(Layer::User, &self.user.floors)], findings);
+        for (axis, floor) in floors.0.into_iter().filter(|(_, floor)| floor.layer == Layer::User) {
+            let rank =
+                |variant: &str| axes[&axis].strictness.iter().position(|ranked| ranked == variant);
+            // Where variants have no order, nothing else is known to be as strict as the floor.
+            let ranks = stances.variant(&axis).and_then(rank).zip(rank(&floor.variant));
+            if ranks.is_none_or(|(chosen, floor)| chosen < floor) {
+                stances.0.insert(axis, floor);
+            }
+        }
+        stances
     }
 }
 

@@ -30,6 +30,7 @@ attributes! {
     constraint => Constraint,
     preset => Preset,
     mcp => Mcp,
+    policy => Policy,
 }
 
 #[allow(missing_docs, reason = "documented where `harness` re-exports it")]

@@ -24,7 +24,7 @@ pub(crate) fn expand(kind: Kind, arguments: TokenStream, tokens: TokenStream) ->
     let errors = findings.iter().map(|finding| error(finding, &annotated));
     let generated = match &item {
         Item::Fn(function) if !findings.has_errors() => {
-            detector(&annotated.declaration, &function.sig.ident)
+            register(&annotated.declaration, &function.sig.ident)
         }
         _ => TokenStream::new(),
     };
@@ -51,10 +51,18 @@ fn error(finding: &Finding, annotated: &Annotated) -> TokenStream {
     syn::Error::new(span, format!("[{lint}] {message}\nhelp: {help}")).into_compile_error()
 }
 
-fn detector(declaration: &Declaration, function: &Ident) -> TokenStream {
+fn register(declaration: &Declaration, function: &Ident) -> TokenStream {
     let name = declaration.function.as_ref().map(|function| &function.text);
     // Bound to a type here, so that a wrong signature is reported at the function's name.
-    let detect = quote_spanned!(function.span()=> { let detect: fn(&::harness::Event) -> bool = #function; detect });
+    let (constructor, signature) = match declaration.key.kind {
+        Kind::Policy => (
+            quote!(policy),
+            quote!(fn(&::harness::Event, &::harness::Session) -> ::harness::Decision),
+        ),
+        _ => (quote!(detector), quote!(fn(&::harness::Event) -> bool)),
+    };
+    let typed =
+        quote_spanned!(function.span()=> { let function: #signature = #function; function });
     let tests = [("fires", true), ("quiet", false)].into_iter().flat_map(|(key, must_fire)| {
         let examples = declaration.document.as_ref().and_then(|document| document.get(key)).map_or(&[][..], Node::one_or_many);
         (1_usize..).zip(examples).map(move |(number, example)| {
@@ -67,7 +75,7 @@ fn detector(declaration: &Declaration, function: &Ident) -> TokenStream {
         const _: () = {
             #[::harness::__private::linkme::distributed_slice(::harness::__private::FUNCTIONS)]
             #[linkme(crate = ::harness::__private::linkme)]
-            static FUNCTION: ::harness::__private::Function = ::harness::__private::Function::detector(#name, #detect);
+            static FUNCTION: ::harness::__private::Function = ::harness::__private::Function::#constructor(#name, #typed);
         };
         #(#tests)*
     }

@@ -9,7 +9,7 @@ pub mod coordinator;
 pub mod grade;
 pub mod handover;
 pub mod outage;
-mod policies;
+pub mod policies;
 pub mod port;
 pub mod project;
 pub mod registry;

@@ -27,6 +27,19 @@ pub enum Outage {
 }
 
 impl Outage {
+    /// Its kind, for the log.
+    pub(crate) fn code(&self) -> &'static str {
+        match self {
+            Outage::Configuration(_) => "broken-configuration",
+            Outage::Untrusted => "untrusted",
+            Outage::NoBinary => "no-binary",
+            Outage::MissingFunction(_) => "missing-function",
+            Outage::Payload(rejection) => rejection.code(),
+            Outage::State(_) => "unusable-state",
+            Outage::Fault(_) => "fault",
+        }
+    }
+
     /// Whether it struck while judging this very call, so that not even a read is known to be allowed.
     pub(crate) fn is_fault(&self) -> bool {
         matches!(self, Outage::Fault(_) | Outage::Payload(_))

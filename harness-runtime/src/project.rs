@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use harness_core::compile::{Request, compile};
 use harness_core::finding::{Finding, Findings, Lint, Span};
-use harness_core::lock::{self, Enforcement, read_enforcement};
+use harness_core::lock::{self, Details, Enforcement, read_details, read_enforcement};
 use harness_core::model::Config;
 use harness_core::parse::config;
 use harness_core::source::SourceFile;
@@ -23,6 +23,8 @@ pub struct Project {
     pub config: Config,
     /// Its guards, as far as the event concerns them, and its facts.
     pub enforcement: Enforcement,
+    /// The lock file as it would be, where there is none on disk.
+    compiled: Option<String>,
 }
 
 /// A root with nothing in it, at which only the stock catalog is in force.
@@ -70,10 +72,20 @@ impl Project {
         let written = findings.take(config::load(&root, Config::FILE)).flatten();
         let config =
             written.map(|written| config::read_config(&written, findings)).unwrap_or_default();
-        let enforcement =
+        let (enforcement, compiled) =
             findings.take(enforcement(&root, stock, is_triggered)).unwrap_or_default();
         let outage = findings.iter().find(|finding| finding.is_error()).cloned().map(Outage::from);
-        (Project { root, config, enforcement }, outage)
+        (Project { root, config, enforcement, compiled }, outage)
+    }
+
+    /// Reads what only some events need.
+    pub(crate) fn details(&self) -> Result<Details, Outage> {
+        Ok(match &self.compiled {
+            Some(lock) => read_details(lock.as_bytes())?,
+            None => read_details(BufReader::new(
+                File::open(self.root.join(lock::FILE)).map_err(unreadable)?,
+            ))?,
+        })
     }
 
     /// The folder of the project's crate.
@@ -86,27 +98,34 @@ fn enforcement(
     root: &Path,
     stock: &[SourceFile],
     is_triggered: impl Fn(&str) -> bool,
-) -> Result<Enforcement, Finding> {
+) -> Result<(Enforcement, Option<String>), Finding> {
     match File::open(root.join(lock::FILE)) {
-        Ok(file) => read_enforcement(BufReader::with_capacity(32 << 10, file), is_triggered),
+        Ok(file) => {
+            Ok((read_enforcement(BufReader::with_capacity(32 << 10, file), is_triggered)?, None))
+        }
         // Slower, but deleting the lock file must not switch the rules off.
         Err(error)
             if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
         {
             let compilation = compile(Request { root, stock, packs: None, plan: None })?;
-            match compilation.findings.iter().find(|finding| finding.is_error()) {
-                Some(finding) => Err(finding.clone()),
-                None => read_enforcement(compilation.lock.as_bytes(), is_triggered),
+            if let Some(finding) = compilation.findings.iter().find(|finding| finding.is_error()) {
+                return Err(finding.clone());
             }
-        }
-        Err(error) => {
-            let message = format!("cannot read this: {error}");
-            Err(Finding::new(
-                Lint::UnreadableFile,
-                &Span::file(lock::FILE),
-                message,
-                "delete it, and run `harness generate`",
+            Ok((
+                read_enforcement(compilation.lock.as_bytes(), is_triggered)?,
+                Some(compilation.lock),
             ))
         }
+        Err(error) => Err(unreadable(error)),
     }
+}
+
+fn unreadable(error: io::Error) -> Finding {
+    let help = "delete it, and run `harness generate`";
+    Finding::new(
+        Lint::UnreadableFile,
+        &Span::file(lock::FILE),
+        format!("cannot read this: {error}"),
+        help,
+    )
 }

@@ -1,4 +1,7 @@
-//! The Rust functions that a binary has compiled in.
+//! The Rust functions that a binary has compiled in, and the types that a project's policy speaks in.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use harness_core::event::Event;
 
@@ -6,17 +9,101 @@ use harness_core::event::Event;
 #[derive(Debug)]
 pub struct Function {
     name: &'static str,
-    pub(crate) detect: fn(&Event) -> bool,
+    code: Code,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Code {
+    Detector(fn(&Event) -> bool),
+    Policy(fn(&Event, &Session) -> Decision),
 }
 
 impl Function {
     /// The detector that the lock file calls `name`.
     pub const fn detector(name: &'static str, detect: fn(&Event) -> bool) -> Function {
-        Function { name, detect }
+        Function { name, code: Code::Detector(detect) }
+    }
+
+    /// The policy that the lock file calls `name`.
+    pub const fn policy(name: &'static str, decide: fn(&Event, &Session) -> Decision) -> Function {
+        Function { name, code: Code::Policy(decide) }
     }
 
     /// Its package and key, as in `app:rules/no-dbg`.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+}
+
+pub(crate) fn find(functions: &[Function], name: &str) -> Option<Code> {
+    functions.iter().find(|function| function.name == name).map(|function| function.code)
+}
+
+/// A policy's answer on one tool call. There is no way to approve one.
+///
+/// ```
+/// # use harness_runtime::registry::Decision;
+/// assert_eq!(Decision::default(), Decision::Silent);
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decision {
+    /// No opinion.
+    #[default]
+    Silent,
+    /// Let the call run, and tell the model this.
+    Warn(String),
+    /// Put the call to the user, with this reason.
+    Ask(String),
+    /// Refuse the call, with this reason.
+    Deny(String),
+}
+
+/// The session in which a policy is asked. The default, for tests, is a main agent with no stances.
+///
+/// ```
+/// # use harness_runtime::registry::Session;
+/// let session = Session::default().with_stance("autonomy", "ask").with_role("reviewer");
+/// assert_eq!(session.stance("autonomy"), Some("ask"));
+/// assert!(session.is_subagent());
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Session {
+    pub(crate) root: PathBuf,
+    pub(crate) stances: BTreeMap<String, String>,
+    pub(crate) is_subagent: bool,
+    pub(crate) role: Option<String>,
+}
+
+impl Session {
+    /// The folder with `harness.toml`, to which written paths are relative.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The variant in force for a stance, after every layer.
+    pub fn stance(&self, id: &str) -> Option<&str> {
+        self.stances.get(id).map(String::as_str)
+    }
+
+    /// Whether a subagent makes the call.
+    pub fn is_subagent(&self) -> bool {
+        self.is_subagent
+    }
+
+    /// The role of the subagent that makes the call.
+    pub fn role(&self) -> Option<&str> {
+        self.role.as_deref()
+    }
+
+    /// The same session with a stance at `variant`, for trying a policy.
+    pub fn with_stance(mut self, id: &str, variant: &str) -> Session {
+        self.stances.insert(id.to_owned(), variant.to_owned());
+        self
+    }
+
+    /// The same session as a subagent of `role` has it, for trying a policy.
+    pub fn with_role(self, role: &str) -> Session {
+        Session { is_subagent: true, role: Some(role.to_owned()), ..self }
     }
 }

@@ -2,11 +2,18 @@
 
 use std::io::{self, BufRead};
 
+use harness_core::compile::find_root;
+use harness_core::finding::Findings;
+use harness_core::model::Config;
+use harness_core::parse::config;
+use harness_core::resolve::Personal;
 use harness_core::shell::Script;
-use harness_runtime::grade::{Grader, Place};
+use harness_runtime::grade::Place;
+use harness_runtime::policies::Grading;
 use serde_json::{Value as Json, json};
 
-use super::report::{Failure, Outcome, Status, print};
+use super::project;
+use super::report::{Failure, Outcome, Status, print, show_findings};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
@@ -19,9 +26,9 @@ pub(super) struct Flags {
 }
 
 pub(super) fn run(flags: &Flags) -> Outcome {
-    let grader = Grader::default();
+    let (grader, place) = grading()?;
     let answer = |line: &str| {
-        let verdict = grader.grade(&Script::parse(line), &Place::default());
+        let verdict = grader.grade(&Script::parse(line), &place);
         if flags.json {
             print(json!({ "grade": verdict.grade.number(), "reason": verdict.reason }));
         } else {
@@ -51,4 +58,16 @@ pub(super) fn run(flags: &Flags) -> Outcome {
         }
     }
     Ok(Status::Success)
+}
+
+/// What the hook would use here. Outside a project, a line starts at the root of an unnamed working tree.
+fn grading() -> Result<(Grading, Place), Failure> {
+    let cwd = project::working_folder()?;
+    let (root, findings) = (find_root(&cwd), &mut Findings::default());
+    let written = root.as_ref().and_then(|root| findings.take(config::load(root, Config::FILE))?);
+    let project =
+        written.map(|written| config::read_config(&written, findings)).unwrap_or_default();
+    let grading = Grading::new(&Personal::load(findings).user, &project);
+    show_findings(root.as_ref().unwrap_or(&cwd), findings)?;
+    Ok((grading, root.map(|root| Place::in_project(&root, Some(cwd))).unwrap_or_default()))
 }

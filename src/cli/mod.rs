@@ -1,6 +1,8 @@
 //! The command line. Each command parses its flags, calls a library and prints; none decides anything.
 
+mod approvals;
 mod catalog;
+mod explain;
 mod generate;
 mod grade;
 mod init;
@@ -41,6 +43,14 @@ enum Command {
     Stances(stances::Flags),
     /// Say how hard a shell command is to undo; runs nothing
     Grade(grade::Flags),
+    /// Show the hook's latest decisions, and who made each
+    Explain(explain::Flags),
+    /// List the calls that wait for a person
+    Approvals(approvals::ListFlags),
+    /// Let one held call run, once
+    Approve(approvals::Flags),
+    /// Refuse one held call
+    Reject(approvals::Flags),
     /// Let hooks run this project's own code
     Trust(trust::Flags),
     /// Remove what `generate` wrote, and bring adopted files back
@@ -78,6 +88,10 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Catalog(flags) => catalog::run(&flags),
         Command::Stances(flags) => stances::run(&flags),
         Command::Grade(flags) => grade::run(&flags),
+        Command::Explain(flags) => explain::run(&flags),
+        Command::Approvals(flags) => approvals::list(&flags),
+        Command::Approve(flags) => approvals::approve(&flags),
+        Command::Reject(flags) => approvals::reject(&flags),
         Command::Trust(flags) => trust::run(&flags, installation),
         Command::Uninstall(flags) => uninstall::run(&flags),
         Command::Hook { runtime, event } => {

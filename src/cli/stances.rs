@@ -4,19 +4,27 @@ use std::collections::BTreeMap;
 
 use harness_core::check::check_constraints;
 use harness_core::compile::{Compilation, find_root};
-use harness_core::finding::{Findings, Lint};
+use harness_core::document::Spanned;
+use harness_core::finding::{Findings, Lint, Span};
 use harness_core::render::Runtime;
-use harness_core::resolve::{Choice, Personal, Stances};
+use harness_core::resolve::{Choice, Personal, Stances, check_choice};
+use harness_runtime::state::session::{choose_next_stances, choose_stances};
 use serde_json::{Map, Value as Json, json};
 
 use super::project;
-use super::report::{Outcome, Status, print, print_json, show_findings};
+use super::report::{Failure, Outcome, Status, print, print_json, show_findings};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Choose a variant for the next session that starts in this project, and for no other
+    #[arg(long, value_name = "STANCE=VARIANT", conflicts_with = "json")]
+    set: Vec<String>,
+    /// Choose it for this running session instead
+    #[arg(long, value_name = "ID", requires = "set")]
+    session: Option<String>,
 }
 
 pub(super) fn run(flags: &Flags) -> Outcome {
@@ -24,6 +32,9 @@ pub(super) fn run(flags: &Flags) -> Outcome {
     let root =
         find_root(&project::working_folder()?).unwrap_or_else(harness_runtime::project::nowhere);
     let compilation = project::compile(&root, None)?;
+    if !flags.set.is_empty() {
+        return choose(flags, &compilation);
+    }
     let mut findings = Findings::default();
     // A broken constraint is listed below, so that this command can help to mend it.
     let errors = compilation
@@ -51,6 +62,30 @@ pub(super) fn run(flags: &Flags) -> Outcome {
         show(&compilation, &stances);
         conflicts.iter().for_each(|conflict| print(format_args!("conflict: {conflict}")));
     }
+    Ok(Status::Success)
+}
+
+/// The way to choose for a session whose hooks do not get this terminal's environment.
+fn choose(flags: &Flags, compilation: &Compilation) -> Outcome {
+    let mut chosen = BTreeMap::new();
+    for choice in &flags.set {
+        let malformed =
+            || Failure::new(format!("`{choice}` is not a choice"), "write it as `autonomy=ask`");
+        let (axis, variant) = choice.split_once('=').ok_or_else(malformed)?;
+        let spanned = |text: &str| Spanned { text: text.to_owned(), span: Span::file("--set") };
+        check_choice(&compilation.facts.stances, &spanned(axis), &spanned(variant))
+            .map_err(|finding| Failure::new(finding.message, finding.help))?;
+        chosen.insert(axis.to_owned(), variant.to_owned());
+    }
+    match &flags.session {
+        Some(session) => choose_stances(session, chosen)?,
+        None => choose_next_stances(&project::root()?, chosen)?,
+    }
+    print(if flags.session.is_some() {
+        "chosen for that session, from its next prompt"
+    } else {
+        "chosen for the next session in this project"
+    });
     Ok(Status::Success)
 }
 

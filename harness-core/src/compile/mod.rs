@@ -2,10 +2,10 @@
 //!
 //! `cargo build` and every command call [`compile`], which is why they agree byte for byte.
 
+mod facts;
 mod gather;
 mod installer;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use installer::from_git as install_from_git;
@@ -15,7 +15,7 @@ use crate::check::{Budget, check};
 use crate::document::{Node, Value};
 use crate::finding::{Finding, Findings, Lint, Span};
 use crate::install::{Action, Change, OnConflict, Plan};
-use crate::lock::{self, Binary, Check, Facts, Listed, Lock, Loss, Pack, Registration, Triggered};
+use crate::lock::{self, Details, Facts, Listed, Lock, Loss, Pack, Registration};
 use crate::model::{Catalog, Config};
 use crate::parse::config;
 use crate::parse::rust::{Manifest, Scan};
@@ -81,6 +81,15 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     let written = config::load(root, Config::FILE)?
         .unwrap_or(Node { value: Value::Table(Vec::new()), span: Span::file(Config::FILE) });
     let config = config::read_config(&written, findings);
+    if let Some((axis, _)) = config.floors.first() {
+        let help = "move `[floors]` to your own `harness/harness.toml`, under `$XDG_CONFIG_HOME`";
+        findings.report(
+            Lint::InvalidValue,
+            &axis.span,
+            "a floor is a user's, not a project's",
+            help,
+        );
+    }
     let plan = plan.filter(|_| !config.is_pack);
     let needs_lock = plan.is_some() || (packs.is_none() && !config.packs.is_empty());
     let (locked, previous) = if needs_lock {
@@ -99,13 +108,10 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     let budget = Budget::check(&catalog, config.caps, &written, are_scopes_kept, findings);
 
     let guards = lock::guards(&catalog);
-    let guards_shell = guards.iter().any(Triggered::can_stop_a_command);
-    let facts = Facts {
-        stances: axes(&catalog),
-        guards_shell,
-        binary: binary(&guards, &scan, &config, findings),
-    };
-    let (hook, install) = (Registration::of(&guards), install_command(&config, manifest.as_ref()));
+    let facts =
+        facts::facts(&guards, &catalog, &stances, &templates.runtimes, &scan, &config, findings);
+    let hook = Registration::of(&guards, &catalog, &config, &templates.runtimes);
+    let install = install_command(&config, manifest.as_ref());
     let subject = Subject {
         config: &config,
         catalog: &catalog,
@@ -124,6 +130,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     let lock = Lock {
         guards,
         facts: facts.clone(),
+        details: Details::of(&catalog),
         primitives: list(&catalog),
         packs: packs.clone(),
         losses: losses.clone(),
@@ -200,40 +207,6 @@ fn resolve(catalog: &Catalog, config: &Config, findings: &mut Findings) -> Stanc
     let selection =
         config.stances.iter().filter(|(axis, _)| !has_own_finding(&axis.text)).cloned().collect();
     Stances::resolve(&axes, &[(Layer::Project, &selection)], findings)
-}
-
-fn binary(
-    guards: &[Triggered],
-    scan: &Scan,
-    config: &Config,
-    findings: &mut Findings,
-) -> Option<Binary> {
-    let functions = guards.iter().filter_map(|triggered| match &triggered.guard.check {
-        Check::Function(name) => Some(name.clone()),
-        Check::Matcher(_) => None,
-    });
-    let mut functions: Vec<String> = functions.collect();
-    functions.sort();
-    functions.dedup();
-    let first = functions.first()?;
-    if scan.binary.is_none() && !config.is_pack {
-        let declared = scan
-            .declarations
-            .iter()
-            .filter_map(|declaration| declaration.function.as_ref())
-            .find(|function| function.text == *first);
-        let span =
-            declared.map_or_else(|| Span::file(Config::FILE), |function| function.span.clone());
-        let message = format!(
-            "`{first}` is enforced, but no binary can run it, so the hook denies every write"
-        );
-        let help =
-            "add `src/main.rs` with `fn main() -> std::process::ExitCode { harness::main!() }`";
-        findings.report(Lint::MissingBinary, &span, message, help);
-    }
-    let sources: BTreeSet<String> =
-        scan.declarations.iter().map(|declaration| declaration.span.path.to_string()).collect();
-    Some(Binary { name: scan.binary.clone(), functions, sources: sources.into_iter().collect() })
 }
 
 fn list(catalog: &Catalog) -> Vec<Listed> {

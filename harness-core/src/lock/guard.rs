@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::detect::Reads;
-use crate::model::{Catalog, Condition, DetectorUse, Enforce, Logic, Primitive, Rule};
+use crate::model::{
+    Authority, Catalog, Condition, Config, DetectorUse, Enforce, Logic, Primitive, Rule,
+};
+use crate::render::Runtime;
 
 /// One detector of one enforced rule.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,17 +60,30 @@ impl Triggered {
     }
 }
 
-/// The moments at which a runtime must call the hook.
+/// The events at which a runtime must call the hook, beyond those that it always must.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Registration {
-    before_tool: bool,
+    compaction: bool,
 }
 
 impl Registration {
     /// `None` if there is nothing to enforce.
-    pub(crate) fn of(guards: &[Triggered]) -> Option<Registration> {
-        (!guards.is_empty())
-            .then(|| Registration { before_tool: guards.iter().any(|guard| guard.reads.calls) })
+    pub(crate) fn of(
+        guards: &[Triggered],
+        catalog: &Catalog,
+        config: &Config,
+        runtimes: &[Runtime],
+    ) -> Option<Registration> {
+        let mut enforced_stances = runtimes.iter().flat_map(|runtime| runtime.enforces.keys());
+        let has_work = !guards.is_empty()
+            || !catalog.policies.is_empty()
+            || enforced_stances.any(|axis| catalog.stance(axis).is_some())
+            || catalog.roles.iter().any(|role| role.authority != Authority::WorkspaceWrite)
+            || config.gate.is_some()
+            || config.filters_output;
+        has_work.then(|| Registration {
+            compaction: guards.iter().any(|guard| guard.reads.compactions),
+        })
     }
 }
 

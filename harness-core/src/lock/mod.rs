@@ -3,6 +3,7 @@
 //! The file is JSON Lines, one record a line, so that it diffs and merges well and the hook can skip
 //! a guard without parsing it. These types are the stored format; the model never is.
 
+mod details;
 mod guard;
 mod pack;
 mod reader;
@@ -12,10 +13,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+pub use details::{Details, RoleDetail};
 pub use guard::{Check, Guard, Registration};
 pub(crate) use guard::{Triggered, guards};
 pub use pack::Pack;
-pub use reader::{Enforcement, read_enforcement};
+pub use reader::{Enforcement, read_details, read_enforcement};
 
 use crate::finding::{Finding, Lint, Span};
 use crate::render::SettingsRules;
@@ -31,6 +33,7 @@ const VERSION: u32 = 1;
 pub struct Lock {
     pub(crate) guards: Vec<Triggered>,
     pub(crate) facts: Facts,
+    pub(crate) details: Details,
     pub(crate) primitives: Vec<Listed>,
     pub(crate) packs: Vec<Pack>,
     pub(crate) losses: Vec<Loss>,
@@ -44,6 +47,13 @@ pub struct Facts {
     pub stances: Axes,
     /// Whether a guard that can stop a call looks at shell commands.
     pub guards_shell: bool,
+    /// The variant of each stance that the generated instructions hold.
+    pub rendered: BTreeMap<String, String>,
+    /// Globs of the files through which a runtime gets its hooks, instructions and roles.
+    pub controls: Vec<String>,
+    /// The project's own policies, as its binary names them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub policies: Vec<String>,
     /// The project's own binary, if a guard needs it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub binary: Option<Binary>,
@@ -99,6 +109,7 @@ struct Header {
 #[serde(rename_all = "lowercase")]
 enum Record {
     Facts(Facts),
+    Detail(details::Detail),
     Primitive(Listed),
     Pack(pack::Record),
     Loss(Loss),
@@ -121,9 +132,12 @@ impl Lock {
             (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty() && !is_marker(line));
         check_header(lines.next().map_or("", |(_, line)| line))?;
         let mut lock = Lock::default();
-        for (number, line) in lines.filter(|(_, line)| {
-            !line.starts_with(Triggered::PREFIX) && !line.starts_with("{\"primitive\"")
-        }) {
+        let is_derived = |line: &str| {
+            ["on", "facts", "detail", "primitive", "loss"]
+                .iter()
+                .any(|kind| line.strip_prefix("{\"").is_some_and(|rest| rest.starts_with(kind)))
+        };
+        for (number, line) in lines.filter(|(_, line)| !is_derived(line)) {
             match serde_json::from_str(line).map_err(|error| damaged(number, &error))? {
                 Record::File { path, digest } => {
                     lock.owned.files.entry(path).or_default().push(digest)
@@ -132,7 +146,7 @@ impl Lock {
                     drop(lock.owned.settings.insert(path, (entries, rules)))
                 }
                 Record::Pack(record) => Pack::absorb(&mut lock.packs, record),
-                Record::Facts(_) | Record::Primitive(_) | Record::Loss(_) => {}
+                Record::Facts(_) | Record::Detail(_) | Record::Primitive(_) | Record::Loss(_) => {}
             }
         }
         Ok(lock)
@@ -154,6 +168,7 @@ impl Lock {
         });
         // The facts follow the guards, so a hook that reaches them has seen every guard.
         let records = std::iter::once(Record::Facts(self.facts))
+            .chain(self.details.into_records().map(Record::Detail))
             .chain(self.primitives.into_iter().map(Record::Primitive))
             .chain(self.packs.into_iter().flat_map(Pack::into_records).map(Record::Pack))
             .chain(self.losses.into_iter().map(Record::Loss))

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, Read};
 
-use super::{Facts, Guard, Record, Triggered, check_header, damaged};
+use super::{Details, Facts, Guard, Record, Triggered, check_header, damaged};
 use crate::finding::Finding;
 
 const LONGEST_LINE: u64 = 16 << 20;
@@ -53,4 +53,19 @@ pub fn read_enforcement(
         }
     }
     Err(damaged(1, &"it ends early"))
+}
+
+/// Reads what only some events need.
+pub fn read_details(lock: impl BufRead) -> Result<Details, Finding> {
+    let mut details = Details::default();
+    for (number, line) in (1..).zip(lock.lines()) {
+        let line = line.map_err(|error| damaged(number, &error))?;
+        if line.starts_with("{\"detail\"")
+            && let Record::Detail(detail) =
+                serde_json::from_str(&line).map_err(|error| damaged(number, &error))?
+        {
+            details.absorb(detail);
+        }
+    }
+    Ok(details)
 }

@@ -5,8 +5,8 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::{
-    Constraint, Declaration, Key, Kind, McpServer, NamedDetector, Presentation, Preset, Role, Rule,
-    Skill, Stance, Workflow,
+    Constraint, Declaration, Key, Kind, McpServer, NamedDetector, Policy, Presentation, Preset,
+    Role, Rule, Skill, Stance, Workflow,
 };
 
 /// The primitives left after overriding and disabling, each list by origin and then by id.
@@ -25,6 +25,7 @@ pub struct Catalog {
     pub constraints: Vec<Primitive<Constraint>>,
     pub presets: Vec<Primitive<Preset>>,
     pub servers: Vec<Primitive<McpServer>>,
+    pub policies: Vec<Primitive<Policy>>,
 }
 
 impl Catalog {

@@ -1,5 +1,7 @@
 //! What `harness.toml` says.
 
+use std::time::Duration;
+
 use super::Selection;
 use crate::document::{Spanned, keywords};
 use crate::finding::{Level, Lint};
@@ -31,6 +33,16 @@ pub struct Config {
     pub on_missing: OnMissing,
     /// The command that installs `harness` for this project.
     pub install: Option<String>,
+    /// Whether a write that no rule can read is denied.
+    pub is_strict: bool,
+    /// Whether the output of tests and builds is cut down to what matters.
+    pub filters_output: bool,
+    /// What must pass before the agent stops.
+    pub gate: Option<Gate>,
+    /// Grades for commands, beyond the stock knowledge.
+    pub commands: Vec<CommandGrade>,
+    /// In the user's file: the loosest variants that a project or session may choose.
+    pub floors: Selection,
 }
 
 impl Config {
@@ -61,8 +73,42 @@ impl Default for Config {
             lints: Vec::new(),
             on_missing: OnMissing::Deny,
             install: None,
+            is_strict: false,
+            filters_output: false,
+            gate: None,
+            commands: Vec::new(),
+            floors: Selection::new(),
         }
     }
+}
+
+/// A check that must pass before the agent stops.
+#[derive(Debug, Clone)]
+pub struct Gate {
+    /// Shell text, run at the project's root.
+    pub command: String,
+    /// How long it may take.
+    pub timeout: Duration,
+}
+
+impl Gate {
+    /// The default timeout, and the longest that fits within a runtime's own.
+    pub const LONGEST: Duration = Duration::from_secs(240);
+}
+
+/// The grade of one command, or of a narrow case of it.
+#[derive(Debug, Clone)]
+pub struct CommandGrade {
+    /// The program and its leading operands.
+    pub shell: String,
+    /// Flags of which it must have one, if any are listed.
+    pub flags: Vec<String>,
+    /// Globs that each further operand must match, if any are listed.
+    pub paths: Vec<String>,
+    /// From 0 to 3.
+    pub grade: u8,
+    /// Why.
+    pub reason: String,
 }
 
 /// Limits on always-loaded text.

@@ -31,13 +31,15 @@ keywords! {
         Preset = "presets",
         /// An MCP server entry.
         Mcp = "mcp",
+        /// A Rust function with a say in every tool call.
+        Policy = "policies",
     }
 }
 
 impl Kind {
     /// The name of one such primitive, which is also its attribute's.
     pub fn singular(self) -> &'static str {
-        self.word().trim_end_matches('s')
+        if self == Kind::Policy { "policy" } else { self.word().trim_end_matches('s') }
     }
 }
 

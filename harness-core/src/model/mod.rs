@@ -10,10 +10,10 @@ mod rule;
 mod stance;
 
 pub use catalog::{Catalog, Primitive};
-pub use config::{Caps, Config, OnMissing};
+pub use config::{Caps, CommandGrade, Config, Gate, OnMissing};
 pub use declaration::{Declaration, Key, Kind, Origin};
 pub use role::{Authority, Class, Effort, Role};
-pub use rule::{DetectorUse, Enforce, Logic, Measure, NamedDetector, Rule};
+pub use rule::{DetectorUse, Enforce, Logic, Measure, NamedDetector, Policy, Rule};
 pub use stance::{Condition, Constraint, Preset, RoleExclusion, Selection, Stance, Variant};
 
 use crate::document::{Spanned, keywords};

@@ -86,3 +86,10 @@ pub enum Logic {
         examples: Examples,
     },
 }
+
+/// A Rust function that gives its own decision on each tool call, for what a rule's yes or no cannot say.
+#[derive(Debug, Clone)]
+pub struct Policy {
+    /// Its name in the project's binary.
+    pub function: String,
+}

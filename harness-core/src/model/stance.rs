@@ -10,6 +10,8 @@ pub struct Stance {
     pub description: Option<String>,
     /// The variant in force until a layer picks another.
     pub default: String,
+    /// Its variants from loosest to strictest, if they have such an order; a user's floor needs it.
+    pub strictness: Vec<String>,
     /// The variants, by id.
     pub variants: Vec<Variant>,
 }

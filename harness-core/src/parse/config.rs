@@ -1,16 +1,17 @@
 //! Reads `harness.toml`.
 
 use std::path::Path;
+use std::time::Duration;
 
-use super::{read_line, read_string, stance::read_selection};
+use super::{read_line, read_string, rule::read_glob, stance::read_selection};
 use crate::document::{Keyword, Node, Table, parse_toml};
 use crate::finding::{Finding, Findings, Level, Lint, suggest};
-use crate::model::Config;
+use crate::model::{CommandGrade, Config, Gate};
 use crate::source::{SourceFile, is_contained};
 
 const KEYS: &[&str] = &[
     "runtimes", "catalog", "disable", "out", "crate", "packs", "pack", "stances", "caps", "lints",
-    "hook",
+    "hook", "gate", "commands", "floors",
 ];
 
 /// Parses the `harness.toml` in `folder`; `None` if there is none. Findings call it `shown_as`.
@@ -36,6 +37,14 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         is_pack: table.optional("pack", Node::boolean).unwrap_or_default(),
         stances: read_selection(&mut table, "stances"),
         lints: read_lints(&mut table),
+        gate: table.get("gate").and_then(|node| read_gate(node, table.findings)),
+        commands: table
+            .get("commands")
+            .map_or(&[][..], Node::one_or_many)
+            .iter()
+            .filter_map(|node| read_command(node, table.findings))
+            .collect(),
+        floors: read_selection(&mut table, "floors"),
         ..defaults
     };
     if let Some(node) = table.get("caps") {
@@ -44,11 +53,58 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         config.caps.lines = caps.optional("lines", Node::count).unwrap_or(config.caps.lines);
     }
     if let Some(node) = table.get("hook") {
-        let mut hook = Table::open(node, &["on_missing", "install"], table.findings);
+        let mut hook = Table::open(
+            node,
+            &["on_missing", "install", "strict", "filter_output"],
+            table.findings,
+        );
         config.on_missing = hook.optional("on_missing", Node::keyword).unwrap_or(config.on_missing);
+        config.is_strict = hook.optional("strict", Node::boolean).unwrap_or_default();
+        config.filters_output = hook.optional("filter_output", Node::boolean).unwrap_or_default();
         config.install = hook.optional("install", read_line).map(|line| line.text);
     }
     config
+}
+
+fn read_gate(node: &Node, findings: &mut Findings) -> Option<Gate> {
+    let mut table = Table::open(node, &["command", "timeout"], findings);
+    let timeout = table.optional("timeout", |node| {
+        let fits = |timeout: &Duration| !timeout.is_zero() && *timeout <= Gate::LONGEST;
+        let help = format!("use 1 to {} seconds", Gate::LONGEST.as_secs());
+        Some(Duration::from_secs(node.count()? as u64))
+            .filter(fits)
+            .ok_or_else(|| node.invalid("this timeout is out of range", help))
+    });
+    Some(Gate {
+        command: table.required("command", read_string)?,
+        timeout: timeout.unwrap_or(Gate::LONGEST),
+    })
+}
+
+fn read_command(node: &Node, findings: &mut Findings) -> Option<CommandGrade> {
+    let mut table = Table::open(node, &["shell", "flags", "paths", "grade", "reason"], findings);
+    let shell = table.required("shell", |node| match read_string(node)? {
+        shell if shell.split_whitespace().any(|word| word.starts_with('-')) => Err(node.invalid(
+            "`shell` is a program and its leading operands",
+            "move the flag into `flags`",
+        )),
+        shell => Ok(shell),
+    });
+    let flags =
+        table.optional("flags", |node| node.one_or_many().iter().map(read_string).collect());
+    let paths = table.optional("paths", |node| node.one_or_many().iter().map(read_glob).collect());
+    let reason = table.optional("reason", read_line).map(|line| line.text).unwrap_or_default();
+    let grade = table.required("grade", |node| {
+        let grade = u8::try_from(node.count()?).ok().filter(|grade| *grade <= 3);
+        grade.ok_or_else(|| node.invalid("there is no such grade", "use 0, 1, 2 or 3"))
+    })?;
+    Some(CommandGrade {
+        shell: shell?,
+        flags: flags.unwrap_or_default(),
+        paths: paths.unwrap_or_default(),
+        grade,
+        reason,
+    })
 }
 
 /// A cloned project must not be able to make a build write outside it.

@@ -50,6 +50,9 @@ pub fn read_catalog(mut declarations: Vec<Declaration>, findings: &mut Findings)
             Kind::Presentation => catalog
                 .presentations
                 .extend(reader.read(agent::PRESENTATION_KEYS, agent::read_presentation)),
+            Kind::Policy => {
+                catalog.policies.extend(reader.read(&["description"], rule::read_policy))
+            }
             Kind::Mcp => catalog.servers.extend(reader.read(mcp::KEYS, mcp::read_server)),
         }
     }
@@ -72,7 +75,11 @@ impl Reader<'_> {
             self.findings.take(check_id(&declaration.key.id, &declaration.span)).is_some();
         // A Rust function is the detector, and these are what a `[detector]` table would add to it.
         let function_keys: &[&str] =
-            if declaration.function.is_some() { &["opportunity", "fires", "quiet"] } else { &[] };
+            if declaration.function.is_some() && declaration.key.kind != Kind::Policy {
+                &["opportunity", "fires", "quiet"]
+            } else {
+                &[]
+            };
         let keys = [keys, function_keys, &["overrides"]].concat();
         let mut table = Table::open(declaration.document.as_ref()?, &keys, self.findings);
         table.optional("overrides", Node::boolean);

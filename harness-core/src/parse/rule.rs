@@ -4,7 +4,7 @@ use super::{read_line, read_prose, read_string, stance::read_condition};
 use crate::detect::{Detector, Examples, Matcher};
 use crate::document::{Node, Spanned, Table, Value};
 use crate::finding::{Finding, Lint};
-use crate::model::{Declaration, DetectorUse, Logic, Measure, NamedDetector, Rule};
+use crate::model::{Declaration, DetectorUse, Logic, Measure, NamedDetector, Policy, Rule};
 
 pub(super) const RULE_KEYS: &[&str] =
     &["text", "expand", "skill", "paths", "enforce", "detector", "opt_out"];
@@ -37,6 +37,19 @@ pub(super) fn read_detector(table: &mut Table, declaration: &Declaration) -> Opt
         None => read_matcher(table)?,
     };
     Some(NamedDetector { when, logic })
+}
+
+pub(super) fn read_policy(table: &mut Table, declaration: &Declaration) -> Option<Policy> {
+    if declaration.function.is_none() {
+        let help = "write a function with `#[harness::policy]`, or make this a rule";
+        table.findings.report(
+            Lint::UnsupportedItem,
+            &declaration.span,
+            "a policy is Rust code",
+            help,
+        );
+    }
+    Some(Policy { function: declaration.function.as_ref()?.text.clone() })
 }
 
 /// A rule has a detector or an honest opt-out: one of them, never both.

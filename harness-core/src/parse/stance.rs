@@ -7,7 +7,7 @@ use crate::model::{
     Condition, Constraint, Declaration, Preset, RoleExclusion, Selection, Stance, Variant,
 };
 
-pub(super) const STANCE_KEYS: &[&str] = &["description", "default", "variants"];
+pub(super) const STANCE_KEYS: &[&str] = &["description", "default", "strictness", "variants"];
 pub(super) const CONSTRAINT_KEYS: &[&str] =
     &["when", "reason", "requires", "excludes", "excludes_roles"];
 pub(super) const PRESET_KEYS: &[&str] = &["description", "stances"];
@@ -19,18 +19,20 @@ pub(super) fn read_stance(table: &mut Table, declaration: &Declaration) -> Optio
     let mut variants: Vec<_> =
         entries.iter().filter_map(|(id, node)| read_variant(id, node, table.findings)).collect();
     variants.sort_by(|left, right| left.id.cmp(&right.id));
-    let default = default?;
-    if !entries.iter().any(|(id, _)| id.text == default.text) {
-        let message = format!("stance `{}` has no variant `{}`", declaration.key.id, default.text);
-        let help = suggest(&default.text, entries.iter().map(|(id, _)| id.text.as_str()));
-        table.findings.report(Lint::UnknownVariant, &default.span, message, help);
-        return None;
+    let strictness = table.optional("strictness", Node::strings).unwrap_or_default();
+    let mut is_whole = variants.len() == entries.len();
+    for name in default
+        .iter()
+        .chain(&strictness)
+        .filter(|name| entries.iter().all(|(id, _)| id.text != name.text))
+    {
+        let message = format!("stance `{}` has no variant `{}`", declaration.key.id, name.text);
+        let help = suggest(&name.text, entries.iter().map(|(id, _)| id.text.as_str()));
+        table.findings.report(Lint::UnknownVariant, &name.span, message, help);
+        is_whole = false;
     }
-    (variants.len() == entries.len()).then_some(Stance {
-        description,
-        default: default.text,
-        variants,
-    })
+    let strictness = strictness.into_iter().map(|name| name.text).collect();
+    is_whole.then_some(Stance { description, default: default?.text, strictness, variants })
 }
 
 fn read_variant(id: &Spanned, node: &Node, findings: &mut Findings) -> Option<Variant> {

@@ -22,6 +22,8 @@ pub struct Runtime {
     pub lacks: BTreeMap<Feature, String>,
     /// What it does about a stance beyond showing its text, by the stance's id.
     pub enforces: BTreeMap<String, String>,
+    /// Globs of the files, ours or not, that decide its hooks, instructions and roles; they match at the end of a path.
+    pub controls: Vec<String>,
     pub(super) outputs: Vec<Output>,
     pub(super) syntaxes: Vec<Syntax>,
 }
@@ -99,8 +101,17 @@ pub struct SettingsRules {
 
 impl Runtime {
     pub(super) fn read(name: &str, node: &Node, findings: &mut Findings) -> Option<Runtime> {
-        let keys =
-            ["title", "default", "activation", "models", "lacks", "enforces", "output", "syntax"];
+        let keys = [
+            "title",
+            "default",
+            "activation",
+            "models",
+            "lacks",
+            "enforces",
+            "controls",
+            "output",
+            "syntax",
+        ];
         let mut table = Table::open(node, &keys, findings);
         table.optional("default", Node::boolean);
         let list = |key| node.get(key).map_or(&[][..], Node::one_or_many);
@@ -109,6 +120,9 @@ impl Runtime {
             activation: table.optional("activation", string),
             models: table.optional("models", keyed).unwrap_or_default(),
             lacks: table.optional("lacks", keyed).unwrap_or_default(),
+            controls: table
+                .optional("controls", |node| node.one_or_many().iter().map(string).collect())
+                .unwrap_or_default(),
             enforces: table.optional("enforces", named).unwrap_or_default(),
             outputs: list("output")
                 .iter()

@@ -7,6 +7,7 @@ use std::sync::{Mutex, Once};
 use std::thread;
 use std::time::Duration;
 
+use harness_core::model::Gate;
 use harness_core::text::{one_line, shorten};
 
 use crate::handover::{self, Handed};
@@ -16,6 +17,8 @@ use crate::port::{Adapter, Moment};
 
 /// The registered timeout is ten seconds, and a runtime may let a call run once that passes.
 const DEADLINE: Duration = Duration::from_secs(6);
+/// A stop may run the project's gate, and is registered with five minutes.
+const STOP_DEADLINE: Duration = Gate::LONGEST.saturating_add(Duration::from_secs(40));
 /// A binary that was handed to gives up sooner, so that the one waiting for it still has time to judge.
 const HANDED_OVER_MARGIN: Duration = Duration::from_secs(2);
 
@@ -36,8 +39,9 @@ impl Exit {
     pub(super) fn arm(adapter: &'static dyn Adapter, event: &str, moment: Moment) -> Exit {
         let exit =
             Exit { adapter, event: event.to_owned(), moment, handed: Handed::to_this_process() };
+        let allowed = if moment == Moment::Stop { STOP_DEADLINE } else { DEADLINE };
         let (late, deadline) =
-            (exit.clone(), DEADLINE - exit.handed.map_or(Duration::ZERO, |_| HANDED_OVER_MARGIN));
+            (exit.clone(), allowed - exit.handed.map_or(Duration::ZERO, |_| HANDED_OVER_MARGIN));
         // With no thread to be had, the runtime's own timeout still stands.
         let _ = thread::Builder::new().stack_size(256 << 10).spawn(move || {
             thread::sleep(deadline);
@@ -60,7 +64,7 @@ impl Exit {
             (Err(outage), None) => self.adapter.render(
                 &self.event,
                 None,
-                &policies::without_situation(self.moment, &outage),
+                &policies::without_situation(self.adapter, self.moment, &outage),
             ),
         };
         let mut out = io::stdout().lock();

@@ -1,12 +1,15 @@
 //! What a policy says, and how many opinions become one reply.
 
 use crate::port::{Decision, Reply, Rewrite};
+use crate::state::log::Spoken;
 
 /// One policy's word on one event.
 #[derive(Debug, Clone)]
 pub(crate) struct Opinion {
     /// The policy's name, or the rule's key. It is logged, so it holds nothing from the payload.
     pub(crate) source: String,
+    /// Why, for the log: figures and our own words only.
+    pub(crate) cause: Option<String>,
     pub(crate) ruling: Ruling,
 }
 
@@ -23,11 +26,36 @@ pub(crate) enum Ruling {
     /// Change the call.
     #[expect(dead_code, reason = "the port carries rewrites")]
     Rewrite(Rewrite),
+    /// Only log it.
+    Logged,
 }
 
 impl Ruling {
     pub(crate) fn by(self, source: impl Into<String>) -> Opinion {
-        Opinion { source: source.into(), ruling: self }
+        Opinion { source: source.into(), cause: None, ruling: self }
+    }
+}
+
+impl Opinion {
+    pub(crate) fn because(self, cause: impl Into<String>) -> Opinion {
+        Opinion { cause: Some(cause.into()), ..self }
+    }
+
+    /// Whether it would keep a call from running, or an agent from stopping.
+    pub(crate) fn holds(&self) -> bool {
+        matches!(self.ruling, Ruling::Deny(_) | Ruling::Ask(_))
+    }
+
+    pub(crate) fn to_logged(&self) -> Spoken {
+        let ruling = match self.ruling {
+            Ruling::Deny(_) => "deny",
+            Ruling::Ask(_) => "ask",
+            Ruling::Context(_) => "context",
+            Ruling::Notice(_) => "notice",
+            Ruling::Rewrite(_) => "rewrite",
+            Ruling::Logged => "note",
+        };
+        Spoken { source: self.source.clone(), ruling: ruling.to_owned(), cause: self.cause.clone() }
     }
 }
 
@@ -43,6 +71,7 @@ pub(crate) fn combine(opinions: &[Opinion]) -> Reply {
             Ruling::Ask(reason) => questions.push(reason.as_str()),
             Ruling::Context(text) => context.push(text.as_str()),
             Ruling::Notice(text) => notices.push(text.as_str()),
+            Ruling::Logged => {}
             Ruling::Rewrite(later) => {
                 let (first, later) = (rewrite.unwrap_or_default(), later.clone());
                 rewrite = Some(Rewrite {

@@ -4,17 +4,20 @@ use std::cell::{Cell, OnceCell};
 use std::env;
 use std::path::{Path, PathBuf};
 
+use harness_core::document::Spanned;
 use harness_core::event::path::within_project;
 use harness_core::event::{Call, Event};
-use harness_core::finding::Findings;
+use harness_core::finding::{Findings, Span};
+use harness_core::lock::Details;
+use harness_core::model::Config;
 use harness_core::resolve::{Personal, Stances};
 
 use super::Installation;
 use crate::grade::Place;
 use crate::outage::Outage;
-use crate::port::{Adapter, Hook, Moment};
+use crate::port::{Adapter, Hook, Moment, Start};
 use crate::project::Project;
-use crate::state::session::Session;
+use crate::state::session::{Record, Session, claim_next_stances};
 use crate::state::trust::canonical;
 
 pub(crate) struct Situation {
@@ -22,9 +25,13 @@ pub(crate) struct Situation {
     /// The payload, with written paths relative to the project.
     pub(crate) hook: Hook,
     pub(crate) project: Project,
+    /// The user's own settings.
+    pub(crate) user: Config,
     pub(crate) stances: Stances,
     pub(crate) installation: Installation,
     pub(crate) session: Session,
+    /// The session's record as it stood when this event came.
+    pub(crate) record: Record,
     /// What already keeps the hook from enforcing everything.
     pub(crate) outage: Option<Outage>,
     /// Whether this binary is older than the project's sources.
@@ -32,6 +39,7 @@ pub(crate) struct Situation {
     /// Whether a guard that looks at order or count saw the event, which must then be remembered.
     pub(crate) has_stateful_guards: Cell<bool>,
     place: OnceCell<Place>,
+    details: OnceCell<Details>,
 }
 
 impl Situation {
@@ -47,28 +55,54 @@ impl Situation {
         for event in hook.event.iter_mut().chain(&mut hook.finished_call) {
             event.locate(&project.root, &cwd, |path| behind_links(path, &project.root));
         }
+        let session = Session::new(&hook.session);
+        let mut record = session.read();
+        if hook.moment == Moment::SessionStart && matches!(hook.start, None | Some(Start::Startup))
+        {
+            record.stances.extend(claim_next_stances(&project.root).unwrap_or_default());
+        }
+        hook.can_rewrite &= !record.is_client_untested;
+
         let findings = &mut Findings::default();
-        let stances = Personal::load(findings).resolve(
-            &project.enforcement.facts.stances,
-            &project.config.stances,
-            findings,
-        );
+        let mut personal = Personal::load(findings);
+        // After the variables, since a runtime's daemon can hand hooks a stale environment.
+        let spanned = |text: &String| Spanned {
+            text: text.clone(),
+            span: Span::file("harness stances --set"),
+        };
+        personal
+            .session
+            .extend(record.stances.iter().map(|(axis, variant)| (spanned(axis), spanned(variant))));
+        let stances =
+            personal.resolve(&project.enforcement.facts.stances, &project.config.stances, findings);
         let outage = outage.or_else(|| {
             findings.iter().find(|finding| finding.is_error()).cloned().map(Outage::from)
         });
-        let session = Session::new(&hook.session);
+        let (user, has_stateful_guards, place, details) =
+            (personal.user, Cell::new(false), OnceCell::new(), OnceCell::new());
         Situation {
             adapter,
             hook,
             project,
+            user,
             stances,
             installation,
             session,
+            record,
             outage,
             is_stale,
-            has_stateful_guards: Cell::new(false),
-            place: OnceCell::new(),
+            has_stateful_guards,
+            place,
+            details,
         }
+    }
+
+    /// What the lock file holds for only some events: texts of variants, and roles.
+    pub(crate) fn details(&self) -> Result<&Details, Outage> {
+        if let Some(details) = self.details.get() {
+            return Ok(details);
+        }
+        self.project.details().map(|details| self.details.get_or_init(|| details))
     }
 
     pub(crate) fn event(&self) -> Option<&Event> {
@@ -90,13 +124,13 @@ impl Situation {
                 .cwd
                 .as_ref()
                 .map(|cwd| if cwd.starts_with(root) { cwd.clone() } else { canonical(cwd) });
-            Place { root: Some(root.clone()), cwd, home: env::home_dir() }
+            Place::in_project(root, cwd)
         })
     }
 }
 
 /// The file that a write to `path` really changes.
-fn behind_links(path: &str, root: &Path) -> Option<String> {
+pub(crate) fn behind_links(path: &str, root: &Path) -> Option<String> {
     let whole = match path.strip_prefix("~/") {
         Some(rest) => env::home_dir()?.join(rest),
         None => root.join(path),

@@ -55,6 +55,11 @@ pub(super) enum Zone {
 type Components<'a> = Vec<&'a str>;
 
 impl Place {
+    /// A line that starts at `cwd` in the project at `root`, for this user.
+    pub fn in_project(root: &Path, cwd: Option<PathBuf>) -> Place {
+        Place { root: Some(root.to_owned()), cwd, home: std::env::home_dir() }
+    }
+
     pub(super) fn zone(&self, location: &Location) -> Zone {
         let Some(path) = self.resolve(location) else { return Zone::Unknown };
         let (tree, home) = (self.tree(), self.home());

@@ -7,13 +7,13 @@ use harness_core::model::Config;
 use harness_core::shell::Script;
 use harness_core::source::under;
 
-use crate::coordinator::opinion::{Opinion, Ruling, combine};
+use crate::coordinator::opinion::{Opinion, Ruling};
 use crate::coordinator::situation::Situation;
 use crate::grade::{Entry, Grade, Grader};
 use crate::outage::Outage;
-use crate::port::{Moment, Reply};
+use crate::port::Moment;
 
-const NAME: &str = "fail-closed";
+pub(super) const NAME: &str = "fail-closed";
 const BUILD_COMMANDS: [&str; 6] = [
     "cargo build",
     "cargo b",
@@ -26,7 +26,7 @@ const BUILD_COMMANDS: [&str; 6] = [
 /// What `outage` means for this event.
 pub(super) fn judge(situation: &Situation, outage: &Outage) -> Option<Opinion> {
     let Some(call) = situation.call() else {
-        return Some(ruling(situation.hook.moment, outage).by(NAME));
+        return opinion(situation.hook.moment, outage);
     };
     let ruling = match &call.action {
         // A subagent's own calls come through the hook too.
@@ -40,14 +40,9 @@ pub(super) fn judge(situation: &Situation, outage: &Outage) -> Option<Opinion> {
         _ if is_repair(call, situation) => {
             Ruling::Ask(format!("This edit may repair harness, which cannot check it: {outage}"))
         }
-        _ => ruling(Moment::BeforeTool, outage),
+        _ => return opinion(Moment::BeforeTool, outage),
     };
-    Some(ruling.by(NAME))
-}
-
-/// The reply when not even the payload is known.
-pub(crate) fn without_situation(moment: Moment, outage: &Outage) -> Reply {
-    combine(&[ruling(moment, outage).by(NAME)])
+    Some(ruling.by(NAME).because(outage.code()))
 }
 
 /// Says once that the rules in force may be out of date.
@@ -59,13 +54,30 @@ pub(super) fn warn(situation: &Situation) -> Vec<Opinion> {
     Vec::from_iter(is_due.then(|| Ruling::Notice(notice.to_owned()).by(NAME)))
 }
 
-fn ruling(moment: Moment, outage: &Outage) -> Ruling {
-    match moment {
-        Moment::BeforeTool => Ruling::Deny(format!(
+/// What `outage` means at `moment`, whatever the event.
+pub(super) fn opinion(moment: Moment, outage: &Outage) -> Option<Opinion> {
+    let ruling = match (moment, outage) {
+        (Moment::BeforeTool, _) => Ruling::Deny(format!(
             "harness cannot check this call, so it is blocked. That is a broken installation, not a rule: {outage}"
         )),
-        _ => Ruling::Notice(format!("harness is not working: {outage}")),
-    }
+        // Going back to work could not mend these, and the session may have needed no write at all.
+        (Moment::Stop, Outage::Untrusted | Outage::NoBinary) | (Moment::SessionStart, _) => {
+            Ruling::Notice(format!("harness cannot enforce every rule: {outage}"))
+        }
+        (Moment::Stop, _) => Ruling::Deny(format!(
+            "harness cannot check your work. Repair it or tell the user, then stop: {outage}"
+        )),
+        // The next tool call will say it.
+        (
+            _,
+            Outage::Configuration(_)
+            | Outage::Untrusted
+            | Outage::NoBinary
+            | Outage::MissingFunction(_),
+        ) => return None,
+        _ => Ruling::Notice(format!("harness could not check this event: {outage}")),
+    };
+    Some(ruling.by(NAME).because(outage.code()))
 }
 
 fn only_reads_or_builds(script: &Script, situation: &Situation) -> bool {

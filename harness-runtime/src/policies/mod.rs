@@ -1,18 +1,28 @@
 //! Every policy, and the order in which they speak.
 //!
 //! A policy looks at the [`Situation`] and returns opinions. It never sees another's, and has no way
-//! to approve a call.
+//! to approve a call. [`precedence`] says who speaks; [`decide`] says what comes of it.
 
+mod approval;
+mod autonomy;
+mod client;
+mod custom;
 mod fail_closed;
+mod journal;
+mod own_commands;
+mod own_files;
 mod rules;
+mod session_stances;
+mod stop_bound;
+mod uncovered;
 
-pub(crate) use fail_closed::without_situation;
+pub use autonomy::Grading;
 
 use crate::coordinator::guarded;
 use crate::coordinator::opinion::{Opinion, combine};
 use crate::coordinator::situation::Situation;
 use crate::outage::Outage;
-use crate::port::{Decision, Moment, Reply};
+use crate::port::{Adapter, Decision, Moment, Reply};
 
 /// What a policy makes of a situation. An error is an outage, and fails closed.
 type Opinions = Result<Vec<Opinion>, Outage>;
@@ -21,29 +31,60 @@ type Policy = (&'static str, fn(&Situation) -> Opinions);
 /// Who speaks at each moment, in order.
 fn precedence(moment: Moment) -> &'static [Policy] {
     match moment {
-        Moment::BeforeTool => &[("rules", rules::judge)],
-        _ => &[],
+        Moment::SessionStart => {
+            &[("client", client::check), ("session-stances", session_stances::tell)]
+        }
+        Moment::SubagentStart => &[("session-stances", session_stances::tell)],
+        Moment::Prompt => &[("session-stances", session_stances::tell), ("rules", rules::judge)],
+        Moment::BeforeTool => &[
+            ("client", client::check),
+            ("own-commands", own_commands::judge),
+            ("own-files", own_files::judge),
+            ("rules", rules::judge),
+            ("uncovered", uncovered::judge),
+            ("autonomy", autonomy::judge),
+            ("custom", custom::judge),
+        ],
+        Moment::AfterTool => &[("rules", rules::judge)],
+        Moment::Stop => &[("rules", rules::judge)],
+        Moment::Compaction => &[("rules", rules::judge)],
+        Moment::SubagentStop | Moment::SessionEnd | Moment::Other => &[],
     }
 }
 
 /// Asks every policy, and gives the one reply.
 pub(crate) fn decide(situation: &Situation) -> Reply {
+    let fail_closed = |outage: &Outage| fail_closed::judge(situation, outage);
     let mut opinions = fail_closed::warn(situation);
-    opinions
-        .extend(situation.outage.iter().filter_map(|outage| fail_closed::judge(situation, outage)));
+    opinions.extend(situation.outage.iter().filter_map(fail_closed));
     for (name, policy) in precedence(situation.hook.moment) {
         match guarded(name, || policy(situation)).flatten() {
             Ok(spoken) => opinions.extend(spoken),
-            Err(outage) => opinions.extend(fail_closed::judge(situation, &outage)),
+            Err(outage) => opinions.extend(fail_closed(&outage)),
         }
     }
-    let reply = combine(&opinions);
-    // A denied call did not happen, so it must not count as having come before the next.
-    if !matches!(reply.decision, Decision::Deny(_))
-        && let Err(outage) = rules::remember(situation)
-    {
-        opinions.extend(fail_closed::judge(situation, &outage));
-        return combine(&opinions);
+    // A question that cannot be put becomes a denial with an id, or is answered by an earlier approval.
+    approval::settle(situation, &mut opinions);
+    if situation.hook.moment == Moment::Stop {
+        stop_bound::apply(
+            &situation.session,
+            &situation.record,
+            !situation.hook.is_repeated_stop,
+            &mut opinions,
+        );
     }
-    reply
+    // A denied call did not happen, so it must not count as having come before the next.
+    if !matches!(combine(&opinions).decision, Decision::Deny(_)) {
+        opinions.extend(rules::remember(situation).err().as_ref().and_then(fail_closed));
+    }
+    journal::conclude(situation.adapter, situation.hook.moment, Some(situation), &opinions)
+}
+
+/// The reply when not even the payload is known.
+pub(crate) fn without_situation(adapter: &dyn Adapter, moment: Moment, outage: &Outage) -> Reply {
+    let mut opinions = Vec::from_iter(fail_closed::opinion(moment, outage));
+    if moment == Moment::Stop {
+        stop_bound::apply_to_unknown_session(&mut opinions);
+    }
+    journal::conclude(adapter, moment, None, &opinions)
 }

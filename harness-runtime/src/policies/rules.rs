@@ -13,14 +13,15 @@ use crate::coordinator::guarded;
 use crate::coordinator::opinion::{Opinion, Ruling};
 use crate::coordinator::situation::Situation;
 use crate::outage::Outage;
-use crate::state::session::Record;
+use crate::port::Moment;
+use crate::registry::{Code, find};
 
 /// More than a runtime has in flight at once.
 const MOST_REMEMBERED_CALLS: usize = 64;
 
 pub(super) fn judge(situation: &Situation) -> Opinions {
     let Some(event) = situation.event() else { return Ok(Vec::new()) };
-    let mut record = None;
+
     let mut opinions = Vec::from_iter(unreadable_line(situation, event));
     for (guard, event) in
         guards(situation).filter_map(|guard| Some((guard, event.scoped(&guard.paths)?)))
@@ -28,13 +29,7 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
         let is_broken = match &guard.check {
             Check::Function(name) => run(situation, name, &event),
             Check::Matcher(_) => matcher(guard).map(|matcher| match matcher {
-                Some(matcher) if matcher.is_stateful() => peek(
-                    situation,
-                    guard,
-                    &matcher,
-                    &event,
-                    record.get_or_insert_with(|| situation.session.read()),
-                ),
+                Some(matcher) if matcher.is_stateful() => peek(situation, guard, &matcher, &event),
                 matcher => {
                     matcher.is_some_and(|matcher| matcher.observe(&event, &mut Memory::default()))
                 }
@@ -42,11 +37,13 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
         };
         // One broken detector must not silence the others.
         match is_broken {
-            Ok(is_broken) => opinions.extend(is_broken.then(|| opinion(guard))),
+            Ok(is_broken) => {
+                opinions.extend(is_broken.then(|| opinion(guard, situation.hook.moment)))
+            }
             Err(outage) => opinions.extend(fail_closed::judge(situation, &outage)),
         }
     }
-    situation.has_stateful_guards.set(record.is_some());
+
     Ok(opinions)
 }
 
@@ -79,7 +76,7 @@ pub(super) fn remember(situation: &Situation) -> Result<(), Outage> {
 }
 
 /// The guards whose stances hold. A stance that the project lacks holds nothing back.
-fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
+pub(super) fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
     let holds = |(axis, variants): (&String, &Vec<String>)| {
         situation
             .stances
@@ -89,7 +86,7 @@ fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
     situation.project.enforcement.guards.iter().filter(move |guard| guard.when.iter().all(holds))
 }
 
-fn matcher(guard: &Guard) -> Result<Option<Matcher>, Outage> {
+pub(super) fn matcher(guard: &Guard) -> Result<Option<Matcher>, Outage> {
     let Check::Matcher(written) = &guard.check else { return Ok(None) };
     let mut findings = Findings::default();
     let matcher = Matcher::read(&Node::from_json(written, &Span::file(lock::FILE)), &mut findings);
@@ -98,21 +95,18 @@ fn matcher(guard: &Guard) -> Result<Option<Matcher>, Outage> {
 
 /// A function that this binary lacks has been reported as an outage already.
 fn run(situation: &Situation, name: &str, event: &Event) -> Result<bool, Outage> {
-    let function = situation.installation.functions.iter().find(|function| function.name() == name);
-    function.map_or(Ok(false), |function| {
-        guarded(&format!("the detector `{name}`"), || (function.detect)(event))
-    })
+    match find(situation.installation.functions, name) {
+        Some(Code::Detector(detect)) => {
+            guarded(&format!("the detector `{name}`"), || detect(event))
+        }
+        _ => Ok(false),
+    }
 }
 
 /// Whether the event breaks the guard, without counting it yet.
-fn peek(
-    situation: &Situation,
-    guard: &Guard,
-    matcher: &Matcher,
-    event: &Event,
-    record: &Record,
-) -> bool {
-    let (call, key) = (call_key(situation), memory_key(guard));
+fn peek(situation: &Situation, guard: &Guard, matcher: &Matcher, event: &Event) -> bool {
+    situation.has_stateful_guards.set(true);
+    let (record, call, key) = (&situation.record, call_key(situation), memory_key(guard));
     match record.calls.iter().find(|(seen, _)| Some(seen) == call.as_ref()) {
         Some((_, broken)) => broken.contains(&key),
         None => matcher.observe(event, &mut record.memories.get(&key).cloned().unwrap_or_default()),
@@ -135,16 +129,24 @@ fn unreadable_line(situation: &Situation, event: &Event) -> Option<Opinion> {
     Some(Ruling::Deny(format!("harness cannot check this line against the rules, because {gap}. Correct it, or split it up.")).by("rules"))
 }
 
-fn opinion(guard: &Guard) -> Opinion {
+fn opinion(guard: &Guard, moment: Moment) -> Opinion {
     let Guard { rule, text, .. } = guard;
-    let ruling = match guard.enforce {
-        Enforce::Deny => Ruling::Deny(format!(
+    let ruling = match (moment, guard.enforce) {
+        (Moment::BeforeTool, Enforce::Deny) => Ruling::Deny(format!(
             "This breaks the rule `{rule}`, so it is blocked. Do not work around it.\n{text}"
         )),
-        Enforce::Ask => {
+        (Moment::BeforeTool, Enforce::Ask) => {
             Ruling::Ask(format!("This needs the user's approval under the rule `{rule}`.\n{text}"))
         }
-        Enforce::Warn => Ruling::Context(format!(
+        (Moment::Stop, Enforce::Deny) => Ruling::Deny(format!(
+            "Your reply breaks the rule `{rule}`. Put that right, then reply again.\n{text}"
+        )),
+        // Words for the model would force another turn, and the user is about to read the reply anyway.
+        (Moment::Stop, _) => {
+            Ruling::Notice(format!("harness: this reply breaks the rule `{rule}`"))
+        }
+        // What has already happened cannot be held, and a prompt is never dropped.
+        _ => Ruling::Context(format!(
             "This breaks the rule `{rule}`. It is not blocked, but put it right.\n{text}"
         )),
     };

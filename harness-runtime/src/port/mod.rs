@@ -54,6 +54,9 @@ pub trait Adapter: Sync {
     /// Where the session started, if the environment says.
     fn launch_folder(&self) -> Option<PathBuf>;
 
+    /// The session whose agent started this process from its shell, if the environment says.
+    fn enclosing_session(&self) -> Option<String>;
+
     /// Reads the payload of `event`. Touches no file and starts no process.
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection>;
 

@@ -1,15 +1,18 @@
 //! What the hook remembers between calls, under `$XDG_STATE_HOME/harness/`.
 //!
-//! It holds counts, ids and digests, never a prompt, a command or a payload. Every file carries the
-//! version of its format.
+//! It holds counts, ids and digests, never a prompt, a command or a payload, bar the call that a
+//! person must read to approve it. Every file carries the version of its format.
 
-pub(crate) mod session;
+pub mod approvals;
+pub mod log;
+pub mod session;
 pub mod trust;
 
 use std::fmt;
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use harness_core::install::write_atomically;
 use harness_core::resolve::user_folder;
@@ -66,6 +69,17 @@ pub(crate) fn create_parent(path: &Path) -> Result<(), StateError> {
     path.parent().map_or(Ok(()), |parent| {
         builder.recursive(true).create(parent).map_err(StateError::at(parent))
     })
+}
+
+/// Waits for the lock at `path`, and holds it until dropped.
+fn lock(path: &Path) -> Result<File, StateError> {
+    create_parent(path)?;
+    File::create(path).and_then(|file| file.lock().map(|()| file)).map_err(StateError::at(path))
+}
+
+/// Seconds since 1970.
+pub fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs())
 }
 
 #[derive(Serialize, Deserialize)]

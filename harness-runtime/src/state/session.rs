@@ -1,7 +1,7 @@
 //! What the hook remembers of one session.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -24,6 +24,14 @@ pub(crate) struct Record {
     pub(crate) calls: VecDeque<(String, Vec<String>)>,
     /// Names of the things that are said once a session, and have been.
     pub(crate) said: BTreeSet<String>,
+    /// Variants that the user chose for this session alone.
+    pub(crate) stances: BTreeMap<String, String>,
+    /// The variants that the model was told of, in place of those in its instructions.
+    pub(crate) told: BTreeMap<String, String>,
+    /// How many stops in a row were blocked.
+    pub(crate) blocked_stops: u32,
+    /// Whether the client's version is one that the adapter was not tested on.
+    pub(crate) is_client_untested: bool,
 }
 
 /// The file of one session. Hooks run side by side, so it changes only under a lock.
@@ -44,11 +52,8 @@ impl Session {
 
     pub(crate) fn update<T>(&self, change: impl FnOnce(&mut Record) -> T) -> Result<T, StateError> {
         let path = self.path()?;
-        super::create_parent(&path)?;
-        let lock_path = path.with_extension("lock");
-        let is_new = !lock_path.exists();
-        let lock = File::create(&lock_path).map_err(StateError::at(&lock_path))?;
-        lock.lock().map_err(StateError::at(&lock_path))?;
+        let is_new = !path.exists();
+        let _lock = super::lock(&path.with_extension("lock"))?;
         let mut record = self.read();
         let outcome = change(&mut record);
         super::write(&path, &record)?;
@@ -67,6 +72,34 @@ impl Session {
     fn path(&self) -> Result<PathBuf, StateError> {
         Ok(super::folder()?.join("sessions").join(digest(self.id.as_bytes()) + ".json"))
     }
+}
+
+/// Chooses variants for the session with this id, from its next prompt or tool call on.
+pub fn choose_stances(session: &str, stances: BTreeMap<String, String>) -> Result<(), StateError> {
+    Session::new(session).update(|record| record.stances.extend(stances))
+}
+
+/// Chooses variants for the next session that starts in the project at `root`.
+pub fn choose_next_stances(
+    root: &Path,
+    stances: BTreeMap<String, String>,
+) -> Result<(), StateError> {
+    next_session(root).update(|record| record.stances.extend(stances))
+}
+
+/// Takes what was chosen for the project's next session; only one session gets it.
+pub(crate) fn claim_next_stances(root: &Path) -> Result<BTreeMap<String, String>, StateError> {
+    let next = next_session(root);
+    if next.read().stances.is_empty() {
+        Ok(BTreeMap::new())
+    } else {
+        next.update(|record| std::mem::take(&mut record.stances))
+    }
+}
+
+/// No runtime's id can be this one, as ids are printable.
+fn next_session(root: &Path) -> Session {
+    Session::new(&format!("\0next in {}", super::trust::canonical(root).display()))
 }
 
 fn forget_old_sessions(folder: &Path) {

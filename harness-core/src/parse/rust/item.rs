@@ -77,7 +77,7 @@ fn read_entries(
     let doc_key = match key.kind {
         Kind::Rule | Kind::Role | Kind::Skill | Kind::Workflow | Kind::Presentation => "text",
         Kind::Constraint => "reason",
-        Kind::Detector | Kind::Stance | Kind::Preset | Kind::Mcp => "description",
+        Kind::Detector | Kind::Stance | Kind::Preset | Kind::Mcp | Kind::Policy => "description",
     };
     if let Some((name, _)) = entries.iter().find(|(name, _)| name.text == doc_key) {
         let message = format!("in Rust, the doc comment is the `{doc_key}`");
@@ -90,7 +90,7 @@ fn read_entries(
     }
     match read_doc(attributes, locator)? {
         Some(doc) => entries.push(entry(doc_key, doc)),
-        None if matches!(key.kind, Kind::Detector | Kind::Stance | Kind::Mcp) => {}
+        None if matches!(key.kind, Kind::Detector | Kind::Stance | Kind::Mcp | Kind::Policy) => {}
         None => {
             return Err(undocumented(
                 &format!("{} `{}`", key.kind.singular(), key.id),
@@ -117,8 +117,15 @@ pub(super) fn name_and_attributes(item: &Item) -> Option<(&Ident, &[Attribute])>
 fn check_item<'a>(kind: Kind, item: &'a Item, span: &Span) -> Result<&'a [Attribute], Finding> {
     const DETECTOR: &str = "`fn(event: &harness::Event) -> bool`";
     let expected = match (kind, item) {
-        (Kind::Rule | Kind::Detector, Item::Fn(function)) if is_detector(&function.sig) => {
+        (Kind::Rule | Kind::Detector, Item::Fn(function)) if decides(&function.sig, 1) => {
             return Ok(&function.attrs);
+        }
+        (Kind::Policy, Item::Fn(function)) if decides(&function.sig, 2) => {
+            return Ok(&function.attrs);
+        }
+        (Kind::Policy, _) => {
+            "a `fn(event: &harness::Event, session: &harness::Session) -> harness::Decision`"
+                .to_owned()
         }
         (Kind::Stance, Item::Enum(stance)) if !stance.variants.is_empty() => {
             return Ok(&stance.attrs);
@@ -134,8 +141,8 @@ fn check_item<'a>(kind: Kind, item: &'a Item, span: &Span) -> Result<&'a [Attrib
 }
 
 /// The compiler checks the types; this catches the shapes for which its errors would be obscure.
-fn is_detector(signature: &Signature) -> bool {
-    signature.inputs.len() == 1
+fn decides(signature: &Signature, inputs: usize) -> bool {
+    signature.inputs.len() == inputs
         && signature.asyncness.is_none()
         && matches!(signature.output, syn::ReturnType::Type(..))
 }

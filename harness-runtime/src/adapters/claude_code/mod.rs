@@ -91,6 +91,10 @@ impl Adapter for ClaudeCode<'_> {
         folder.filter(|folder| folder.has_root())
     }
 
+    fn enclosing_session(&self) -> Option<String> {
+        self.environment.variable("CLAUDE_CODE_SESSION_ID")?.into_string().ok()
+    }
+
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection> {
         let moment = self.moment(event).ok_or(Rejection::UnknownEvent)?;
         let payload = payload::parse(payload)?;

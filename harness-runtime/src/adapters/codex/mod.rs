@@ -74,6 +74,10 @@ impl Adapter for Codex<'_> {
         None
     }
 
+    fn enclosing_session(&self) -> Option<String> {
+        self.environment.variable("CODEX_SESSION_ID")?.into_string().ok()
+    }
+
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection> {
         let moment = self.moment(event).ok_or(Rejection::UnknownEvent)?;
         let payload = payload::parse(payload)?;

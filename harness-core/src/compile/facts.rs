@@ -1,0 +1,67 @@
+//! Works out what the hook is told on every call.
+
+use std::collections::BTreeSet;
+
+use crate::finding::{Findings, Lint, Span};
+use crate::lock::{Binary, Check, Facts, Triggered};
+use crate::model::{Catalog, Config};
+use crate::parse::rust::Scan;
+use crate::render::Runtime;
+use crate::resolve::{Stances, axes};
+
+pub(super) fn facts(
+    guards: &[Triggered],
+    catalog: &Catalog,
+    stances: &Stances,
+    runtimes: &[Runtime],
+    scan: &Scan,
+    config: &Config,
+    findings: &mut Findings,
+) -> Facts {
+    let policies: Vec<String> =
+        catalog.policies.iter().map(|policy| policy.function.clone()).collect();
+    let detectors = guards.iter().filter_map(|triggered| match &triggered.guard.check {
+        Check::Function(name) => Some(name),
+        Check::Matcher(_) => None,
+    });
+    Facts {
+        stances: axes(catalog),
+        guards_shell: guards.iter().any(Triggered::can_stop_a_command),
+        rendered: stances
+            .iter()
+            .map(|(axis, choice)| (axis.to_owned(), choice.variant.clone()))
+            .collect(),
+        controls: runtimes.iter().flat_map(|runtime| runtime.controls.clone()).collect(),
+        binary: binary(detectors.chain(&policies).cloned().collect(), scan, config, findings),
+        policies,
+    }
+}
+
+fn binary(
+    functions: BTreeSet<String>,
+    scan: &Scan,
+    config: &Config,
+    findings: &mut Findings,
+) -> Option<Binary> {
+    let first = functions.first()?;
+    if scan.binary.is_none() && !config.is_pack {
+        let mut declared =
+            scan.declarations.iter().filter_map(|declaration| declaration.function.as_ref());
+        let span = declared
+            .find(|function| function.text == *first)
+            .map_or_else(|| Span::file(Config::FILE), |function| function.span.clone());
+        let message = format!(
+            "`{first}` is enforced, but no binary can run it, so the hook denies every write"
+        );
+        let help =
+            "add `src/main.rs` with `fn main() -> std::process::ExitCode { harness::main!() }`";
+        findings.report(Lint::MissingBinary, &span, message, help);
+    }
+    let sources: BTreeSet<String> =
+        scan.declarations.iter().map(|declaration| declaration.span.path.to_string()).collect();
+    Some(Binary {
+        name: scan.binary.clone(),
+        functions: functions.into_iter().collect(),
+        sources: sources.into_iter().collect(),
+    })
+}
