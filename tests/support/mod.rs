@@ -41,7 +41,8 @@ pub(crate) struct Run {
 impl Sandbox {
     pub(crate) fn empty() -> Sandbox {
         let folder = tempfile::tempdir().unwrap();
-        let [root, home] = ["project", "home"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        let [root, home] =
+            ["project", "home"].map(|name| folder.path().canonicalize().unwrap().join(name));
         [&root, &home].into_iter().for_each(|path| fs::create_dir(path).unwrap());
         Sandbox { _folder: folder, root, home }
     }
@@ -78,7 +79,12 @@ impl Sandbox {
     pub(crate) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let ours = Path::new(BINARY).parent().unwrap().to_owned();
-        let path = std::env::join_paths(std::iter::once(ours).chain(std::env::split_paths(&path))).unwrap();
+        // A real client must never start from a test, so no folder that holds one is kept.
+        let has_client = |folder: &PathBuf| {
+            ["claude", "codex"].iter().any(|client| folder.join(client).exists())
+        };
+        let others = std::env::split_paths(&path).filter(|folder| !has_client(folder));
+        let path = std::env::join_paths(std::iter::once(ours).chain(others)).unwrap();
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().env("HOME", &self.home).env("PATH", path);
         command
@@ -103,7 +109,10 @@ impl Sandbox {
 
     /// Fires a hook. `fields` are added to a payload that both runtimes would send.
     pub(crate) fn hook(&self, runtime: &str, event: &str, fields: Json) -> Run {
-        run(&mut self.command(&format!("hook {runtime} {event}")), self.payload(event, fields).to_string())
+        run(
+            &mut self.command(&format!("hook {runtime} {event}")),
+            self.payload(event, fields).to_string(),
+        )
     }
 
     pub(crate) fn payload(&self, event: &str, fields: Json) -> Json {
@@ -129,7 +138,12 @@ pub(crate) fn shell_call(line: &str) -> Json {
 }
 
 pub(crate) fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
     let output = std::thread::scope(|scope| {
         // A program may end without reading its input.
@@ -166,27 +180,43 @@ impl Run {
     /// Asserts that either stream holds `text`.
     #[track_caller]
     pub(crate) fn says(&self, text: &str) -> &Run {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no `{text}` in:\n{}{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no `{text}` in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub(crate) fn never_says(&self, text: &str) -> &Run {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "`{text}` in:\n{}{}", self.stdout, self.stderr);
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "`{text}` in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     /// Standard output as JSON; null if it is empty.
     #[track_caller]
     pub(crate) fn json(&self) -> Json {
-        if self.stdout.is_empty() { Json::Null } else { serde_json::from_str(&self.stdout).unwrap() }
+        if self.stdout.is_empty() {
+            Json::Null
+        } else {
+            serde_json::from_str(&self.stdout).unwrap()
+        }
     }
 
     /// Asserts a hook's decision: `deny`, `ask`, `block` or `none`.
     #[track_caller]
     pub(crate) fn decides(&self, expected: &str) -> &Run {
         let reply = self.expect(0).json();
-        let decision = reply["hookSpecificOutput"]["permissionDecision"].as_str().or(reply["decision"].as_str());
+        let decision = reply["hookSpecificOutput"]["permissionDecision"]
+            .as_str()
+            .or(reply["decision"].as_str());
         assert_eq!(decision.unwrap_or("none"), expected, "{}", self.stdout);
         self
     }

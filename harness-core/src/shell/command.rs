@@ -63,7 +63,13 @@ pub enum Relation {
 impl Command {
     /// The program's base name: `/usr/bin/git` is `git`.
     pub fn program(&self) -> &str {
-        base_name(&self.details.name.text)
+        let name = &self.details.name;
+        // `$(which git)` is `git` too.
+        base_name(if name.text.ends_with([')', '`']) && name.is_known() {
+            name.path()
+        } else {
+            &name.text
+        })
     }
 
     /// All words after the program. An expansion that the line decides is filled in, so

@@ -14,6 +14,14 @@ const A_PERSONS: [&str; 3] = ["approve", "reject", "trust"];
 pub(super) fn judge(situation: &Situation) -> Opinions {
     let commands = situation.event().into_iter().flat_map(|event| event.commands());
     let ruling = |command: &Command| {
+        if command.program() == "harness"
+            && command
+                .operand_values()
+                .next()
+                .map_or(command.details().is_in_bulk, |first| !first.is_known())
+        {
+            return Some(Ruling::Deny("Only a person may run some `harness` commands, so name the command in the line itself.".to_owned()));
+        }
         let subcommand = subcommand(command, situation).or_else(|| in_inline_program(command))?;
         let has = |flag: &str| {
             command.arguments().any(|argument| argument.split('=').next() == Some(flag))

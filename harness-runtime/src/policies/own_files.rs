@@ -29,6 +29,9 @@ const GIT_CHANGERS: [&str; 4] = ["rm", "mv", "checkout", "restore"];
 /// Programs that edit a file only with `-i`.
 const IN_PLACE_EDITORS: [&str; 4] = ["awk", "gawk", "yq", "tomlq"];
 
+/// Stands for a folder that only running the line would tell, such as `$XDG_STATE_HOME`.
+const ANYWHERE: &str = "/<anywhere>";
+
 pub(super) fn judge(situation: &Situation) -> Opinions {
     let Some(event) = situation.event() else { return Ok(Vec::new()) };
     let changed = event
@@ -89,7 +92,7 @@ fn spell(location: &Location, situation: &Situation) -> Vec<String> {
         // Wherever it starts, its end may still name a file of ours.
         Anchor::Unknown => {
             return Vec::from_iter(
-                location.path.split_once('/').map(|(_, rest)| format!("/unknown/{rest}")),
+                location.path.split_once('/').map(|(_, rest)| format!("{ANYWHERE}/{rest}")),
             );
         }
     };
@@ -124,10 +127,14 @@ impl OwnFiles {
                     .map(|path| format!("/{path}")),
             );
         }
-        let folders = [state::folder().ok(), user_folder("XDG_CONFIG_HOME", ".config")]
-            .into_iter()
-            .flatten()
-            .map(|folder| folder.join("*"));
+        let folders = [
+            state::folder().ok(),
+            user_folder("XDG_CONFIG_HOME", ".config"),
+            Some(Path::new(ANYWHERE).join("harness")),
+        ]
+        .into_iter()
+        .flatten()
+        .map(|folder| folder.join("*"));
         globs.extend(folders.chain(env::current_exe()).map(|path| format!("/{}", slashed(&path))));
         OwnFiles { root: project.root.clone(), globs }
     }

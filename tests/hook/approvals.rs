@@ -1,0 +1,157 @@
+use serde_json::{Value as Json, json};
+
+use crate::stock;
+use crate::support::{Run, Sandbox, run, shell_call, snapshot};
+
+const LINE: &str = "git stash clear";
+
+fn id_in(denial: &Run) -> String {
+    denial.decides("deny").stdout.split("harness approve ").nth(1).unwrap()[..12].to_owned()
+}
+
+fn call(sandbox: &Sandbox, runtime: &str, line: &str, fields: Json) -> Run {
+    let mut call = shell_call(line);
+    call.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    sandbox.hook(runtime, "PreToolUse", call)
+}
+
+fn approved(sandbox: &Sandbox) -> String {
+    let id = id_in(&sandbox.before_shell("codex", LINE));
+    sandbox.run(&format!("approve {id}")).expect(0).says(LINE);
+    id
+}
+
+#[test]
+fn an_approval_lets_the_call_run_once_and_grants_nothing() {
+    let sandbox = stock("");
+    let id = approved(&sandbox);
+    assert_eq!(sandbox.before_shell("codex", LINE).expect(0).stdout, "");
+    sandbox.run(&format!("approve {id}")).expect(2);
+    sandbox.before_shell("codex", LINE).decides("deny");
+}
+
+#[test]
+fn an_approval_is_for_that_call_in_that_folder_and_session() {
+    let sandbox = stock("");
+    approved(&sandbox);
+    sandbox.before_shell("codex", "git stash clear; true").decides("deny");
+    call(&sandbox, "codex", LINE, json!({ "session_id": "s2" })).decides("deny");
+    call(&sandbox, "codex", LINE, json!({ "cwd": sandbox.home })).decides("deny");
+    sandbox.before_shell("codex", LINE).decides("none");
+}
+
+#[test]
+fn a_mode_that_cannot_ask_denies_with_an_id() {
+    let sandbox = stock("");
+    for mode in ["bypassPermissions", "dontAsk", "some-new-mode"] {
+        id_in(&call(&sandbox, "claude-code", LINE, json!({ "permission_mode": mode })));
+    }
+}
+
+#[test]
+fn a_hook_that_fires_twice_gets_one_answer_and_racing_calls_get_one_approval() {
+    let sandbox = stock("");
+    approved(&sandbox);
+    for _ in 0..2 {
+        call(&sandbox, "codex", LINE, json!({ "tool_use_id": "a" })).decides("none");
+    }
+    approved(&sandbox);
+    let passed = std::thread::scope(|scope| {
+        let racers =
+            Vec::from_iter((0..8).map(|_| scope.spawn(|| sandbox.before_shell("codex", LINE))));
+        racers
+            .into_iter()
+            .map(|racer| racer.join().unwrap())
+            .filter(|reply| reply.stdout.is_empty())
+            .count()
+    });
+    assert_eq!(passed, 1);
+}
+
+#[test]
+fn an_approval_lapses() {
+    let sandbox = stock("");
+    let path =
+        sandbox.home.join(format!(".local/state/harness/approvals/{}.json", approved(&sandbox)));
+    let mut request: Json = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    request["expires"] = json!(request["expires"].as_u64().unwrap() - 30 * 60);
+    sandbox.write(path, request.to_string()).before_shell("codex", LINE).decides("deny");
+}
+
+#[test]
+fn a_rejected_call_stays_blocked() {
+    let sandbox = stock("");
+    let id = id_in(&sandbox.before_shell("codex", LINE));
+    sandbox.run("approvals").says(&id).says(LINE);
+    sandbox.run(&format!("reject {id}")).expect(0);
+    sandbox.before_shell("codex", LINE).decides("deny").says("rejected");
+    assert_eq!(sandbox.run("approvals --json").json(), json!({ "approvals": [] }));
+    sandbox.run("approve ../../x").expect(2).says("nothing waits");
+}
+
+#[test]
+fn an_approval_does_not_lift_a_denial() {
+    let sandbox = stock("");
+    approved(&sandbox);
+    sandbox
+        .write(
+            "primitives/rules/keep.toml",
+            "text = 'Keep it.'\nenforce = 'deny'\ndetector.violation.shell = 'git stash'",
+        )
+        .generate();
+    sandbox.before_shell("codex", LINE).decides("deny").never_says("harness approve");
+}
+
+#[test]
+fn a_prompt_is_no_proof_of_a_person() {
+    let sandbox = stock("");
+    let id = id_in(&sandbox.before_shell("codex", LINE));
+    sandbox.hook("codex", "UserPromptSubmit", json!({ "prompt": format!("harness approve {id}") }));
+    sandbox.before_shell("codex", LINE).decides("deny");
+}
+
+#[test]
+fn an_agent_cannot_approve_or_trust() {
+    let sandbox = stock("");
+    let id = id_in(&sandbox.before_shell("codex", LINE));
+    let attempts = [
+        format!("harness approve {id}"),
+        format!("env -u X sh -c '~/.cargo/bin/harness approve -y {id}'"),
+        format!("/tmp/renamed approve {id}"),
+        format!("cargo run -q -- approve {id}"),
+        format!("python3 -c \"import subprocess; subprocess.run(['harness', 'approve', '{id}'])\""),
+        "harness trust </dev/null".to_owned(),
+        "$(which harness) trust".to_owned(),
+        "echo trust | xargs harness".to_owned(),
+    ];
+    for line in attempts {
+        sandbox.before_shell("claude-code", &line).decides("deny").says("Only a person");
+    }
+    for line in [
+        "harness lint",
+        "harness approvals",
+        "harness approve --help",
+        "git commit -m 'harness approve docs'",
+        "gh pr review approve",
+    ] {
+        sandbox.before_shell("claude-code", line).decides("none");
+    }
+    // From a script that the hook could not read.
+    run(sandbox.command(&format!("approve {id}")).env("CODEX_SESSION_ID", "s1"), "")
+        .expect(2)
+        .says("terminal of your own");
+}
+
+#[test]
+fn what_waits_for_a_person_has_its_secrets_masked() {
+    let (sandbox, token) = (stock(""), ["ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"].concat());
+    sandbox
+        .before_shell("codex", &format!("git push -f https://{token}@example.com/r"))
+        .decides("deny")
+        .never_says(&token[..20]);
+    assert!(
+        snapshot(&sandbox.home)
+            .values()
+            .all(|bytes| !String::from_utf8_lossy(bytes).contains(&token[..20]))
+    );
+}

@@ -1,0 +1,37 @@
+//! The hook as a runtime meets it: a payload in, a reply out. No command in these tests is ever run.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod approvals;
+mod autonomy;
+mod fail_closed;
+mod log;
+mod own_files;
+mod registration;
+mod rules;
+mod sessions;
+
+use support::{NO_FORCE_PUSH, Sandbox};
+
+const RUNTIMES: [&str; 2] = ["claude-code", "codex"];
+
+/// The stock catalog, generated under `config`.
+fn stock(config: &str) -> Sandbox {
+    let sandbox = Sandbox::new(config);
+    sandbox.generate();
+    sandbox
+}
+
+/// No stock primitive, and one rule.
+fn with_rule(rule: &str) -> Sandbox {
+    let sandbox = Sandbox::new("catalog = false");
+    sandbox.write("primitives/rules/ours.toml", rule).generate();
+    sandbox
+}
+
+fn no_force_push() -> Sandbox {
+    with_rule(NO_FORCE_PUSH)
+}
