@@ -3,6 +3,7 @@
 mod approvals;
 mod catalog;
 mod explain;
+mod filter_output;
 mod generate;
 mod grade;
 mod init;
@@ -55,6 +56,9 @@ enum Command {
     Trust(trust::Flags),
     /// Remove what `generate` wrote, and bring adopted files back
     Uninstall(uninstall::Flags),
+    /// Save or cut down the output of a filtered line
+    #[command(name = harness_runtime::policies::output_filter::SUBCOMMAND, hide = true)]
+    FilterOutput(filter_output::Flags),
     /// Answer a runtime's hook: its payload on stdin, its reply on stdout
     Hook {
         /// The runtime that calls
@@ -94,6 +98,7 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Reject(flags) => approvals::reject(&flags),
         Command::Trust(flags) => trust::run(&flags, installation),
         Command::Uninstall(flags) => uninstall::run(&flags),
+        Command::FilterOutput(flags) => filter_output::run(&flags),
         Command::Hook { runtime, event } => {
             Ok(Status::Other(coordinator::run(runtime, &event, installation)))
         }

@@ -24,7 +24,6 @@ pub(crate) enum Ruling {
     /// Tell the user.
     Notice(String),
     /// Change the call.
-    #[expect(dead_code, reason = "the port carries rewrites")]
     Rewrite(Rewrite),
     /// Only log it.
     Logged,

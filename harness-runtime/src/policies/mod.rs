@@ -9,6 +9,7 @@ mod client;
 mod custom;
 mod fail_closed;
 mod journal;
+pub mod output_filter;
 mod own_commands;
 mod own_files;
 mod rules;
@@ -44,6 +45,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("uncovered", uncovered::judge),
             ("autonomy", autonomy::judge),
             ("custom", custom::judge),
+            ("output-filter", output_filter::rewrite),
         ],
         Moment::AfterTool => &[("rules", rules::judge)],
         Moment::Stop => &[("rules", rules::judge)],

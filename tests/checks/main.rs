@@ -1,0 +1,8 @@
+//! The output filter, the stop gate, the scan of tool output and the plan check, through the real binary.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod output_filter;
+#[path = "../support/mod.rs"]
+mod support;
