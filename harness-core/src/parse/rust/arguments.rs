@@ -44,7 +44,9 @@ impl Locator {
             let (text, at) = if input.peek(LitStr) {
                 input.parse().map(|key: LitStr| (key.value(), key.span()))?
             } else {
-                Ident::parse_any(input).map(|key| (key.unraw().to_string(), key.span()))?
+                let expected = input.error("expected a key");
+                let key = Ident::parse_any(input).map_err(|_| expected)?;
+                (key.unraw().to_string(), key.span())
             };
             if entries.iter().any(|(key, _)| key.text == text) {
                 return Err(syn::Error::new(at, format!("`{text}` is given twice")));
@@ -65,7 +67,9 @@ impl Locator {
         if depth > DEEPEST_VALUE {
             return Err(input.error("this value nests too deep"));
         }
-        let span = self.span(input.span());
+        // The stream's own span would be only the opening bracket of a list or a table.
+        let whole = input.cursor().token_tree().map_or(input.span(), |(tree, _)| tree.span());
+        let span = self.span(whole);
         let content;
         let value = if input.peek(token::Bracket) {
             bracketed!(content in input);

@@ -9,6 +9,7 @@ use super::arguments::Locator;
 use crate::document::{Node, Spanned, Value};
 use crate::finding::{Finding, Findings, Lint, Span};
 use crate::model::{Declaration, Key, Kind, Origin};
+use crate::parse::check_id;
 
 /// What one attribute declares.
 #[derive(Debug)]
@@ -41,7 +42,8 @@ pub fn declare(
     let mut locator = Locator::new(path);
     let name = name_and_attributes(item).map(|(name, _)| name);
     let span = locator.span(name.map_or(item.span(), Ident::span));
-    let mut key = Key { kind, id: name.map(kebab_case).unwrap_or_default() };
+    // An item with no name is refused, and its id must not be a second error.
+    let mut key = Key { kind, id: name.map_or_else(|| "unnamed".to_owned(), kebab_case) };
     let entries = findings.take(read_entries(&mut key, arguments, item, &span, &mut locator));
     let function = matches!(item, Item::Fn(_))
         .then(|| Spanned { text: format!("{package}:{key}"), span: span.clone() });
@@ -72,7 +74,9 @@ fn read_entries(
         )
     })?;
     if let Some(index) = entries.iter().position(|(name, _)| name.text == "id") {
-        key.id = entries.remove(index).1.string()?.to_owned();
+        let (_, id) = entries.remove(index);
+        check_id(id.string()?, &id.span)?;
+        key.id = id.string()?.to_owned();
     }
     let doc_key = match key.kind {
         Kind::Rule | Kind::Role | Kind::Skill | Kind::Workflow | Kind::Presentation => "text",
@@ -110,6 +114,11 @@ pub(super) fn name_and_attributes(item: &Item) -> Option<(&Ident, &[Attribute])>
         Item::Fn(item) => Some((&item.sig.ident, &item.attrs)),
         Item::Struct(item) => Some((&item.ident, &item.attrs)),
         Item::Enum(item) => Some((&item.ident, &item.attrs)),
+        Item::Const(item) => Some((&item.ident, &item.attrs)),
+        Item::Static(item) => Some((&item.ident, &item.attrs)),
+        Item::Mod(item) => Some((&item.ident, &item.attrs)),
+        Item::Trait(item) => Some((&item.ident, &item.attrs)),
+        Item::Type(item) => Some((&item.ident, &item.attrs)),
         _ => None,
     }
 }
@@ -153,6 +162,11 @@ fn add_variants(
     span: &Span,
     locator: &mut Locator,
 ) -> Result<(), Finding> {
+    if let Some((name, _)) = entries.iter().find(|(name, _)| name.text == "variants") {
+        let message = "in Rust, the enum's variants are the `variants`";
+        let help = "add a variant to the enum, with its text as a `///` comment";
+        return Err(Finding::new(Lint::UnknownKey, &name.span, message, help));
+    }
     let mut variants = Entries::new();
     for variant in &stance.variants {
         let id =
