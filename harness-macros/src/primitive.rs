@@ -33,9 +33,8 @@ pub(crate) fn expand(kind: Kind, arguments: TokenStream, tokens: TokenStream) ->
 
 /// An item that the build script did not see would compile, and reach no agent.
 fn check_scanned(declaration: &Declaration, findings: &mut Findings) {
-    if Scanned::current()
-        .is_some_and(|scanned| !scanned.keys.contains(&declaration.key.to_string()))
-    {
+    let keys = Scanned::current().and_then(|scanned| scanned.keys);
+    if keys.is_some_and(|keys| !keys.contains(&declaration.key.to_string())) {
         let message = format!("the build did not see `{}`, so no agent would", declaration.key);
         let attribute = declaration.key.kind.singular();
         let help = format!(

@@ -22,8 +22,8 @@ pub const BINARY_HINT: &str = "target/harness/binary-folder";
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Scanned {
     package: String,
-    /// The key of every annotated item.
-    pub keys: Vec<String>,
+    /// The key of every annotated item; `None` if a file did not parse.
+    pub keys: Option<Vec<String>>,
     /// The package's own library.
     pub library: Option<String>,
     /// The libraries of its packs, as this package names them.
@@ -53,14 +53,10 @@ pub(super) fn announce(compilation: &Compilation) {
         let pack = Pack::export(&manifest.package, library, &compilation.catalog);
         leave("harness-pack.json", &pack, "metadata", "harness_pack");
     }
+    let keys = compilation.scan.declarations.iter().map(|declaration| declaration.key.to_string());
     let scanned = Scanned {
         package: manifest.package.clone(),
-        keys: compilation
-            .scan
-            .declarations
-            .iter()
-            .map(|declaration| declaration.key.to_string())
-            .collect(),
+        keys: (!compilation.scan.is_partial).then(|| keys.collect()),
         library,
         packs: compilation
             .packs

@@ -6,13 +6,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, ExprLit, Item, ItemMod, Lit, Meta, UseTree};
+use syn::{Attribute, Expr, ExprLit, Item, ItemMod, Lit, Meta};
 
+use super::imports::{attributes, collect_imports};
 use super::item::{declare, name_and_attributes};
-use super::manifest::Manifest;
-use crate::document::Keyword;
+use super::manifest::{Manifest, Target};
 use crate::event::path::{normalize, slashed};
 use crate::finding::{Findings, Lint, Span};
 use crate::model::{Declaration, Kind};
@@ -30,6 +31,8 @@ pub struct Scan {
     pub binary: Option<String>,
     /// Mistakes that the compiler or a macro also reports, with better spans.
     pub local: Findings,
+    /// Whether a file did not parse, so that items may have been missed.
+    pub is_partial: bool,
 }
 
 /// Scans the library and the binaries of `manifest`, in the project at `root`.
@@ -41,16 +44,17 @@ pub fn scan(root: &Path, manifest: &Manifest, findings: &mut Findings) -> Scan {
         calls_main: false,
         findings,
     };
-    let mut binary = None;
-    if let Some(library) = &manifest.library {
-        scanner.file(&library.path, parent(&library.path), &Scope::default());
-    }
-    for target in &manifest.binaries {
+    let mut calls_main = |target: &Target| {
         scanner.file(&target.path, parent(&target.path), &Scope::default());
-        if scanner.calls_main {
-            binary.get_or_insert_with(|| target.name.clone());
-        }
-    }
+        std::mem::take(&mut scanner.calls_main)
+    };
+    // The hook runs this binary, so a call in the library counts only if one binary could be behind it.
+    let is_in_library =
+        manifest.library.as_ref().is_some_and(&mut calls_main) && manifest.binaries.len() == 1;
+    let callers = Vec::from_iter(
+        manifest.binaries.iter().filter(|target| calls_main(target) || is_in_library),
+    );
+    let binary = callers.first().map(|target| target.name.clone());
     Scan { binary, ..scanner.scan }
 }
 
@@ -89,9 +93,11 @@ impl Scanner<'_> {
         if !text.contains("harness") && !text.contains("mod ") && scope.imported.is_empty() {
             return;
         }
-        self.calls_main |= text.contains("harness") && text.contains("main!");
         match syn::parse_file(&text) {
             Ok(parsed) => {
+                self.calls_main |= text.contains("harness")
+                    && text.contains("main!")
+                    && calls_main(parsed.to_token_stream());
                 let scope = Scope {
                     is_conditional: scope.is_conditional || has_cfg(&parsed.attrs),
                     ..scope.clone()
@@ -102,8 +108,10 @@ impl Scanner<'_> {
                     scope,
                 );
             }
-            // The compiler may well accept a file under a false `cfg`, and says what is wrong with any other.
-            Err(error) if text.contains("harness") && !scope.is_conditional => {
+            // The compiler may well accept a file under a false `cfg`. Any other may lead to primitives,
+            // which a build that is about to fail must not drop from the output.
+            Err(error) if !scope.is_conditional => {
+                self.scan.is_partial = true;
                 let at = error.span().start();
                 let span = Span::at(path, at.line.max(1), at.column + 1);
                 self.scan.local.report(
@@ -192,6 +200,18 @@ impl Scanner<'_> {
     }
 }
 
+/// Whether the code invokes `main!`; a comment or a string that mentions it does not count.
+fn calls_main(tokens: TokenStream) -> bool {
+    let trees = Vec::from_iter(tokens);
+    trees.iter().enumerate().any(|(index, tree)| match (tree, trees.get(index + 1)) {
+        (TokenTree::Ident(name), Some(TokenTree::Punct(mark))) => {
+            name == "main" && mark.as_char() == '!'
+        }
+        (TokenTree::Group(group), _) => calls_main(group.stream()),
+        _ => false,
+    })
+}
+
 fn kind_of(attribute: &Attribute, scope: &Scope) -> Option<Kind> {
     let segments: Vec<String> =
         attribute.path().segments.iter().map(|segment| segment.ident.to_string()).collect();
@@ -199,44 +219,6 @@ fn kind_of(attribute: &Attribute, scope: &Scope) -> Option<Kind> {
         [name] => scope.imported.get(name).copied(),
         [facade, name] if facade == "harness" => attributes().get(name).copied(),
         _ => None,
-    }
-}
-
-fn attributes() -> BTreeMap<String, Kind> {
-    Kind::ALL.iter().map(|kind| (kind.singular().to_owned(), *kind)).collect()
-}
-
-/// Follows `use harness::…` and `use super::…`, which is how attributes are imported in practice.
-fn collect_imports(
-    tree: &UseTree,
-    inherited: &BTreeMap<String, Kind>,
-    imported: &mut BTreeMap<String, Kind>,
-) {
-    fn pick(
-        tree: &UseTree,
-        offered: &BTreeMap<String, Kind>,
-        imported: &mut BTreeMap<String, Kind>,
-    ) {
-        let mut import = |name: &syn::Ident, local: &syn::Ident| {
-            imported.extend(offered.get(&name.to_string()).map(|kind| (local.to_string(), *kind)));
-        };
-        match tree {
-            UseTree::Name(name) => import(&name.ident, &name.ident),
-            UseTree::Rename(rename) => import(&rename.ident, &rename.rename),
-            UseTree::Glob(_) => imported.extend(offered.clone()),
-            UseTree::Group(group) => {
-                group.items.iter().for_each(|tree| pick(tree, offered, imported))
-            }
-            UseTree::Path(_) => {}
-        }
-    }
-    match tree {
-        UseTree::Path(path) if path.ident == "harness" => pick(&path.tree, &attributes(), imported),
-        UseTree::Path(path) if path.ident == "super" => pick(&path.tree, inherited, imported),
-        UseTree::Group(group) => {
-            group.items.iter().for_each(|tree| collect_imports(tree, inherited, imported))
-        }
-        _ => {}
     }
 }
 
