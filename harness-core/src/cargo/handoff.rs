@@ -4,6 +4,7 @@ use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,9 +14,10 @@ use crate::install::write_atomically;
 use crate::lock::Pack;
 use crate::model::Catalog;
 
-/// The file, in the crate's folder, that names the folder where Cargo puts the binary.
+/// The file, in the crate's folder, that lists the folders where Cargo may put the binary, one a line.
 ///
-/// Its time is that of the newest Rust source, so an older binary is known to be out of date.
+/// Its time is that of the newest Rust source, or of a failed build, so an older binary is known to
+/// be out of date.
 pub const BINARY_HINT: &str = "target/harness/binary-folder";
 
 /// What the scan of one package saw, for its macros.
@@ -101,8 +103,13 @@ pub(super) fn leave_binary_hint(root: &Path, compilation: &Compilation) -> Optio
     compilation.facts.binary.as_ref().filter(|_| !compilation.config.is_pack)?;
     let out_dir = out_dir();
     let profile = out_dir.ancestors().find(|folder| folder.ends_with("build"))?.parent()?;
-    let hint = root.join(&compilation.config.crate_folder).join(BINARY_HINT);
-    write_atomically(&hint, profile.to_str()?.as_bytes(), None).ok()?;
+    let mut folders = format!("{}\n", profile.to_str()?);
+    // With `build.build-dir` set, `OUT_DIR` is not under the target folder.
+    if let Some(target) = env::var_os("CARGO_TARGET_DIR") {
+        folders += root.join(target).join(profile.file_name()?).to_str()?;
+    }
+    let hint = binary_hint(root, compilation);
+    write_atomically(&hint, folders.as_bytes(), None).ok()?;
     fs::write(hint.with_file_name(".gitignore"), "*\n").ok()?;
     let newest = compilation
         .scan
@@ -111,6 +118,16 @@ pub(super) fn leave_binary_hint(root: &Path, compilation: &Compilation) -> Optio
         .filter_map(|path| root.join(path).metadata().ok()?.modified().ok())
         .max()?;
     File::options().write(true).open(hint).ok()?.set_modified(newest).ok()
+}
+
+/// After a failed check, lets the hook know that it is enforcing an earlier build.
+pub(super) fn outdate_binary(root: &Path, compilation: &Compilation) -> Option<()> {
+    let hint = File::options().write(true).open(binary_hint(root, compilation)).ok()?;
+    hint.set_modified(SystemTime::now()).ok()
+}
+
+fn binary_hint(root: &Path, compilation: &Compilation) -> PathBuf {
+    root.join(&compilation.config.crate_folder).join(BINARY_HINT)
 }
 
 fn out_dir() -> PathBuf {

@@ -12,8 +12,11 @@ use std::path::{Path, PathBuf};
 
 pub use handoff::{BINARY_HINT, Scanned};
 
-use crate::compile::{Compilation, Request, compile, install_command, install_from_path};
+use crate::compile::{
+    Compilation, Request, compile, find_root, install_command, install_from_path,
+};
 use crate::document::{Keyword, keywords};
+use crate::event::path::slashed;
 use crate::finding::{Finding, Findings, suggest};
 use crate::install::{OnConflict, exclusive};
 use crate::model::Config;
@@ -53,8 +56,18 @@ pub fn build(stock: &[SourceFile], checkout: &Path) {
             Ok(compilation) => compilation,
             Err(finding) => return error(finding),
         };
+    if mode == Mode::Write && compilation.findings.has_errors() {
+        handoff::outdate_binary(&root, &compilation);
+    }
     if !report(&compilation) {
         return;
+    }
+    // `harness` itself, which brings its own stock, is the one package that cannot depend on it.
+    if compilation.manifest.is_none() && !stock.is_empty() {
+        return error(
+            "this crate's Rust primitives would go unread; \
+             help: list `harness` under that very name in `[build-dependencies]`",
+        );
     }
     match mode {
         Mode::Write if !compilation.findings.has_errors() => write(&root, &compilation, checkout),
@@ -62,10 +75,9 @@ pub fn build(stock: &[SourceFile], checkout: &Path) {
         Mode::Write | Mode::Off => {}
     }
     if is_project {
-        watch::watch(&root, &compilation);
+        watch::watch(&root, &compilation, mode);
     } else if !is_copy(&package) {
-        // With nothing watched, Cargo reruns this on any change, the arrival of `harness.toml` included.
-        warn("there is no harness.toml, so nothing is generated; help: run `harness init`");
+        warn_of_no_project(&package);
     }
     handoff::announce(&compilation);
 }
@@ -82,6 +94,22 @@ fn project_of(package: &Path) -> PathBuf {
     let above = || package.ancestors().skip(1).find(names_package);
     if package.join(Config::FILE).exists() { package } else { above().unwrap_or(package) }
         .to_owned()
+}
+
+fn warn_of_no_project(package: &Path) {
+    // Watching a missing file reruns this on every build, so the fix is seen wherever it is made.
+    instruct("rerun-if-changed", package.join(Config::FILE).display());
+    let above = find_root(package);
+    let help = match above.as_ref().and_then(|root| Some((root, package.strip_prefix(root).ok()?)))
+    {
+        Some((root, folder)) => format!(
+            "add `crate = \"{}\"` to {}, or run `harness init` in the crate",
+            slashed(folder),
+            root.join(Config::FILE).display()
+        ),
+        None => "run `harness init`".to_owned(),
+    };
+    warn(format_args!("this crate has no harness.toml, so nothing is generated; help: {help}"));
 }
 
 fn requested_mode() -> Result<Mode, String> {
@@ -106,9 +134,12 @@ fn is_copy(package: &Path) -> bool {
 /// Shows the findings, and says whether the crate should go on to compile.
 ///
 /// If the compiler and the macros will report every error, that is left to them: they underline the
-/// very tokens, and a failed build script would stop them from running.
+/// very tokens, and a failed build script would stop them from running. Not so in a pack, whose
+/// dependents' build steps would go ahead with only some of its primitives.
 fn report(compilation: &Compilation) -> bool {
-    let is_local = |finding: &Finding| compilation.scan.local.iter().any(|local| local == finding);
+    let is_local = |finding: &Finding| {
+        !compilation.config.is_pack && compilation.scan.local.iter().any(|local| local == finding)
+    };
     let is_left_to_the_compiler =
         compilation.findings.iter().filter(|finding| finding.is_error()).all(is_local);
     for finding in compilation.findings.iter() {

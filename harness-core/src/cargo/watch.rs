@@ -6,7 +6,7 @@ use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::instruct;
+use super::{Mode, instruct};
 use crate::compile::Compilation;
 use crate::install::Action;
 use crate::lock;
@@ -17,8 +17,14 @@ use crate::source::under;
 
 const INPUT_FOLDERS: [&str; 2] = [files::FOLDER, Templates::FOLDER];
 
-pub(super) fn watch(root: &Path, compilation: &Compilation) {
+pub(super) fn watch(root: &Path, compilation: &Compilation, mode: Mode) {
     instruct("rerun-if-env-changed", "HARNESS_BUILD");
+    if mode == Mode::Check {
+        // A check creates no folder to watch. It had better run every time than miss a first file there.
+        INPUT_FOLDERS
+            .iter()
+            .for_each(|folder| instruct("rerun-if-changed", root.join(folder).display()));
+    }
     let of_crate = compilation
         .manifest
         .iter()

@@ -33,8 +33,12 @@ pub fn locate(project: &Project, binary: &Binary, trust: &Trust) -> Result<Locat
     let copies = trust.folder()?.join("binaries");
     let copy = copies.join(digest(checkout.as_os_str().as_encoded_bytes()) + EXE_SUFFIX);
     let hint = project.crate_folder().join(BINARY_HINT);
-    let asked = trust.target_folder.as_deref().filter(|_| trust.checkout == checkout);
-    let built = binary.name.as_deref().and_then(|name| newest_build(name, &hint, asked));
+    // A worktree that has had a build has its target folder where the trusted checkout has its own.
+    let asked =
+        trust.target_folder.as_ref().filter(|_| trust.checkout == checkout || hint.exists());
+    let asked =
+        asked.map(|folder| checkout.join(folder.strip_prefix(&trust.checkout).unwrap_or(folder)));
+    let built = binary.name.as_deref().and_then(|name| newest_build(name, &hint, asked.as_deref()));
 
     let mut refusal = Outage::NoBinary;
     if let Some((path, time)) = built {
@@ -59,8 +63,9 @@ fn newest_build(
     hint: &Path,
     target_folder: Option<&Path>,
 ) -> Option<(PathBuf, SystemTime)> {
-    let hinted = fs::read_to_string(hint).ok().map(PathBuf::from);
-    let target_folders = hinted.as_deref().and_then(Path::parent).into_iter().chain(target_folder);
+    let hint = fs::read_to_string(hint).unwrap_or_default();
+    let hinted = Vec::from_iter(hint.lines().map(PathBuf::from));
+    let target_folders = hinted.iter().filter_map(|folder| folder.parent()).chain(target_folder);
     let usual: Vec<PathBuf> = target_folders
         .flat_map(|folder| ["debug", "release"].map(|profile| folder.join(profile)))
         .collect();
