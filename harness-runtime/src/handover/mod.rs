@@ -6,10 +6,12 @@
 mod copies;
 
 use std::env;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
 use std::thread;
+use std::time::Duration;
 
 pub use copies::{Located, locate};
 use harness_core::lock::Binary;
@@ -23,6 +25,8 @@ use crate::state::trust::Trust;
 const VARIABLE: &str = "HARNESS_HANDED_OVER";
 /// Stands before the answer, since a detector's own `println!` may come first on the same stream.
 const MARK: &str = "\n\u{1E}harness:";
+/// Longer than the binary gives itself, and shorter than the hook has, which must still let a repair through.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What this process was told by the one that started it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -94,20 +98,32 @@ fn call(
         .stderr(Stdio::null());
     let mut child =
         command.spawn().map_err(|cause| fault(&format_args!("did not start: {cause}")))?;
-    let stdin = child.stdin.take();
-    let output = thread::scope(|scope| {
-        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(payload)));
-        child.wait_with_output()
-    });
-    let output = output.map_err(|cause| fault(&format_args!("was lost: {cause}")))?;
-    match String::from_utf8_lossy(&output.stdout)
+    let Some(stdout) = exchange(&mut child, payload.to_owned()) else {
+        let _ = child.kill();
+        return Err(fault(&format_args!("did not answer within {} seconds", PATIENCE.as_secs())));
+    };
+    let status = child.wait().map_err(|cause| fault(&format_args!("was lost: {cause}")))?;
+    match String::from_utf8_lossy(&stdout)
         .rsplit_once(MARK)
         .and_then(|(_, answer)| answer.split_once(':'))
     {
-        Some(("ok", reply)) if output.status.success() => Ok(reply.to_owned()),
+        Some(("ok", reply)) if status.success() => Ok(reply.to_owned()),
         Some(("fault", cause)) => Err(Outage::Fault(cause.to_owned())),
-        _ => Err(fault(&format_args!("ended without an answer ({})", output.status))),
+        _ => Err(fault(&format_args!("ended without an answer ({status})"))),
     }
+}
+
+/// Sends the payload and reads the whole output; `None` if that takes too long.
+fn exchange(child: &mut Child, payload: Vec<u8>) -> Option<Vec<u8>> {
+    let (mut stdin, mut stdout) = (child.stdin.take()?, child.stdout.take()?);
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || stdin.write_all(&payload));
+    thread::spawn(move || {
+        let mut output = Vec::new();
+        let _ = stdout.read_to_end(&mut output);
+        sender.send(output)
+    });
+    receiver.recv_timeout(PATIENCE).ok()
 }
 
 /// Where Cargo puts this project's binaries. Only `harness trust` asks, as Cargo may wait on a lock.
