@@ -68,7 +68,15 @@ pub(super) fn wire(
     }
 
     let script = manifest["package"].get("build").and_then(Item::as_str).unwrap_or("build.rs");
+    let is_off = manifest["package"].get("build").and_then(Item::as_bool) == Some(false);
     match read(root, script)? {
+        _ if is_off => {
+            wiring.advice.push(
+                "to generate in every build, remove `build = false` and run `harness init` again"
+                    .to_owned(),
+            );
+            wiring.next = "harness generate";
+        }
         None => wiring.changes.push(write(root, script, BUILD_SCRIPT.to_owned())),
         Some(text) if text.contains("harness::build") => {}
         Some(_) => {
