@@ -39,7 +39,7 @@ impl Exit {
     pub(super) fn arm(adapter: &'static dyn Adapter, event: &str, moment: Moment) -> Exit {
         let exit =
             Exit { adapter, event: event.to_owned(), moment, handed: Handed::to_this_process() };
-        let allowed = if moment == Moment::Stop { STOP_DEADLINE } else { DEADLINE };
+        let allowed = allowed(moment);
         let (late, deadline) =
             (exit.clone(), allowed - exit.handed.map_or(Duration::ZERO, |_| HANDED_OVER_MARGIN));
         // With no thread to be had, the runtime's own timeout still stands.
@@ -72,6 +72,15 @@ impl Exit {
         // The registered command turns a failure into a denial where one is due.
         process::exit(if is_printed { 0 } else { 1 })
     }
+}
+
+fn allowed(moment: Moment) -> Duration {
+    if moment == Moment::Stop { STOP_DEADLINE } else { DEADLINE }
+}
+
+/// How long to wait for a project's binary: past its own deadline, and short of the hook's.
+pub(super) fn patience(moment: Moment) -> Duration {
+    allowed(moment) - HANDED_OVER_MARGIN / 2
 }
 
 /// There is no valid reply to an event that the adapter does not know, so the status must say it.

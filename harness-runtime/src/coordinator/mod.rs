@@ -64,7 +64,14 @@ fn answer(
         let reply = match handed {
             Some(_) => Err(Outage::MissingFunction(lacking.clone())),
             None => {
-                handover::hand_over(&project, binary, &["hook", adapter.name(), event], &payload)
+                let arguments = ["hook", adapter.name(), event];
+                handover::hand_over(
+                    &project,
+                    binary,
+                    &arguments,
+                    &payload,
+                    exit::patience(hook.moment),
+                )
             }
         };
         match reply {

@@ -3,7 +3,7 @@
 use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use harness_core::cargo::BINARY_HINT;
 use harness_core::lock::Binary;
@@ -17,6 +17,8 @@ use crate::state::{self, StateError};
 
 /// Worktrees come and go, and each copy is as large as a debug build.
 const MOST_COPIES: usize = 8;
+/// Enough for a first start, and leaves the hook time to fall back on the last good binary.
+const TIME_TO_LIST: Duration = Duration::from_secs(4);
 
 /// The binary to run.
 #[derive(Debug)]
@@ -86,7 +88,7 @@ fn adopt(built: &Path, time: SystemTime, copy: &Path, binary: &Binary) -> Result
     let copied = fs::copy(built, &draft)
         .and_then(|_| File::options().write(true).open(&draft)?.set_modified(time));
     let outcome = copied.map_err(StateError::at(&draft)).map_err(Outage::from).and_then(|()| {
-        let held = call(&draft, Handed::Functions, &[], b"")?;
+        let held = call(&draft, Handed::Functions, &[], b"", TIME_TO_LIST)?;
         match binary.functions.iter().find(|function| held.lines().all(|name| name != *function)) {
             Some(missing) => Err(Outage::MissingFunction(missing.clone())),
             None => Ok(fs::rename(&draft, copy).map_err(StateError::at(copy))?),

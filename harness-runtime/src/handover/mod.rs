@@ -25,8 +25,6 @@ use crate::state::trust::Trust;
 const VARIABLE: &str = "HARNESS_HANDED_OVER";
 /// Stands before the answer, since a detector's own `println!` may come first on the same stream.
 const MARK: &str = "\n\u{1E}harness:";
-/// Longer than the binary gives itself, and shorter than the hook has, which must still let a repair through.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What this process was told by the one that started it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -74,10 +72,17 @@ pub(crate) fn hand_over(
     binary: &Binary,
     arguments: &[&str],
     payload: &[u8],
+    patience: Duration,
 ) -> Result<String, Outage> {
     let trust = Trust::of(&project.root)?.ok_or(Outage::Untrusted)?;
     let Located { path, is_stale } = locate(project, binary, &trust)?;
-    call(&path, if is_stale { Handed::Stale } else { Handed::Current }, arguments, payload)
+    call(
+        &path,
+        if is_stale { Handed::Stale } else { Handed::Current },
+        arguments,
+        payload,
+        patience,
+    )
 }
 
 fn call(
@@ -85,6 +90,7 @@ fn call(
     handed: Handed,
     arguments: &[&str],
     payload: &[u8],
+    patience: Duration,
 ) -> Result<String, Outage> {
     let fault =
         |what: &dyn std::fmt::Display| Outage::Fault(format!("the project's binary {what}"));
@@ -98,9 +104,9 @@ fn call(
         .stderr(Stdio::null());
     let mut child =
         command.spawn().map_err(|cause| fault(&format_args!("did not start: {cause}")))?;
-    let Some(stdout) = exchange(&mut child, payload.to_owned()) else {
+    let Some(stdout) = exchange(&mut child, payload.to_owned(), patience) else {
         let _ = child.kill();
-        return Err(fault(&format_args!("did not answer within {} seconds", PATIENCE.as_secs())));
+        return Err(fault(&format_args!("did not answer within {} seconds", patience.as_secs())));
     };
     let status = child.wait().map_err(|cause| fault(&format_args!("was lost: {cause}")))?;
     match String::from_utf8_lossy(&stdout)
@@ -114,7 +120,7 @@ fn call(
 }
 
 /// Sends the payload and reads the whole output; `None` if that takes too long.
-fn exchange(child: &mut Child, payload: Vec<u8>) -> Option<Vec<u8>> {
+fn exchange(child: &mut Child, payload: Vec<u8>, patience: Duration) -> Option<Vec<u8>> {
     let (mut stdin, mut stdout) = (child.stdin.take()?, child.stdout.take()?);
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || stdin.write_all(&payload));
@@ -123,7 +129,7 @@ fn exchange(child: &mut Child, payload: Vec<u8>) -> Option<Vec<u8>> {
         let _ = stdout.read_to_end(&mut output);
         sender.send(output)
     });
-    receiver.recv_timeout(PATIENCE).ok()
+    receiver.recv_timeout(patience).ok()
 }
 
 /// Where Cargo puts this project's binaries. Only `harness trust` asks, as Cargo may wait on a lock.
