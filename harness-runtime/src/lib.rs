@@ -12,5 +12,6 @@ pub mod outage;
 pub mod policies;
 pub mod port;
 pub mod project;
+pub mod qualify;
 pub mod registry;
 pub mod state;

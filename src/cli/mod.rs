@@ -9,6 +9,7 @@ mod grade;
 mod init;
 mod lint;
 mod project;
+mod qualify;
 mod report;
 mod stances;
 mod trust;
@@ -59,6 +60,8 @@ enum Command {
     /// Save or cut down the output of a filtered line
     #[command(name = harness_runtime::policies::output_filter::SUBCOMMAND, hide = true)]
     FilterOutput(filter_output::Flags),
+    /// Try the installed clients against a scripted model; needs no account
+    Qualify(qualify::Flags),
     /// Answer a runtime's hook: its payload on stdin, its reply on stdout
     Hook {
         /// The runtime that calls
@@ -99,6 +102,7 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Trust(flags) => trust::run(&flags, installation),
         Command::Uninstall(flags) => uninstall::run(&flags),
         Command::FilterOutput(flags) => filter_output::run(&flags),
+        Command::Qualify(flags) => qualify::run(&flags, installation),
         Command::Hook { runtime, event } => {
             Ok(Status::Other(coordinator::run(runtime, &event, installation)))
         }
