@@ -121,6 +121,7 @@ pub use harness_macros::skill;
 /// Declares a stance, on an enum. Each variant's doc comment is its text.
 ///
 /// The default is the one that `default = "…"` names, or else the `#[default]` one, or else the first.
+/// A variant's other keys, such as a cost table, go in `variants = { frugal = { max_parallel = 2 } }`.
 ///
 /// ```
 /// /// How much `unsafe` is welcome.

@@ -17,6 +17,7 @@ pub mod lock;
 mod markdown;
 pub mod model;
 pub mod parse;
+pub mod posture;
 pub mod render;
 pub mod resolve;
 pub mod secret;

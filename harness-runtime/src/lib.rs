@@ -8,6 +8,7 @@ pub mod adapters;
 pub mod coordinator;
 pub mod grade;
 pub mod handover;
+pub mod isolation;
 pub mod outage;
 pub mod policies;
 pub mod port;

@@ -11,6 +11,7 @@ mod lint;
 mod project;
 mod qualify;
 mod report;
+mod role;
 mod stances;
 mod trust;
 mod uninstall;
@@ -43,6 +44,9 @@ enum Command {
     Catalog(catalog::Flags),
     /// Show each stance's variant, who chose it and what enforces it
     Stances(stances::Flags),
+    /// Run a role by itself
+    #[command(subcommand)]
+    Role(role::Command),
     /// Say how hard a shell command is to undo; runs nothing
     Grade(grade::Flags),
     /// Show the hook's latest decisions, and who made each
@@ -94,6 +98,7 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Generate(flags) => generate::run(&flags),
         Command::Catalog(flags) => catalog::run(&flags),
         Command::Stances(flags) => stances::run(&flags),
+        Command::Role(command) => role::run(&command),
         Command::Grade(flags) => grade::run(&flags),
         Command::Explain(flags) => explain::run(&flags),
         Command::Approvals(flags) => approvals::list(&flags),

@@ -6,6 +6,7 @@ use harness_core::check::check_constraints;
 use harness_core::compile::{Compilation, find_root};
 use harness_core::document::Spanned;
 use harness_core::finding::{Findings, Lint, Span};
+use harness_core::posture::Posture;
 use harness_core::render::Runtime;
 use harness_core::resolve::{Choice, Personal, Stances, check_choice};
 use harness_runtime::state::session::{choose_next_stances, choose_stances};
@@ -57,7 +58,11 @@ pub(super) fn run(flags: &Flags) -> Outcome {
     check_constraints(&compilation.catalog, &stances, &mut conflicts);
     let conflicts: Vec<&str> = conflicts.iter().map(|conflict| conflict.message.as_str()).collect();
     if flags.json {
-        print_json(&json!({ "stances": to_json(&compilation, &stances), "conflicts": conflicts }));
+        print_json(&json!({
+            "stances": to_json(&compilation, &stances),
+            "conflicts": conflicts,
+            "posture": Posture::of(&compilation.catalog, &stances),
+        }));
     } else {
         show(&compilation, &stances);
         conflicts.iter().for_each(|conflict| print(format_args!("conflict: {conflict}")));

@@ -3,7 +3,7 @@
 use crate::document::Spanned;
 use crate::finding::{Findings, Lint, suggest};
 use crate::markdown::Code;
-use crate::model::{Catalog, Condition, DetectorUse, Kind, Primitive, Skill};
+use crate::model::{Authority, Catalog, Condition, DetectorUse, Kind, Primitive, Skill};
 use crate::resolve::{Axes, axes, check_choice};
 
 pub(super) fn check_references(catalog: &Catalog, findings: &mut Findings) {
@@ -21,6 +21,10 @@ pub(super) fn check_references(catalog: &Catalog, findings: &mut Findings) {
     }
     for role in own(&catalog.roles) {
         checker.names(Kind::Skill, &role.skills);
+    }
+    for stance in own(&catalog.stances) {
+        checker.names(Kind::Role, stance.costs.rows.iter().chain(&stance.costs.workers));
+        stance.costs.workers.iter().for_each(|worker| checker.worker(worker));
     }
     for skill in own(&catalog.skills) {
         checker.links(skill);
@@ -78,6 +82,15 @@ impl Checker<'_> {
                 format!("unknown {} `{}`", kind.singular(), name.text),
                 help,
             );
+        }
+    }
+
+    fn worker(&mut self, name: &Spanned) {
+        let role = self.catalog.roles.iter().find(|role| role.id() == name.text);
+        if role.is_some_and(|role| role.authority != Authority::WorkspaceWrite) {
+            let message = format!("`{}` is confined, so it cannot take any task", name.text);
+            let help = "name a role with `authority = \"workspace-write\"`";
+            self.findings.report(Lint::InvalidValue, &name.span, message, help);
         }
     }
 

@@ -130,7 +130,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     let lock = Lock {
         guards,
         facts: facts.clone(),
-        details: Details::of(&catalog),
+        details: Details::of(&catalog, &templates.runtimes),
         primitives: list(&catalog),
         packs: packs.clone(),
         losses: losses.clone(),

@@ -1,10 +1,15 @@
 //! What the hook needs at only some events, and so reads only then.
 
 use std::collections::BTreeMap;
+use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Authority, Catalog};
+use crate::document::Keyword;
+use crate::event::path::matches_glob;
+use crate::model::{Authority, Catalog, Class, CostTable, Effort, Origin, Primitive, Role};
+use crate::posture::COST;
+use crate::render::Runtime;
 
 /// The catalog, as far as sessions and subagents need it.
 #[derive(Debug, Default)]
@@ -13,6 +18,12 @@ pub struct Details {
     pub variants: BTreeMap<(String, String), String>,
     /// Each role, by id.
     pub roles: BTreeMap<String, RoleDetail>,
+    /// The table of each variant of `cost`.
+    pub costs: BTreeMap<String, CostTable>,
+    /// Each runtime in force, by name.
+    pub runtimes: BTreeMap<String, RuntimeDetail>,
+    /// The digest of each file that was generated, by path; known only once the lock file is read.
+    pub files: BTreeMap<String, String>,
 }
 
 /// What the hook knows of a role.
@@ -20,6 +31,26 @@ pub struct Details {
 pub struct RoleDetail {
     /// What it may change.
     pub authority: Authority,
+    /// Globs of the documents that it may write.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<String>,
+    /// Its own class.
+    pub class: Class,
+    /// Its own effort.
+    pub effort: Effort,
+    /// Whether a cost row gives it a budget and nothing else.
+    pub is_fixed: bool,
+    /// Whether it is from the stock catalog.
+    pub is_stock: bool,
+}
+
+/// What the hook knows of a runtime's roles.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RuntimeDetail {
+    /// The model for each class that has one.
+    pub models: BTreeMap<Class, String>,
+    /// Where it reads a role, with `{id}` for the role's id.
+    pub role_path: Option<String>,
 }
 
 /// One line of the lock file.
@@ -28,20 +59,31 @@ pub struct RoleDetail {
 pub(super) enum Detail {
     Variant { stance: String, id: String, text: String },
     Role { id: String, role: RoleDetail },
+    Cost { id: String, table: CostTable },
+    Runtime { id: String, runtime: RuntimeDetail },
 }
 
 impl Details {
-    pub(crate) fn of(catalog: &Catalog) -> Details {
+    /// The details of `catalog`, as the lock file would hold them.
+    pub fn of(catalog: &Catalog, runtimes: &[Runtime]) -> Details {
         let variants = catalog.stances.iter().flat_map(|stance| {
             stance.variants.iter().map(|variant| {
                 ((stance.id().to_owned(), variant.id.clone()), variant.text.text().to_owned())
             })
         });
-        let roles = catalog
-            .roles
-            .iter()
-            .map(|role| (role.id().to_owned(), RoleDetail { authority: role.authority }));
-        Details { variants: variants.collect(), roles: roles.collect() }
+        let cost = catalog.stance(COST);
+        let are_rows_stock = cost.is_some_and(|cost| cost.declaration.origin == Origin::Stock);
+        let roles = catalog.roles.iter();
+        let roles = roles.map(|role| (role.id().to_owned(), RoleDetail::of(role, are_rows_stock)));
+        let runtimes =
+            runtimes.iter().map(|runtime| (runtime.name.clone(), RuntimeDetail::of(runtime)));
+        Details {
+            variants: variants.collect(),
+            roles: roles.collect(),
+            costs: cost.map(|cost| cost.costs.tables.clone()).unwrap_or_default(),
+            runtimes: runtimes.collect(),
+            files: BTreeMap::new(),
+        }
     }
 
     pub(super) fn into_records(self) -> impl Iterator<Item = Detail> {
@@ -50,13 +92,50 @@ impl Details {
             id,
             text,
         });
-        variants.chain(self.roles.into_iter().map(|(id, role)| Detail::Role { id, role }))
+        variants
+            .chain(self.roles.into_iter().map(|(id, role)| Detail::Role { id, role }))
+            .chain(self.costs.into_iter().map(|(id, table)| Detail::Cost { id, table }))
+            .chain(self.runtimes.into_iter().map(|(id, runtime)| Detail::Runtime { id, runtime }))
     }
 
     pub(super) fn absorb(&mut self, detail: Detail) {
         match detail {
             Detail::Variant { stance, id, text } => drop(self.variants.insert((stance, id), text)),
             Detail::Role { id, role } => drop(self.roles.insert(id, role)),
+            Detail::Cost { id, table } => drop(self.costs.insert(id, table)),
+            Detail::Runtime { id, runtime } => drop(self.runtimes.insert(id, runtime)),
+        }
+    }
+}
+
+impl RoleDetail {
+    fn of(role: &Primitive<Role>, are_rows_stock: bool) -> RoleDetail {
+        let is_stock = role.declaration.origin == Origin::Stock;
+        RoleDetail {
+            authority: role.authority,
+            writes: role.writes.clone(),
+            class: role.class,
+            effort: role.effort,
+            // Whoever replaces a stock role chose its class and effort knowing more than a stock row does.
+            is_fixed: role.is_fixed || (are_rows_stock && !is_stock),
+            is_stock,
+        }
+    }
+
+    /// Whether `path`, relative to the project, is one of this role's documents.
+    pub fn is_document(&self, path: &str) -> bool {
+        let is_inside = !path.starts_with("~/")
+            && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        is_inside && self.writes.iter().any(|glob| matches_glob(glob, path))
+    }
+}
+
+impl RuntimeDetail {
+    fn of(runtime: &Runtime) -> RuntimeDetail {
+        let model = |&class| Some((class, runtime.model(class)?.to_owned()));
+        RuntimeDetail {
+            models: Class::ALL.iter().filter_map(model).collect(),
+            role_path: runtime.role_path().map(str::to_owned),
         }
     }
 }

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-pub use details::{Details, RoleDetail};
+pub use details::{Details, RoleDetail, RuntimeDetail};
 pub use guard::{Check, Guard, Registration};
 pub(crate) use guard::{Triggered, guards};
 pub use pack::Pack;

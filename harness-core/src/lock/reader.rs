@@ -60,11 +60,13 @@ pub fn read_details(lock: impl BufRead) -> Result<Details, Finding> {
     let mut details = Details::default();
     for (number, line) in (1..).zip(lock.lines()) {
         let line = line.map_err(|error| damaged(number, &error))?;
-        if line.starts_with("{\"detail\"")
-            && let Record::Detail(detail) =
-                serde_json::from_str(&line).map_err(|error| damaged(number, &error))?
-        {
-            details.absorb(detail);
+        if !(line.starts_with("{\"detail\"") || line.starts_with("{\"file\"")) {
+            continue;
+        }
+        match serde_json::from_str(&line).map_err(|error| damaged(number, &error))? {
+            Record::Detail(detail) => details.absorb(detail),
+            Record::File { path, digest } => drop(details.files.insert(path, digest)),
+            _ => {}
         }
     }
     Ok(details)

@@ -4,6 +4,7 @@
 
 mod catalog;
 mod config;
+mod cost;
 mod declaration;
 mod role;
 mod rule;
@@ -11,6 +12,7 @@ mod stance;
 
 pub use catalog::{Catalog, Primitive};
 pub use config::{Caps, CommandGrade, Config, Gate, OnMissing};
+pub use cost::{CostRow, CostTable, Costs, Spend};
 pub use declaration::{Declaration, Key, Kind, Origin};
 pub use role::{Authority, Class, Effort, Role};
 pub use rule::{DetectorUse, Enforce, Logic, Measure, NamedDetector, Policy, Rule};

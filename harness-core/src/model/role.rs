@@ -16,10 +16,17 @@ pub struct Role {
     pub is_fixed: bool,
     /// What it may change.
     pub authority: Authority,
+    /// Globs of the documents that it may write; empty unless its authority is `artifact-write`.
+    pub writes: Vec<String>,
     /// The skills that it should use.
     pub skills: Vec<Spanned>,
     /// Its instructions.
     pub text: Prose,
+}
+
+impl Role {
+    /// The folder in which every `artifact-write` role may write Markdown.
+    pub const DOCUMENTS: &str = ".harness/plans";
 }
 
 keywords! {

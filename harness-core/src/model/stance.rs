@@ -1,6 +1,6 @@
 //! Stances, and what refers to a choice among them.
 
-use super::{Class, Prose};
+use super::{Class, Costs, Prose};
 use crate::document::Spanned;
 
 /// A choice on which good engineers differ.
@@ -14,6 +14,8 @@ pub struct Stance {
     pub strictness: Vec<String>,
     /// The variants, by id.
     pub variants: Vec<Variant>,
+    /// Their figures, if this is the `cost` stance.
+    pub costs: Costs,
 }
 
 impl Stance {

@@ -2,10 +2,20 @@
 
 use super::{read_line, read_prose, stance::read_condition};
 use crate::document::{Node, Table, keywords};
-use crate::model::{Class, Declaration, Presentation, Role, Skill, Workflow};
+use crate::finding::Finding;
+use crate::model::{Authority, Class, Declaration, Presentation, Role, Skill, Workflow};
 
-pub(super) const ROLE_KEYS: &[&str] =
-    &["description", "class", "authority", "effort", "posture", "skills", "text", "expand"];
+pub(super) const ROLE_KEYS: &[&str] = &[
+    "description",
+    "class",
+    "authority",
+    "writes",
+    "effort",
+    "posture",
+    "skills",
+    "text",
+    "expand",
+];
 pub(super) const SKILL_KEYS: &[&str] = &["description", "text", "expand"];
 pub(super) const WORKFLOW_KEYS: &[&str] =
     &["description", "argument_hint", "roles", "skills", "text", "expand"];
@@ -22,6 +32,9 @@ pub(super) fn read_role(table: &mut Table, _: &Declaration) -> Option<Role> {
     let description = table.required("description", read_line);
     let class: Option<Class> = table.required("class", Node::keyword);
     let authority = table.required("authority", Node::keyword);
+    let more = table.optional("writes", |node| read_writes(node, authority)).unwrap_or_default();
+    let plans = format!("{}/**/*.md", Role::DOCUMENTS);
+    let plans = (authority == Some(Authority::ArtifactWrite)).then_some(plans);
     let effort = table.optional("effort", Node::keyword);
     let is_fixed = table.optional("posture", Node::keyword) == Some(Posture::Fixed);
     let skills = table.optional("skills", Node::strings).unwrap_or_default();
@@ -33,9 +46,31 @@ pub(super) fn read_role(table: &mut Table, _: &Declaration) -> Option<Role> {
         effort,
         is_fixed,
         authority: authority?,
+        writes: plans.into_iter().chain(more).collect(),
         skills,
         text,
     })
+}
+
+fn read_writes(node: &Node, authority: Option<Authority>) -> Result<Vec<String>, Finding> {
+    if authority.is_some_and(|authority| authority != Authority::ArtifactWrite) {
+        let help = "remove it, or set `authority = \"artifact-write\"`";
+        return Err(node.invalid("`writes` means nothing under this authority", help));
+    }
+    let read_glob = |node: &Node| {
+        let glob = node.spanned()?.text;
+        // A negated glob would match nearly everything.
+        if glob.starts_with(['/', '~', '!'])
+            || glob.split('/').any(|part| matches!(part, "" | "." | ".."))
+        {
+            let help = "write it from the project's root, as in `docs/decisions/*.md`";
+            return Err(
+                node.invalid(format!("`{glob}` is not a glob of files in the project"), help)
+            );
+        }
+        Ok(glob)
+    };
+    node.one_or_many().iter().map(read_glob).collect()
 }
 
 pub(super) fn read_skill(table: &mut Table, _: &Declaration) -> Option<Skill> {

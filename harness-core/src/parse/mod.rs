@@ -6,6 +6,7 @@
 
 mod agent;
 pub mod config;
+mod cost;
 pub mod files;
 mod mcp;
 pub mod merge;

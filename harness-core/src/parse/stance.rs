@@ -1,11 +1,12 @@
 //! Reads stances, constraints and presets.
 
-use super::{check_id, read_line, read_prose};
+use super::{check_id, cost, read_line, read_prose};
 use crate::document::{Node, Spanned, Table};
 use crate::finding::{Finding, Findings, Lint, suggest};
 use crate::model::{
     Condition, Constraint, Declaration, Preset, RoleExclusion, Selection, Stance, Variant,
 };
+use crate::posture::COST;
 
 pub(super) const STANCE_KEYS: &[&str] = &["description", "default", "strictness", "variants"];
 pub(super) const CONSTRAINT_KEYS: &[&str] =
@@ -16,8 +17,13 @@ pub(super) fn read_stance(table: &mut Table, declaration: &Declaration) -> Optio
     let description = table.optional("description", read_line).map(|line| line.text);
     let default = table.required("default", Node::spanned);
     let entries = table.required("variants", Node::entries)?;
-    let mut variants: Vec<_> =
-        entries.iter().filter_map(|(id, node)| read_variant(id, node, table.findings)).collect();
+    let is_cost = declaration.key.id == COST;
+    let keys = if is_cost { cost::VARIANT_KEYS } else { &["text", "expand"] };
+    let costs = is_cost.then(|| cost::read_costs(entries, table.findings)).unwrap_or_default();
+    let mut variants: Vec<_> = entries
+        .iter()
+        .filter_map(|(id, node)| read_variant(id, node, keys, table.findings))
+        .collect();
     variants.sort_by(|left, right| left.id.cmp(&right.id));
     let strictness = table.optional("strictness", Node::strings).unwrap_or_default();
     let mut is_whole = variants.len() == entries.len();
@@ -32,12 +38,17 @@ pub(super) fn read_stance(table: &mut Table, declaration: &Declaration) -> Optio
         is_whole = false;
     }
     let strictness = strictness.into_iter().map(|name| name.text).collect();
-    is_whole.then_some(Stance { description, default: default?.text, strictness, variants })
+    is_whole.then_some(Stance { description, default: default?.text, strictness, variants, costs })
 }
 
-fn read_variant(id: &Spanned, node: &Node, findings: &mut Findings) -> Option<Variant> {
+fn read_variant(
+    id: &Spanned,
+    node: &Node,
+    keys: &[&'static str],
+    findings: &mut Findings,
+) -> Option<Variant> {
     findings.take(check_id(&id.text, &id.span));
-    let mut table = Table::open(node, &["text", "expand"], findings);
+    let mut table = Table::open(node, keys, findings);
     Some(Variant { id: id.text.clone(), text: read_prose(&mut table)? })
 }
 

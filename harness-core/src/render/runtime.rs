@@ -141,6 +141,12 @@ impl Runtime {
         self.models.range(..=class).next_back().map(|(_, model)| model.as_str())
     }
 
+    /// Where it reads a role, with `{id}` for the role's id.
+    pub(crate) fn role_path(&self) -> Option<&str> {
+        let output = self.outputs.iter().find(|output| output.each == Each::Role);
+        output.map(|output| output.path.as_str())
+    }
+
     /// Whether a scoped rule gets a file of its own, and so loads only when it applies.
     pub(crate) fn keeps_scopes(&self) -> bool {
         self.renders(Each::ScopedRule)

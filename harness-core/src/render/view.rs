@@ -11,6 +11,7 @@ use crate::finding::{Findings, Lint};
 use crate::model::{
     Catalog, Config, Declaration, Kind, McpServer, Presentation, Primitive, Prose, Rule,
 };
+use crate::posture::{Binding, Posture};
 use crate::resolve::Stances;
 
 /// Stands, in a workflow's text, for what the user typed after its name.
@@ -64,19 +65,7 @@ impl<'a> Subject<'a> {
                 let scoped = catalog.rules.iter().filter(|rule| !rule.paths.is_empty());
                 scoped.map(|rule| one(rule, "rule", &viewer.rule(rule))).collect()
             }
-            Each::Role => Vec::from_iter(catalog.roles.iter().map(|role| {
-                let view = json!({
-                    "id": role.id(),
-                    "description": viewer.description(role, &role.description),
-                    "class": role.class,
-                    "model": runtime.model(role.class),
-                    "effort": role.effort,
-                    "authority": role.authority,
-                    "skills": role.skills.iter().filter_map(|skill| viewer.skill(skill)).collect::<Vec<_>>(),
-                    "text": viewer.text(role, &role.text),
-                });
-                one(role, "role", &view)
-            })),
+            Each::Role => self.roles(&mut viewer),
             Each::Skill => Vec::from_iter(catalog.skills.iter().map(|skill| {
                 let description = viewer.description(skill, &skill.description);
                 one(skill, "skill", &json!({ "id": skill.id(), "description": description, "text": viewer.text(skill, &skill.text) }))
@@ -128,6 +117,27 @@ impl<'a> Subject<'a> {
         context.insert("stances", &stances.collect::<Vec<_>>());
         context.insert("presentation", &self.presentation().map(Primitive::id));
         View { declaration: None, context }
+    }
+
+    fn roles(&self, viewer: &mut Viewer) -> Vec<View<'a>> {
+        let posture = Posture::of(self.catalog, self.stances);
+        Vec::from_iter(self.catalog.roles.iter().map(|role| {
+            let Binding { class, effort, budget, .. } = posture.roles[role.id()];
+            let skills = Vec::from_iter(role.skills.iter().filter_map(|skill| viewer.skill(skill)));
+            let view = json!({
+                "id": role.id(),
+                "description": viewer.description(role, &role.description),
+                "class": class,
+                "model": class.and_then(|class| viewer.runtime.model(class)),
+                "effort": effort,
+                "budget": budget.is_limited().then(|| budget.to_string()),
+                "authority": role.authority,
+                "writes": role.writes,
+                "skills": skills,
+                "text": viewer.text(role, &role.text),
+            });
+            one(role, "role", &view)
+        }))
     }
 
     fn settings(&self, viewer: &mut Viewer) -> View<'a> {

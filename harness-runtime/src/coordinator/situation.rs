@@ -14,6 +14,7 @@ use harness_core::resolve::{Personal, Stances};
 
 use super::Installation;
 use crate::grade::Place;
+use crate::isolation;
 use crate::outage::Outage;
 use crate::port::{Adapter, Hook, Moment, Start};
 use crate::project::Project;
@@ -51,6 +52,7 @@ impl Situation {
         outage: Option<Outage>,
         is_stale: bool,
     ) -> Situation {
+        isolation::recognize(&mut hook);
         let cwd = hook.cwd.clone().unwrap_or_else(|| project.root.clone());
         for event in hook.event.iter_mut().chain(&mut hook.finished_call) {
             event.locate(&project.root, &cwd, |path| behind_links(path, &project.root));

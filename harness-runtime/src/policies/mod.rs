@@ -5,13 +5,17 @@
 
 mod approval;
 mod autonomy;
+mod brief;
 mod client;
+mod confinement;
 mod custom;
+mod delegation;
 mod fail_closed;
 mod journal;
 pub mod output_filter;
 mod own_commands;
 mod own_files;
+mod routing;
 mod rules;
 mod session_stances;
 mod stop_bound;
@@ -32,13 +36,17 @@ type Policy = (&'static str, fn(&Situation) -> Opinions);
 /// Who speaks at each moment, in order.
 fn precedence(moment: Moment) -> &'static [Policy] {
     match moment {
-        Moment::SessionStart => {
-            &[("client", client::check), ("session-stances", session_stances::tell)]
-        }
+        Moment::SessionStart => &[
+            ("client", client::check),
+            ("session-stances", session_stances::tell),
+            ("routing", routing::remember_workers),
+        ],
         Moment::SubagentStart => &[("session-stances", session_stances::tell)],
         Moment::Prompt => &[("session-stances", session_stances::tell), ("rules", rules::judge)],
         Moment::BeforeTool => &[
             ("client", client::check),
+            ("confinement", confinement::judge),
+            ("delegation", delegation::judge),
             ("own-commands", own_commands::judge),
             ("own-files", own_files::judge),
             ("rules", rules::judge),

@@ -4,6 +4,7 @@
 //! never approves a call. Nothing here names a runtime.
 
 mod capabilities;
+mod delegation;
 mod environment;
 mod hook;
 mod rejection;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 
 pub use capabilities::{Capabilities, Capability, DiscoveryError, Support};
 pub(crate) use capabilities::{Discovery, Evidence};
+pub use delegation::{Headless, Isolated, Offer, Routing, Unconfinable};
 pub use environment::{Cancellation, Environment, Exit, Host, RunError};
 pub use hook::{Hook, Moment, Start, Subagent};
 pub use rejection::Rejection;
@@ -75,6 +77,23 @@ pub trait Adapter: Sync {
 
     /// Tells a session that something waits for it.
     fn wake(&self, pointer: &Pointer, cancellation: &Cancellation) -> Result<Receipt, WakeError>;
+
+    /// What a spawn call can be made to do; `None` if changing its role or model could break it.
+    fn routing(&self) -> Option<&'static Routing> {
+        None
+    }
+
+    /// The tools besides the spawn call that start subagents.
+    fn orchestrating_tools(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The command line that runs `role` with no writing, no web and no subagents. It bypasses no permission.
+    fn headless(
+        &self,
+        role: Isolated,
+        cancellation: &Cancellation,
+    ) -> Result<Headless, Unconfinable>;
 
     /// A fresh adapter for the same runtime that sees `environment` in place of the machine.
     fn within<'a>(&self, environment: &'a dyn Environment) -> Box<dyn Adapter + 'a>;

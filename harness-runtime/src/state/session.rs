@@ -28,6 +28,8 @@ pub(crate) struct Record {
     pub(crate) stances: BTreeMap<String, String>,
     /// The variants that the model was told of, in place of those in its instructions.
     pub(crate) told: BTreeMap<String, String>,
+    /// The workers whose definitions were installed when the client started.
+    pub(crate) workers: BTreeSet<String>,
     /// How many stops in a row were blocked.
     pub(crate) blocked_stops: u32,
     /// Whether the client's version is one that the adapter was not tested on.

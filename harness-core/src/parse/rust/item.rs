@@ -7,7 +7,7 @@ use syn::{Attribute, Expr, ExprLit, Ident, Item, ItemEnum, Lit, Meta, Signature}
 
 use super::arguments::Locator;
 use crate::document::{Node, Spanned, Value};
-use crate::finding::{Finding, Findings, Lint, Span};
+use crate::finding::{Finding, Findings, Lint, Span, suggest};
 use crate::model::{Declaration, Key, Kind, Origin};
 use crate::parse::check_id;
 
@@ -175,6 +175,18 @@ fn add_variants(
             .ok_or_else(|| undocumented(&format!("variant `{}`", id.text), "text", &id.span))?;
         let node = Node { span: id.span.clone(), value: Value::Table(vec![entry("text", text)]) };
         variants.push((id, node));
+    }
+    // `variants = { frugal = { … } }` holds the keys that a doc comment cannot.
+    if let Some(index) = entries.iter().position(|(name, _)| name.text == "variants") {
+        for (id, keys) in entries.remove(index).1.entries()? {
+            let help = suggest(&id.text, variants.iter().map(|(id, _)| id.text.as_str()));
+            let variant = variants.iter_mut().find(|(known, _)| known.text == id.text);
+            let Some((_, Node { value: Value::Table(table), .. })) = variant else {
+                let message = format!("this enum has no variant `{}`", id.text);
+                return Err(Finding::new(Lint::UnknownVariant, &id.span, message, help));
+            };
+            table.extend_from_slice(keys.entries()?);
+        }
     }
     if !entries.iter().any(|(name, _)| name.text == "default") {
         let is_marked = |variant: &syn::Variant| {

@@ -1,5 +1,6 @@
 //! Claude Code's hooks, which Cursor and Copilot run too.
 
+mod delegation;
 mod guest;
 mod tools;
 
@@ -13,7 +14,8 @@ use crate::port::wire::payload::Fields;
 use crate::port::wire::{input, payload};
 use crate::port::{
     Adapter, Cancellation, Capabilities, Capability, Discovery, DiscoveryError, Environment,
-    Evidence, Hook, Moment, Pointer, Receipt, Rejection, Reply, Unavailable, WakeError,
+    Evidence, Headless, Hook, Isolated, Moment, Pointer, Receipt, Rejection, Reply, Routing,
+    Unavailable, Unconfinable, WakeError,
 };
 
 static EVIDENCE: Evidence = Evidence {
@@ -133,6 +135,18 @@ impl Adapter for ClaudeCode<'_> {
     /// Only a Stop hook that is already waiting inside a session can wake it, and none is registered.
     fn wake(&self, _: &Pointer, _: &Cancellation) -> Result<Receipt, WakeError> {
         Err(WakeError::Unavailable(Unavailable::NoTransport))
+    }
+
+    fn routing(&self) -> Option<&'static Routing> {
+        Some(&delegation::ROUTING)
+    }
+
+    fn orchestrating_tools(&self) -> &'static [&'static str] {
+        &["Workflow"]
+    }
+
+    fn headless(&self, role: Isolated, _: &Cancellation) -> Result<Headless, Unconfinable> {
+        Ok(Headless { program: EVIDENCE.program, arguments: delegation::headless(role) })
     }
 
     fn within<'a>(&self, environment: &'a dyn Environment) -> Box<dyn Adapter + 'a> {

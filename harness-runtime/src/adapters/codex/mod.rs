@@ -1,5 +1,6 @@
 //! Codex's hooks. It cannot ask: it takes `ask` for a failed hook and runs the call.
 
+mod headless;
 mod tools;
 
 use std::path::PathBuf;
@@ -11,8 +12,8 @@ use crate::port::wire::payload::Fields;
 use crate::port::wire::{input, payload};
 use crate::port::{
     Adapter, Cancellation, Capabilities, Capability, Delivery, Discovery, DiscoveryError,
-    Environment, Evidence, Exit, Hook, Moment, Pointer, Receipt, Rejection, Reply, RunError,
-    Support, Unavailable, WakeError,
+    Environment, Evidence, Exit, Headless, Hook, Isolated, Moment, Pointer, Receipt, Rejection,
+    Reply, RunError, Support, Unavailable, Unconfinable, WakeError,
 };
 
 static EVIDENCE: Evidence = Evidence {
@@ -120,6 +121,14 @@ impl Adapter for Codex<'_> {
             Err(cause) => return Err(DiscoveryError::NotRun { program, cause }.into()),
         };
         Ok(Receipt { transport: "codex queue", delivery })
+    }
+
+    fn headless(
+        &self,
+        role: Isolated,
+        cancellation: &Cancellation,
+    ) -> Result<Headless, Unconfinable> {
+        headless::command_line(EVIDENCE.program, role, self.environment, cancellation)
     }
 
     fn within<'a>(&self, environment: &'a dyn Environment) -> Box<dyn Adapter + 'a> {

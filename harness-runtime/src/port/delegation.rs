@@ -1,0 +1,57 @@
+//! What a runtime offers for subagents, in no runtime's words.
+
+use std::fmt;
+
+/// What a runtime's spawn call can be made to do.
+#[derive(Debug)]
+pub struct Routing {
+    /// The names of its own subagent that does anything; the first is what an unnamed spawn gets.
+    pub general_roles: &'static [&'static str],
+    /// The only models that a spawn call may name.
+    pub models: &'static [&'static str],
+    /// Reads one line of a transcript.
+    pub read_offer: fn(&str) -> Option<Offer>,
+}
+
+/// A change to the roles that a session's model is offered.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Offer {
+    /// Whether it replaces all that went before.
+    pub is_whole: bool,
+    /// The roles that it may spawn from now on.
+    pub added: Vec<String>,
+    /// Those that it no longer may.
+    pub removed: Vec<String>,
+}
+
+/// One role, to be run by a headless client that can only read, in the working folder.
+#[derive(Debug, Clone, Copy)]
+pub struct Isolated<'a> {
+    /// Its standing instructions.
+    pub instructions: &'a str,
+    /// Its model; `None` for the client's default.
+    pub model: Option<&'a str>,
+    /// `low`, `medium` or `high`.
+    pub effort: &'a str,
+}
+
+/// A command line that takes the prompt on its input, and prints the reply and nothing else.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Headless {
+    /// The program, found on `PATH`.
+    pub program: &'static str,
+    /// Its arguments; no shell reads them.
+    pub arguments: Vec<String>,
+}
+
+/// Why a client could not be confined.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unconfinable(pub String);
+
+impl fmt::Display for Unconfinable {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unconfinable {}
