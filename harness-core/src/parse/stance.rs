@@ -4,7 +4,7 @@ use super::{check_id, cost, read_line, read_prose};
 use crate::document::{Node, Spanned, Table};
 use crate::finding::{Finding, Findings, Lint, suggest};
 use crate::model::{
-    Condition, Constraint, Declaration, Preset, RoleExclusion, Selection, Stance, Variant,
+    Condition, Constraint, Costs, Declaration, Preset, RoleExclusion, Selection, Stance, Variant,
 };
 use crate::posture::COST;
 
@@ -19,7 +19,7 @@ pub(super) fn read_stance(table: &mut Table, declaration: &Declaration) -> Optio
     let entries = table.required("variants", Node::entries)?;
     let is_cost = declaration.key.id == COST;
     let keys = if is_cost { cost::VARIANT_KEYS } else { &["text", "expand"] };
-    let costs = is_cost.then(|| cost::read_costs(entries, table.findings)).unwrap_or_default();
+    let costs = if is_cost { cost::read_costs(entries, table.findings) } else { Costs::default() };
     let mut variants: Vec<_> = entries
         .iter()
         .filter_map(|(id, node)| read_variant(id, node, keys, table.findings))
