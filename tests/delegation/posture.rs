@@ -140,8 +140,7 @@ fn only_the_cost_stance_has_tables() {
 #[test]
 fn rust_spells_the_same_table() {
     let sandbox = Sandbox::new("");
-    let manifest =
-        "[package]\nname = 'app'\nedition = '2024'\n[build-dependencies]\nharness = { path = '..' }";
+    let manifest = "[package]\nname = 'app'\n[build-dependencies]\nharness = { path = '..' }";
     let stance = r#"
         #[harness::stance(overrides, variants = { a = { roles = { "worker-a" = { class = "light" } } } })]
         enum Cost {

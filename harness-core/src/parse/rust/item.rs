@@ -162,7 +162,9 @@ fn add_variants(
     span: &Span,
     locator: &mut Locator,
 ) -> Result<(), Finding> {
-    if let Some((name, _)) = entries.iter().find(|(name, _)| name.text == "variants") {
+    if let Some((name, given)) = entries.iter().find(|(name, _)| name.text == "variants")
+        && given.entries()?.iter().any(|(_, keys)| keys.get("text").is_some())
+    {
         let message = "in Rust, the enum's variants are the `variants`";
         let help = "add a variant to the enum, with its text as a `///` comment";
         return Err(Finding::new(Lint::UnknownKey, &name.span, message, help));
