@@ -1,8 +1,15 @@
-//! The runtimes whose hooks `harness` answers. This is the one list that names them.
+//! The runtimes whose hooks `harness` answers and whose transcripts it reads.
+//!
+//! This is the one list that names them.
 
 mod claude_code;
 mod codex;
+mod gemini_cli;
 
+use std::io;
+use std::path::Path;
+
+use crate::port::transcript::{Reader, first_line};
 use crate::port::{Adapter, Host};
 
 static CLAUDE_CODE: claude_code::ClaudeCode = claude_code::ClaudeCode::new(&Host);
@@ -14,4 +21,18 @@ pub static ALL: &[&dyn Adapter] = &[&CLAUDE_CODE, &CODEX];
 /// The adapter of the runtime with this id.
 pub fn by_name(name: &str) -> Option<&'static dyn Adapter> {
     ALL.iter().copied().find(|adapter| adapter.name() == name)
+}
+
+/// Every reader of transcripts. The last one takes any file that the others do not.
+pub static READERS: &[&dyn Reader] = &[
+    &codex::transcript::Transcripts,
+    &gemini_cli::transcript::Transcripts,
+    &claude_code::transcript::Transcripts,
+];
+
+/// The reader for the transcript at `path`, told by its first line.
+pub fn reader_of(path: &Path) -> io::Result<&'static dyn Reader> {
+    let line = first_line(path)?;
+    let reader = READERS.iter().copied().find(|reader| reader.recognizes(&line));
+    reader.ok_or_else(|| io::Error::other("it is no runtime's transcript"))
 }

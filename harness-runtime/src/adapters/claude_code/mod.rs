@@ -2,7 +2,9 @@
 
 mod delegation;
 mod guest;
+mod records;
 mod tools;
+pub(super) mod transcript;
 
 use std::path::PathBuf;
 

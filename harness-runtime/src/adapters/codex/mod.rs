@@ -1,7 +1,10 @@
 //! Codex's hooks. It cannot ask: it takes `ask` for a failed hook and runs the call.
 
 mod headless;
+mod items;
+mod records;
 mod tools;
+pub(super) mod transcript;
 
 use std::path::PathBuf;
 

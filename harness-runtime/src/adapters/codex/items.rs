@@ -1,0 +1,111 @@
+//! The calls in a rollout, under the names and in the shapes that Codex's hooks give them.
+
+use std::path::PathBuf;
+
+use harness_core::event::{Action, Call, Write};
+use serde_json::{Value as Json, json};
+
+use super::records::Payload;
+use super::tools;
+use crate::port::Rejection;
+use crate::port::transcript::content::text_of;
+
+/// A call that is yet to be parsed, since the same one can be on two lines.
+pub(super) struct Written {
+    pub(super) tool: String,
+    pub(super) cwd: Option<PathBuf>,
+    input: Json,
+}
+
+impl Written {
+    /// The call that a response item or a completed item stands for, if any.
+    pub(super) fn of(payload: &mut Payload) -> Option<Written> {
+        let name = payload.name.as_deref().unwrap_or_default();
+        let call = |tool: &str, input| Written { tool: tool.to_owned(), cwd: None, input };
+        Some(match &*payload.kind {
+            "function_call" => {
+                let input = payload.arguments.as_str().map(serde_json::from_str);
+                let input = input.and_then(Result::ok).unwrap_or(payload.arguments.take());
+                match (name, payload.namespace.as_deref().unwrap_or_default()) {
+                    ("exec_command" | "shell_command" | "shell", "" | "functions") => shell(&input),
+                    (_, server) if server.starts_with("mcp__") => {
+                        call(&format!("{}__{name}", server.trim_end_matches('_')), input)
+                    }
+                    (_, namespace) => call(&format!("{namespace}{name}"), input),
+                }
+            }
+            "local_shell_call" => shell(&payload.action),
+            // An `exec` cell is a program. What it ran comes as items.
+            "custom_tool_call" if name != "exec" => {
+                call(name, json!({ "command": text_of(payload.input) }))
+            }
+            "web_search_call" | "WebSearch" => call("web_search", json!({})),
+            "CommandExecution" => {
+                let folder = payload.cwd.as_deref().map(path_of_url);
+                shell(&json!({ "command": payload.command.take(), "workdir": folder }))
+            }
+            "FileChange" => call("apply_patch", json!({ "changes": payload.changes.take() })),
+            "McpToolCall" => {
+                let server = payload.server.as_deref()?.replace('-', "_");
+                let tool = format!("mcp__{server}__{}", payload.tool.as_deref()?);
+                call(&tool, payload.arguments.take())
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn read(self, tool: String) -> Result<Call, Rejection> {
+        match self.input["changes"].as_object().filter(|_| tool == "apply_patch") {
+            Some(changes) => {
+                let writes = changes.iter().flat_map(|(path, change)| writes(path, change));
+                let writes = writes.collect();
+                Ok(Call { tool, input: self.input, action: Action::Edit, writes })
+            }
+            None => tools::read_call(tool, self.input),
+        }
+    }
+}
+
+fn shell(arguments: &Json) -> Written {
+    let command = arguments.get("cmd").unwrap_or(&arguments["command"]);
+    // The client runs the agent's line as `<shell> -lc <line>`.
+    let command = match command.as_array().map(Vec::as_slice) {
+        Some([Json::String(shell), flag, line])
+            if shell.ends_with("sh") && (flag == "-lc" || flag == "-c") =>
+        {
+            line
+        }
+        _ => command,
+    };
+    let cwd = arguments["workdir"].as_str().map(PathBuf::from);
+    Written { tool: "Bash".to_owned(), cwd, input: json!({ "command": command }) }
+}
+
+fn writes(path: &str, change: &Json) -> Vec<Write> {
+    let write = |path: &str, content| Write { path: Some(path.to_owned()), content };
+    let content = match (change["type"].as_str(), change["unified_diff"].as_str()) {
+        (Some("delete"), _) => Some(String::new()),
+        (_, Some(diff)) => {
+            let hunks = diff.split_inclusive('\n').skip_while(|line| !line.starts_with("@@"));
+            Some(hunks.filter_map(|line| line.strip_prefix('+')).collect())
+        }
+        _ => change["content"].as_str().map(str::to_owned),
+    };
+    match change["move_path"].as_str() {
+        Some(moved) => vec![write(path, Some(String::new())), write(moved, content)],
+        None => vec![write(path, content)],
+    }
+}
+
+fn path_of_url(url: &str) -> String {
+    let Some(encoded) = url.strip_prefix("file://") else { return url.to_owned() };
+    let mut pieces = encoded.split('%');
+    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
+    for piece in pieces {
+        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].into_iter().chain(piece.bytes().skip(2))),
+            None => bytes.extend([b'%'].into_iter().chain(piece.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,220 @@
+//! Codex's rollouts: a file for each thread, in which a fork may repeat its origin's history.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value as Json;
+
+use super::items::Written;
+use super::records::{Line, Meta, Payload, Snapshot, Usage};
+use crate::port::Environment;
+use crate::port::transcript::content::text_of;
+use crate::port::transcript::lines::Lines;
+use crate::port::transcript::recorder::{Recorder, key};
+use crate::port::transcript::{Detail, Lineage, Reader, Response, Step, Transcript, home_of, stem};
+
+/// What the client tells the model in place of a denied call's output.
+const DENIALS: [&str; 2] = ["Command blocked by PreToolUse", "Tool call blocked by PreToolUse"];
+
+pub(crate) struct Transcripts;
+
+impl Reader for Transcripts {
+    fn name(&self) -> &'static str {
+        super::EVIDENCE.runtime
+    }
+
+    fn folders(&self, environment: &dyn Environment) -> Vec<PathBuf> {
+        let home = home_of(environment, Some("CODEX_HOME"), ".codex");
+        let folders =
+            home.map(|home| ["sessions", "archived_sessions"].map(|name| home.join(name)));
+        folders.into_iter().flatten().collect()
+    }
+
+    fn is_transcript(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == "jsonl")
+    }
+
+    fn recognizes(&self, first_line: &Json) -> bool {
+        first_line["type"] == "session_meta"
+    }
+
+    fn read(
+        &self,
+        path: &Path,
+        detail: Detail,
+        visit: &mut dyn FnMut(Step),
+    ) -> io::Result<Transcript> {
+        let lineage = Some(Lineage { thread: stem(path), origin: None });
+        let transcript = Transcript { session: stem(path), lineage, ..Transcript::default() };
+        let mut rollout = Rollout {
+            recorder: Recorder::new(transcript, visit),
+            detail,
+            meta: None,
+            model: None,
+            turn_id: None,
+            total: None,
+            differences: Vec::new(),
+        };
+        let unreadable = Lines::open(path)?.each(|_, line| rollout.read_line(line))?;
+        let mut transcript = rollout.recorder.finish(unreadable);
+        if transcript.responses.is_empty() {
+            transcript.responses = rollout.differences;
+        }
+        Ok(transcript)
+    }
+}
+
+struct Rollout<'a> {
+    recorder: Recorder<'a>,
+    detail: Detail,
+    /// The first `session_meta`. Any other is a copy of an origin's.
+    meta: Option<Meta>,
+    model: Option<String>,
+    turn_id: Option<String>,
+    /// The latest running total.
+    total: Option<Usage>,
+    /// The steps between running totals, which stand for responses in a file that records none.
+    differences: Vec<Response>,
+}
+
+impl Rollout<'_> {
+    fn read_line(&mut self, bytes: &[u8]) -> serde_json::Result<()> {
+        let line: Line = serde_json::from_slice(bytes)?;
+        let own_from = self.meta.as_ref().and_then(|meta| meta.subagent_history_start_ordinal);
+        let is_copy = line.ordinal.zip(own_from).is_some_and(|(ordinal, own)| ordinal < own);
+        let Some(raw) = line.payload.filter(|_| !is_copy) else { return Ok(()) };
+        self.recorder.at(line.timestamp.as_deref());
+        let payload = || serde_json::from_str::<Payload>(raw.get());
+        match &*line.kind {
+            "session_meta" if self.meta.is_none() => {
+                self.identify(serde_json::from_str(raw.get())?)
+            }
+            "turn_context" => self.read_context(&payload()?),
+            "compacted" => self.recorder.compaction(self.key_in_turn("compaction", raw.get())),
+            "token_usage_record" => self.read_record(&payload()?),
+            "response_item" => self.read_item(payload()?),
+            "event_msg" => self.read_event(payload()?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn identify(&mut self, meta: Meta) {
+        let transcript = &mut self.recorder.transcript;
+        let thread = meta.id.clone().unwrap_or_else(|| transcript.session.clone());
+        let spawn = &meta.source["subagent"]["thread_spawn"];
+        let parent = meta.parent_thread_id.as_deref().or(spawn["parent_thread_id"].as_str());
+        if parent.is_some() || meta.source.get("subagent").is_some() {
+            let role = meta.agent_role.as_deref().or(spawn["agent_role"].as_str());
+            transcript.role = Some(role.unwrap_or("default").to_owned());
+            transcript.agent = Some(thread.clone());
+        }
+        transcript.session = meta.session_id.as_deref().or(parent).unwrap_or(&thread).to_owned();
+        transcript.folder = meta.cwd.as_ref().map(PathBuf::from);
+        // A paginated file copies nothing, or says where the copy ends.
+        let may_repeat = meta.history_mode.as_deref() != Some("paginated");
+        let origin = meta.forked_from_id.clone().filter(|_| may_repeat);
+        transcript.lineage = Some(Lineage { thread, origin });
+        self.model = meta.model.clone();
+        self.meta = Some(meta);
+    }
+
+    /// A compaction repeats the turn's context, under the same id where there is one.
+    fn read_context(&mut self, context: &Payload) {
+        let turn_id = context.turn_id.as_deref();
+        if turn_id.is_none() || turn_id != self.turn_id.as_deref() {
+            self.recorder.start_turn();
+        }
+        self.turn_id = turn_id.map(str::to_owned);
+        if let Some(model) = context.model.as_deref().filter(|model| !model.is_empty()) {
+            self.model = Some(model.to_owned());
+        }
+    }
+
+    fn read_record(&mut self, record: &Payload) {
+        let count = self.recorder.transcript.responses.len().to_string();
+        let key = key(&["response", record.response_id.as_deref().unwrap_or(&count)]);
+        let model = record.model.as_deref().or(self.model.as_deref());
+        self.recorder.response(key, model, record.usage.and_then(Usage::tokens));
+    }
+
+    fn read_event(&mut self, event: Payload) {
+        match (&*event.kind, event.item, event.info) {
+            ("item_completed", Some(item), _) => self.read_item(*item),
+            ("token_count", _, Some(snapshot)) => self.read_snapshot(&snapshot),
+            ("user_message", ..) => self.prompt(text_of(event.message)),
+            ("task_complete", ..) => self.recorder.release(true),
+            _ => {}
+        }
+    }
+
+    fn read_item(&mut self, mut item: Payload) {
+        let call = Written::of(&mut item);
+        let id = item.call_id.as_deref().or(item.id.as_deref());
+        let is_wanted = self.detail == Detail::Full;
+        match (&*item.kind, call, id) {
+            (kind, Some(call), id) => {
+                let count = self.recorder.transcript.calls.len().to_string();
+                let id = id.unwrap_or(&count);
+                let folder = self.recorder.transcript.folder.clone().unwrap_or_default();
+                let (tool, cwd) =
+                    (call.tool.clone(), call.cwd.as_ref().map(|cwd| folder.join(cwd)));
+                self.recorder.call((key(&["call", id]), id), &tool, cwd, |tool| call.read(tool));
+                if matches!(kind, "CommandExecution" | "FileChange" | "McpToolCall") {
+                    let output = item.aggregated_output.filter(|_| is_wanted);
+                    self.recorder.result(id, |_| text_of(output));
+                }
+            }
+            ("function_call_output" | "custom_tool_call_output", _, Some(id)) => {
+                let output = item.output.map_or("", |raw| raw.get().trim_start_matches('"'));
+                if DENIALS.iter().any(|denial| output.starts_with(denial)) {
+                    self.recorder.transcript.denied.push(id.to_owned());
+                }
+                self.recorder
+                    .result(id, |is_spawn| text_of(item.output.filter(|_| is_wanted || is_spawn)));
+            }
+            ("UserMessage", ..) => self.prompt(text_of(item.content)),
+            ("agent_message", ..) if self.recorder.transcript.agent.is_none() => {
+                let text = text_of(item.content);
+                self.recorder.subagent_answer(self.key_in_turn("answer", &text), text);
+            }
+            (kind, ..) if kind == "AgentMessage" || item.role.as_deref() == Some("assistant") => {
+                let text = text_of(item.content);
+                self.recorder.reply(self.key_in_turn("reply", &text), text, self.model.clone());
+                if let Some(phase) = item.phase.as_deref() {
+                    self.recorder.release(phase == "final_answer");
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn prompt(&mut self, text: String) {
+        self.recorder.prompt(self.key_in_turn("prompt", &text), text);
+    }
+
+    /// A running total repeats without a new response, and a fork inherits its origin's.
+    fn read_snapshot(&mut self, snapshot: &Snapshot) {
+        let Some(total) = snapshot.total_token_usage else { return };
+        let before = self.total.replace(total);
+        if before == Some(total) {
+            return;
+        }
+        let is_fork = self.meta.as_ref().is_some_and(|meta| meta.forked_from_id.is_some());
+        let last = snapshot.last_token_usage.and_then(Usage::tokens);
+        let tokens = match (before.and_then(Usage::tokens), total.tokens()) {
+            (Some(before), Some(now)) if now.prompt() >= before.prompt() => {
+                Some(now.zip(before, u64::saturating_sub))
+            }
+            (None, now) if before.is_none() && !is_fork => now,
+            (_, now) => last.or(now),
+        };
+        let (key, time, model) = (key(&[&total.spell()]), self.recorder.time, self.model.clone());
+        self.differences.push(Response { key, time, model, tokens, is_inline_agent: false });
+    }
+
+    /// A replayed line has a new time, but the same turn and text.
+    fn key_in_turn(&self, kind: &str, text: &str) -> u64 {
+        key(&[kind, &self.recorder.transcript.turns.to_string(), text])
+    }
+}

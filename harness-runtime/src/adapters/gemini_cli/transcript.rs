@@ -1,0 +1,206 @@
+//! Gemini CLI's chats: a header, then messages, each written again whenever it changes.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value as Json;
+
+use super::tools::{self, Shell};
+use crate::port::transcript::content::Content;
+use crate::port::transcript::lines::{Lines, with_repair};
+use crate::port::transcript::recorder::{Recorder, key};
+use crate::port::transcript::{
+    Detail, Lineage, Reader, Step, Tokens, Transcript, first_line, home_of, stem,
+};
+use crate::port::{Environment, MAX_RESULT};
+
+pub(crate) struct Transcripts;
+
+impl Reader for Transcripts {
+    fn name(&self) -> &'static str {
+        "gemini-cli"
+    }
+
+    fn folders(&self, environment: &dyn Environment) -> Vec<PathBuf> {
+        Vec::from_iter(home_of(environment, None, ".gemini").map(|home| home.join("tmp")))
+    }
+
+    fn is_transcript(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == "jsonl") && chats(path).is_some()
+    }
+
+    fn recognizes(&self, first_line: &Json) -> bool {
+        ["sessionId", "projectHash"].iter().all(|field| first_line.get(field).is_some())
+    }
+
+    fn read(&self, path: &Path, _: Detail, visit: &mut dyn FnMut(Step)) -> io::Result<Transcript> {
+        let header = first_line(path)?;
+        let mut recorder = Recorder::new(identify(path, &header), visit);
+        recorder.at(header["startTime"].as_str());
+        let root = recorder.transcript.folder.as_ref().and_then(|folder| folder.to_str());
+        let is_posix = root.is_some_and(|root| root.starts_with('/'));
+        let shell = if is_posix { Shell::Posix } else { Shell::Unknown };
+
+        let (places, mut unreadable) = last_versions(path)?;
+        let (mut file, mut line) = (File::open(path)?, Vec::new());
+        for (offset, length) in places {
+            line.resize(length, 0);
+            file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut line))?;
+            let read = with_repair(&line, |line| {
+                serde_json::from_slice(line).map(|message| record(&mut recorder, message, shell))
+            });
+            unreadable += u32::from(read.is_err());
+        }
+        Ok(recorder.finish(unreadable))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Message {
+    id: String,
+    #[serde(rename = "type")]
+    kind: String,
+    timestamp: Option<String>,
+    model: Option<String>,
+    content: Option<Content<Part>>,
+    tokens: Option<Usage>,
+    tool_calls: Option<Vec<ToolCall>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Part {
+    text: Option<String>,
+    thought: Json,
+    function_response: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ToolCall {
+    id: String,
+    name: String,
+    args: Json,
+    result: Json,
+    agent_id: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Usage {
+    input: u64,
+    cached: u64,
+    tool: u64,
+    output: u64,
+    thoughts: u64,
+}
+
+fn chats(path: &Path) -> Option<&Path> {
+    path.ancestors().skip(1).take(2).find(|folder| folder.ends_with("chats"))
+}
+
+fn identify(path: &Path, header: &Json) -> Transcript {
+    let thread = header["sessionId"].as_str().map_or_else(|| stem(path), str::to_owned);
+    let root = chats(path).map(|chats| chats.with_file_name(".project_root"));
+    let root = root.and_then(|root| fs::read_to_string(root).ok());
+    // A subagent's file lies in a folder that is named for its parent.
+    let parent = path.parent().filter(|folder| chats(path).is_some_and(|chats| chats != *folder));
+    Transcript {
+        session: parent.map_or_else(|| thread.clone(), stem),
+        agent: parent.map(|_| thread.clone()),
+        role: parent.and_then(|parent| role(parent, &thread)),
+        lineage: Some(Lineage { thread, origin: None }),
+        folder: root.map(|root| PathBuf::from(root.trim())),
+        ..Transcript::default()
+    }
+}
+
+/// Only the parent's call names the role. The parent's file ends in the start of its id.
+fn role(parent: &Path, agent: &str) -> Option<String> {
+    let ending = format!("{}.jsonl", stem(parent).get(..8)?);
+    let files = fs::read_dir(parent.parent()?).ok()?.flatten().map(|entry| entry.path());
+    let mut role = None;
+    for file in files.filter(|file| file.to_string_lossy().ends_with(&ending)) {
+        let searched = Lines::open(&file).ok()?.each(|_, line| {
+            if memchr::memmem::find(line, agent.as_bytes()).is_some() {
+                let calls = serde_json::from_slice::<Message>(line)?.tool_calls.unwrap_or_default();
+                let own = calls.iter().find(|call| call.agent_id.as_deref() == Some(agent));
+                let name = own.and_then(|call| call.args["agent_name"].as_str());
+                role = name.map(str::to_owned).or(role.take());
+            }
+            Ok(())
+        });
+        searched.ok()?;
+    }
+    role
+}
+
+/// The offset and length of each message's last line, in the order of its first.
+fn last_versions(path: &Path) -> io::Result<(Vec<(u64, usize)>, u32)> {
+    #[derive(Deserialize)]
+    struct Identified {
+        id: Option<String>,
+    }
+    let (mut places, mut ranks) = (Vec::new(), HashMap::new());
+    let unreadable = Lines::open(path)?.each(|line, bytes| {
+        if let Identified { id: Some(id) } = serde_json::from_slice(bytes)? {
+            let rank = *ranks.entry(id).or_insert(places.len());
+            places.resize(places.len().max(rank + 1), (0, 0));
+            places[rank] = (line.offset, line.bytes.len());
+        }
+        Ok(())
+    })?;
+    Ok((places, unreadable))
+}
+
+fn record(recorder: &mut Recorder, message: Message, shell: Shell) {
+    recorder.at(message.timestamp.as_deref());
+    let of_text = |text| Part { text: Some(text), ..Part::default() };
+    let parts = message.content.map(|content| content.into_parts(of_text)).unwrap_or_default();
+    let is_answer = !parts.is_empty() && parts.iter().all(|part| part.function_response.is_some());
+    let said = parts.into_iter().filter(|part| part.thought != true).filter_map(|part| part.text);
+    let (own, text) = (key(&["said", &message.id]), Vec::from_iter(said).join("\n"));
+    match message.kind.as_str() {
+        "user" if !is_answer => {
+            recorder.start_turn();
+            if !text.starts_with("<session_context>") {
+                recorder.prompt(own, text);
+            }
+        }
+        "gemini" => {
+            let tokens = message.tokens.map(|usage| Tokens {
+                input: usage.input.saturating_sub(usage.cached).saturating_add(usage.tool),
+                output: usage.output.saturating_add(usage.thoughts),
+                cache_read: usage.cached,
+                ..Tokens::default()
+            });
+            recorder.response(key(&[&message.id]), message.model.as_deref(), tokens);
+            // The client picks a model for each request, so a change of model is nobody's act.
+            recorder.reply(own, text, None);
+            for call in message.tool_calls.into_iter().flatten() {
+                record_call(recorder, &message.id, call, shell);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn record_call(recorder: &mut Recorder, message: &str, call: ToolCall, shell: Shell) {
+    let ToolCall { id, name, args, result, .. } = call;
+    let folder = recorder.transcript.folder.as_ref();
+    let cwd = folder.zip(args["dir_path"].as_str()).map(|(folder, within)| folder.join(within));
+    let key = key(&[message, &id]);
+    recorder.call((key, &id), &name, cwd, |tool| tools::read_call(tool, args, shell));
+    let response = &result[0]["functionResponse"]["response"];
+    if response["error"].as_str().is_some_and(|error| error.starts_with("Tool execution blocked")) {
+        recorder.transcript.denied.push(id.clone());
+    }
+    if let Some(text) = response["output"].as_str().or(response["error"].as_str()) {
+        recorder.result(&id, |_| text.chars().take(MAX_RESULT).collect());
+    }
+}

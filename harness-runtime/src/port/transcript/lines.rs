@@ -1,0 +1,126 @@
+//! The lines of a file that may be huge, damaged, or growing as it is read.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::port::MAX_PAYLOAD;
+
+/// Small enough to stay in the processor's cache.
+const FIRST_BUFFER: usize = 128 * 1024;
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+pub(crate) struct Lines {
+    file: File,
+    buffer: Vec<u8>,
+    /// The part of `buffer` that is read and not yet handed out.
+    start: usize,
+    end: usize,
+    /// Where in the file `buffer` begins.
+    offset: u64,
+    /// How many lines were longer than [`MAX_PAYLOAD`], and so passed over.
+    oversized: u32,
+}
+
+pub(crate) struct Line<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) offset: u64,
+    /// Whether a newline ends it, so that its writer is done with it.
+    is_whole: bool,
+}
+
+impl Lines {
+    pub(crate) fn open(path: &Path) -> io::Result<Lines> {
+        let (file, buffer) = (File::open(path)?, vec![0; FIRST_BUFFER]);
+        Ok(Lines { file, buffer, start: 0, end: 0, offset: 0, oversized: 0 })
+    }
+
+    /// Hands `read` each line that is not blank, and returns how many could not be read.
+    pub(crate) fn each(
+        mut self,
+        mut read: impl FnMut(&Line, &[u8]) -> serde_json::Result<()>,
+    ) -> io::Result<u32> {
+        let mut unreadable: u32 = 0;
+        while let Some(line) = self.next()? {
+            let is_read = line.bytes.trim_ascii().is_empty()
+                || with_repair(line.bytes, |bytes| read(&line, bytes)).is_ok();
+            unreadable = unreadable.saturating_add(u32::from(!is_read && line.is_whole));
+        }
+        Ok(unreadable.saturating_add(self.oversized))
+    }
+
+    pub(super) fn next(&mut self) -> io::Result<Option<Line<'_>>> {
+        let (mut searched, mut is_oversized) = (0, false);
+        let (length, is_whole) = loop {
+            match memchr::memchr(b'\n', &self.buffer[self.start + searched..self.end]) {
+                Some(found) if is_oversized => {
+                    self.start += searched + found + 1;
+                    (searched, is_oversized) = (0, false);
+                    continue;
+                }
+                Some(found) => break (searched + found, true),
+                None => searched = self.end - self.start,
+            }
+            if is_oversized || searched >= MAX_PAYLOAD {
+                self.oversized += u32::from(!is_oversized);
+                (self.start, searched, is_oversized) = (self.end, 0, true);
+            }
+            match (self.fill()?, searched) {
+                (0, 0) => return Ok(None),
+                (0, _) => break (searched, false),
+                _ => {}
+            }
+        };
+        let whole = &self.buffer[self.start..self.start + length];
+        let bytes = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
+        let offset = self.offset + (self.start + length - bytes.len()) as u64;
+        self.start += length + usize::from(is_whole);
+        Ok(Some(Line { bytes, offset, is_whole }))
+    }
+
+    /// Reads on, and returns how many bytes came.
+    fn fill(&mut self) -> io::Result<usize> {
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            self.offset += self.start as u64;
+            (self.start, self.end) = (0, self.end - self.start);
+        }
+        if self.end == self.buffer.len() {
+            self.buffer.resize(self.end + FIRST_BUFFER, 0);
+        }
+        let count = self.file.read(&mut self.buffer[self.end..])?;
+        self.end += count;
+        Ok(count)
+    }
+}
+
+/// Tries `read` on the line, and failing that on a copy with its broken characters replaced.
+///
+/// A JavaScript client that cuts a text short can leave half of a surrogate pair in it.
+pub(crate) fn with_repair(
+    line: &[u8],
+    mut read: impl FnMut(&[u8]) -> serde_json::Result<()>,
+) -> serde_json::Result<()> {
+    read(line).or_else(|_| read(&repair(line)))
+}
+
+fn repair(line: &[u8]) -> Vec<u8> {
+    let mut line = String::from_utf8_lossy(line).into_owned().into_bytes();
+    let unit = |line: &[u8], at: usize| {
+        let digits = line.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(found) = line.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += found;
+        at += match (unit(&line, at), unit(&line, at + 6)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => 12,
+            (Some(0xD800..0xE000), _) => {
+                line[at..at + 6].copy_from_slice(b"\\ufffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+    line
+}

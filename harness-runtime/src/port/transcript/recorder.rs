@@ -1,0 +1,203 @@
+//! What every reader does alike: count turns, tell each thing once, and find a turn's last reply.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use harness_core::event::{Action, Call, Event, Kind};
+
+use super::{Response, Step, Time, Tokens, Transcript};
+use crate::port::Rejection;
+
+pub(crate) struct Recorder<'a> {
+    pub(crate) transcript: Transcript,
+    /// The time of the line in hand.
+    pub(crate) time: Option<Time>,
+    /// The subagent whose line is in hand, in its parent's file.
+    pub(crate) inline_agent: Option<String>,
+    visit: &'a mut dyn FnMut(Step),
+    told: HashSet<u64>,
+    /// Each response's place in the transcript's list, by its key.
+    responses: HashMap<u64, usize>,
+    /// The calls that await a result, by id.
+    open_calls: HashMap<String, OpenCall>,
+    /// Each agent's latest reply, until what follows shows whether it ended the turn.
+    held: Vec<Step>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct OpenCall {
+    key: u64,
+    pub(crate) is_spawn: bool,
+}
+
+impl<'a> Recorder<'a> {
+    pub(crate) fn new(transcript: Transcript, visit: &'a mut dyn FnMut(Step)) -> Recorder<'a> {
+        Recorder {
+            transcript,
+            time: None,
+            inline_agent: None,
+            visit,
+            told: HashSet::new(),
+            responses: HashMap::new(),
+            open_calls: HashMap::new(),
+            held: Vec::new(),
+        }
+    }
+
+    /// Takes the time of the line in hand, if it shows one.
+    pub(crate) fn at(&mut self, timestamp: Option<&str>) {
+        let Some(time) = timestamp.and_then(|text| text.parse::<jiff::Timestamp>().ok()) else {
+            return;
+        };
+        self.time = Some(time.as_millisecond());
+        self.transcript.started = self.transcript.started.or(self.time);
+        self.transcript.ended = self.transcript.ended.max(self.time);
+    }
+
+    pub(crate) fn start_turn(&mut self) {
+        self.release(true);
+        self.transcript.turns = self.transcript.turns.saturating_add(1);
+    }
+
+    /// Whether nothing with this key was told yet; after this it has been.
+    pub(crate) fn is_new(&mut self, key: u64) -> bool {
+        self.told.insert(key)
+    }
+
+    pub(crate) fn prompt(&mut self, key: u64, text: String) {
+        self.after_reply(key, Kind::Prompt(text));
+    }
+
+    pub(crate) fn compaction(&mut self, key: u64) {
+        self.after_reply(key, Kind::Compaction);
+    }
+
+    pub(crate) fn reply(&mut self, key: u64, text: String, model: Option<String>) {
+        if text.trim().is_empty() || !self.is_new(key) {
+            return;
+        }
+        self.release(false);
+        self.held.push(self.step(key, Event::new(Kind::Reply { text, model, is_final: false })));
+    }
+
+    /// Tells a call, unless one with this key was told. A call that cannot be read still counts.
+    pub(crate) fn call(
+        &mut self,
+        (key, id): (u64, &str),
+        tool: &str,
+        cwd: Option<PathBuf>,
+        read: impl FnOnce(String) -> Result<Call, Rejection>,
+    ) {
+        if !self.is_new(key) {
+            return;
+        }
+        self.release(false);
+        let call = read(tool.to_owned()).unwrap_or_else(|_| Call {
+            tool: tool.to_owned(),
+            input: serde_json::Value::Null,
+            action: Action::Other,
+            writes: Vec::new(),
+        });
+        let is_spawn = matches!(call.action, Action::Spawn { .. });
+        self.open_calls.insert(id.to_owned(), OpenCall { key, is_spawn });
+        if self.inline_agent.is_none() {
+            self.transcript.calls.push(key);
+        }
+        let writes = !call.writes.is_empty();
+        let folder = self.transcript.folder.as_ref().filter(|_| writes).cloned();
+        let cwd = cwd.filter(|_| writes).or_else(|| folder.clone());
+        let step =
+            Step { call_id: Some(id.to_owned()), folder, cwd, ..self.step(key, Event::call(call)) };
+        (self.visit)(step);
+    }
+
+    pub(crate) fn open_call(&self, id: &str) -> Option<OpenCall> {
+        self.open_calls.get(id).copied()
+    }
+
+    /// Tells the result of an open call. `text` is asked whether the call was a spawn.
+    pub(crate) fn result(&mut self, id: &str, text: impl FnOnce(bool) -> String) {
+        let Some((id, OpenCall { key, is_spawn })) = self.open_calls.remove_entry(id) else {
+            return;
+        };
+        let event = Event::new(Kind::Result { text: text(is_spawn), is_from_subagent: is_spawn });
+        self.release(false);
+        let step = Step { call_id: Some(id), ..self.step(!key, event) };
+        (self.visit)(step);
+    }
+
+    /// Tells what a subagent sent back on its own, apart from any call's result.
+    pub(crate) fn subagent_answer(&mut self, key: u64, text: String) {
+        self.after_reply(key, Kind::Result { text, is_from_subagent: true });
+    }
+
+    /// Counts a response. Its lines repeat its usage with rising counts, so each field's highest holds.
+    pub(crate) fn response(&mut self, key: u64, model: Option<&str>, tokens: Option<Tokens>) {
+        let responses = &mut self.transcript.responses;
+        match self.responses.entry(key) {
+            Entry::Occupied(place) => {
+                let known = &mut responses[*place.get()].tokens;
+                *known = known.iter().copied().chain(tokens).reduce(|a, b| a.zip(b, u64::max));
+            }
+            Entry::Vacant(place) => {
+                place.insert(responses.len());
+                let (model, is_inline_agent) =
+                    (model.map(str::to_owned), self.inline_agent.is_some());
+                responses.push(Response { key, time: self.time, model, tokens, is_inline_agent });
+            }
+        }
+    }
+
+    /// Tells the reply that the agent in hand last made, if that is still held.
+    pub(crate) fn release(&mut self, ends_turn: bool) {
+        let Some(place) = self.held.iter().position(|step| step.inline_agent == self.inline_agent)
+        else {
+            return;
+        };
+        let mut step = self.held.swap_remove(place);
+        if ends_turn && let Kind::Reply { text, model, .. } = step.event.kind() {
+            let (text, model) = (text.clone(), model.clone());
+            step.event = Event::new(Kind::Reply { text, model, is_final: true });
+        }
+        (self.visit)(step);
+    }
+
+    pub(crate) fn finish(mut self, unreadable_lines: u32) -> Transcript {
+        while let Some(step) = self.held.first() {
+            self.inline_agent = step.inline_agent.clone();
+            self.release(true);
+        }
+        Transcript { unreadable_lines, ..self.transcript }
+    }
+
+    /// Tells an event that comes only once the agent has stopped speaking.
+    fn after_reply(&mut self, key: u64, kind: Kind) {
+        if self.is_new(key) {
+            self.release(true);
+            let step = self.step(key, Event::new(kind));
+            (self.visit)(step);
+        }
+    }
+
+    fn step(&self, key: u64, event: Event) -> Step {
+        let (turn, time, inline_agent) =
+            (self.transcript.turns, self.time, self.inline_agent.clone());
+        Step { event, key, turn, time, call_id: None, folder: None, cwd: None, inline_agent }
+    }
+}
+
+/// One number for a list of ids. The ledger stores these, so the arithmetic must never change.
+pub(crate) fn key(parts: &[&str]) -> u64 {
+    let mix = |hash: u64, word: u64| {
+        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
+        (product as u64 ^ (product >> 64) as u64).wrapping_add(hash.rotate_left(23))
+    };
+    parts.iter().fold(0x243F_6A88_85A3_08D3, |hash, part| {
+        let (words, rest) = part.as_bytes().as_chunks::<8>();
+        let mut last = [0; 8];
+        last[..rest.len()].copy_from_slice(rest);
+        let words = words.iter().copied().chain([last]).map(u64::from_le_bytes);
+        mix(words.fold(hash, mix), part.len() as u64)
+    })
+}
