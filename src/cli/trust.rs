@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
+use harness_core::text::one_line;
 use harness_runtime::coordinator::Installation;
 use harness_runtime::handover;
 use harness_runtime::project::Project;
@@ -31,6 +32,12 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     if let Some(outage) = outage {
         return Err(Failure::Message(outage.to_string()));
     }
+    let gate = project.config.gate.as_ref();
+    if let Some(gate) = gate {
+        print("before the agent stops, the hook will run this gate:");
+        // Control characters are spelt out, so that none can hide a part of it.
+        gate.command.lines().for_each(|line| print(format_args!("    {}", one_line(line))));
+    }
     let question = format!(
         "Hooks will run code from {} and its worktrees, as you. Trust it?",
         project.root.display()
@@ -38,7 +45,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     if !flags.yes && !confirm(&question) {
         return Err(Failure::new("nothing was trusted", "answer `y` to trust it"));
     }
-    let trust = Trust::grant(&project.root, handover::ask_cargo(&project))?;
+    let trust = Trust::grant(&project.root, handover::ask_cargo(&project), gate)?;
     print(format_args!("trusted {}", project.root.display()));
     if let Some(binary) = &project.enforcement.facts.binary {
         match handover::locate(&project, binary, &trust) {

@@ -22,7 +22,7 @@ use crate::registry::Function;
 use crate::state::trust::Trust;
 
 /// Set for the binary that is handed to, which must then not hand over again.
-const VARIABLE: &str = "HARNESS_HANDED_OVER";
+pub(crate) const VARIABLE: &str = "HARNESS_HANDED_OVER";
 /// Stands before the answer, since a detector's own `println!` may come first on the same stream.
 const MARK: &str = "\n\u{1E}harness:";
 

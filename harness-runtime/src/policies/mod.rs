@@ -11,14 +11,17 @@ mod confinement;
 mod custom;
 mod delegation;
 mod fail_closed;
+mod injection;
 mod journal;
 pub mod output_filter;
 mod own_commands;
 mod own_files;
+mod plan_check;
 mod routing;
 mod rules;
 mod session_stances;
 mod stop_bound;
+mod stop_gate;
 mod uncovered;
 
 pub use autonomy::Grading;
@@ -40,6 +43,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("client", client::check),
             ("session-stances", session_stances::tell),
             ("routing", routing::remember_workers),
+            (stop_bound::GATE, stop_gate::note_start),
         ],
         Moment::SubagentStart => &[("session-stances", session_stances::tell)],
         Moment::Prompt => &[("session-stances", session_stances::tell), ("rules", rules::judge)],
@@ -55,8 +59,12 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("custom", custom::judge),
             ("output-filter", output_filter::rewrite),
         ],
-        Moment::AfterTool => &[("rules", rules::judge)],
-        Moment::Stop => &[("rules", rules::judge)],
+        Moment::AfterTool => &[
+            ("rules", rules::judge),
+            ("injection", injection::scan),
+            ("plan-check", plan_check::check),
+        ],
+        Moment::Stop => &[("rules", rules::judge), (stop_bound::GATE, stop_gate::judge)],
         Moment::Compaction => &[("rules", rules::judge)],
         Moment::SubagentStop | Moment::SessionEnd | Moment::Other => &[],
     }

@@ -4,7 +4,8 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use harness_core::text::digest;
+use harness_core::model::Gate;
+use harness_core::text::{digest, hex};
 use serde::{Deserialize, Serialize};
 
 use super::StateError;
@@ -18,12 +19,20 @@ pub struct Trust {
     pub(crate) checkout: PathBuf,
     /// Where Cargo said that checkout's binaries go.
     pub(crate) target_folder: Option<PathBuf>,
+    /// The digest of the gate's command, as the user was shown it.
+    gate: Option<String>,
 }
 
 impl Trust {
     /// Records the trust.
-    pub fn grant(root: &Path, target_folder: Option<PathBuf>) -> Result<Trust, StateError> {
-        let trust = Trust { project: identity(root), checkout: canonical(root), target_folder };
+    pub fn grant(
+        root: &Path,
+        target_folder: Option<PathBuf>,
+        gate: Option<&Gate>,
+    ) -> Result<Trust, StateError> {
+        let gate = gate.map(gate_digest);
+        let trust =
+            Trust { project: identity(root), checkout: canonical(root), target_folder, gate };
         super::write(&trust.folder()?.join(RECORD), &trust)?;
         Ok(trust)
     }
@@ -47,6 +56,11 @@ impl Trust {
             .filter(|trust| trust.project == project))
     }
 
+    /// Whether the user trusted this very command.
+    pub fn covers(&self, gate: &Gate) -> bool {
+        self.gate == Some(gate_digest(gate))
+    }
+
     /// Where this project's records and binaries are kept.
     pub(crate) fn folder(&self) -> Result<PathBuf, StateError> {
         folder_of(&self.project)
@@ -54,6 +68,11 @@ impl Trust {
 }
 
 const RECORD: &str = "trust.json";
+
+/// The whole hash, since whoever edits the command could search for a short one.
+fn gate_digest(gate: &Gate) -> String {
+    hex(&hmac_sha256::Hash::hash(gate.command.as_bytes()))
+}
 
 fn folder_of(project: &Path) -> Result<PathBuf, StateError> {
     Ok(super::folder()?.join("projects").join(digest(project.as_os_str().as_encoded_bytes())))
