@@ -132,3 +132,13 @@ fn nothing_that_the_client_started_outlives_the_run() {
         assert_eq!(reader.join().unwrap(), "");
     }
 }
+
+#[test]
+fn an_isolated_client_is_not_sent_back_to_work() {
+    // A broken project blocks any other stop.
+    let sandbox = Sandbox::new("not toml");
+    let payload = sandbox.payload("Stop", serde_json::json!({})).to_string();
+    let mut hook = sandbox.command("hook codex Stop");
+    run(&mut hook, &payload).decides("block");
+    run(hook.env("HARNESS_ISOLATED_ROLE", "reviewer"), &payload).decides("none");
+}
