@@ -36,6 +36,9 @@ fn assert_closed_but_not_locked(sandbox: &Sandbox, cause: &str) {
         )
         .decides("none");
     sandbox.before_write("harness.toml", "").decides("ask");
+    for line in ["git checkout -- harness.lock", "rm harness.lock"] {
+        sandbox.before_shell("claude-code", line).decides("ask");
+    }
     sandbox.before_write("primitives/rules/ours.toml", "").decides("ask");
     sandbox.hook("claude-code", "UserPromptSubmit", json!({ "prompt": "hello" })).decides("none");
 }

@@ -2,11 +2,12 @@
 //!
 //! Writes are denied. Reading and rebuilding go on, and a repair is put to the user.
 
-use harness_core::event::{Action, Call};
+use harness_core::event::Action;
 use harness_core::model::Config;
 use harness_core::shell::Script;
 use harness_core::source::under;
 
+use super::changed_paths;
 use crate::coordinator::opinion::{Opinion, Ruling};
 use crate::coordinator::situation::Situation;
 use crate::grade::{Entry, Grade, Grader};
@@ -37,7 +38,7 @@ pub(super) fn judge(situation: &Situation, outage: &Outage) -> Option<Opinion> {
         {
             return None;
         }
-        _ if is_repair(call, situation) => {
+        _ if is_repair(situation) => {
             Ruling::Ask(format!("This edit may repair harness, which cannot check it: {outage}"))
         }
         _ => return opinion(Moment::BeforeTool, outage),
@@ -102,9 +103,13 @@ fn builds(script: &Script) -> bool {
 }
 
 /// Whether the call changes the project's rules or configuration, and nothing else.
-fn is_repair(call: &Call, situation: &Situation) -> bool {
+fn is_repair(situation: &Situation) -> bool {
     let project = &situation.project;
-    let of_crate = ["Cargo.toml", "build.rs"].map(|name| under(&project.config.crate_folder, name));
+    let lacks_main =
+        project.enforcement.facts.binary.as_ref().is_some_and(|binary| binary.name.is_none());
+    let of_crate =
+        ["Cargo.toml", "build.rs"].into_iter().chain(lacks_main.then_some("src/main.rs"));
+    let of_crate = Vec::from_iter(of_crate.map(|name| under(&project.config.crate_folder, name)));
     let sources = project.enforcement.facts.binary.iter().flat_map(|binary| &binary.sources);
     let files: Vec<&str> = of_crate
         .iter()
@@ -117,6 +122,6 @@ fn is_repair(call: &Call, situation: &Situation) -> bool {
             || path.starts_with("primitives/")
             || path.ends_with("/harness/harness.toml")
     };
-    !call.writes.is_empty()
-        && call.writes.iter().all(|write| write.path.as_deref().is_some_and(is_ours))
+    let paths = changed_paths::of(situation);
+    !paths.is_empty() && paths.iter().all(|path| is_ours(path))
 }

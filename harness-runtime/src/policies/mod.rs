@@ -1,11 +1,12 @@
 //! Every policy, and the order in which they speak.
 //!
-//! A policy looks at the [`Situation`] and returns opinions. It never sees another's, and has no way
-//! to approve a call. [`precedence`] says who speaks; [`decide`] says what comes of it.
+//! A policy looks at the `Situation` and returns opinions. It never sees another's, and has no way
+//! to approve a call. `precedence` says who speaks; `decide` says what comes of it.
 
 mod approval;
 mod autonomy;
 mod brief;
+mod changed_paths;
 mod client;
 mod confinement;
 mod custom;
