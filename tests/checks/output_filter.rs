@@ -174,3 +174,15 @@ fn saved_output_is_bounded_in_size_and_number() {
     fs::set_permissions(file.parent().unwrap(), PermissionsExt::from_mode(0o755)).unwrap();
     assert_eq!(filter("").expect(1).stdout, "");
 }
+
+#[test]
+fn no_line_is_wrapped_where_that_would_hide_it_from_the_runtimes_own_rules() {
+    let rule = |decision: &str| format!("prefix_rule(pattern=['pytest'], decision='{decision}')");
+    for folder in [".codex", "../home/.codex"] {
+        for (decision, is_wrapped) in [("allow", true), ("prompt", false), ("forbidden", false)] {
+            let sandbox = project();
+            sandbox.write(format!("{folder}/rules/a.rules"), rule(decision));
+            assert_eq!(rewritten(&sandbox.before_shell("codex", "pytest")).is_some(), is_wrapped);
+        }
+    }
+}

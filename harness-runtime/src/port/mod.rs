@@ -13,7 +13,7 @@ pub mod transcript;
 mod wake;
 pub(crate) mod wire;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use capabilities::{Capabilities, Capability, DiscoveryError, Support};
 pub(crate) use capabilities::{Discovery, Evidence};
@@ -59,6 +59,11 @@ pub trait Adapter: Sync {
 
     /// The session whose agent started this process from its shell, if the environment says.
     fn enclosing_session(&self) -> Option<String>;
+
+    /// Whether the user's own restrictions on commands still hold for a line that is wrapped in another, in `cwd`.
+    fn restrictions_survive_wrapping(&self, _cwd: &Path) -> bool {
+        true
+    }
 
     /// Reads the payload of `event`. Touches no file and starts no process.
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection>;

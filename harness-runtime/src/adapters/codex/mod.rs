@@ -1,12 +1,13 @@
 //! Codex's hooks. It cannot ask: it takes `ask` for a failed hook and runs the call.
 
+mod command_rules;
 mod headless;
 mod items;
 mod records;
 mod tools;
 pub(super) mod transcript;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use harness_core::event::Event;
 
@@ -80,6 +81,10 @@ impl Adapter for Codex<'_> {
 
     fn enclosing_session(&self) -> Option<String> {
         self.environment.variable("CODEX_SESSION_ID")?.into_string().ok()
+    }
+
+    fn restrictions_survive_wrapping(&self, cwd: &Path) -> bool {
+        !command_rules::restrict_anything(self.environment, cwd)
     }
 
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection> {

@@ -40,7 +40,8 @@ fn filtered_line(situation: &Situation) -> Option<String> {
     }
     // A runtime's own command rules may not see into the wrapper, and these are the lines that they are for.
     let grade = Grading::new(user, &project.config).grade(script, situation.place()).grade;
-    if grade >= Grade::Shared {
+    let cwd = env::current_dir().ok()?;
+    if grade >= Grade::Shared || !situation.adapter.restrictions_survive_wrapping(&cwd) {
         return None;
     }
     // A heredoc with no end would swallow the wrapper's.
