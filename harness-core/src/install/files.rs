@@ -14,7 +14,9 @@ impl Planner<'_> {
         match SourceFile::read(self.root, path) {
             Ok(Some(live)) if *live.bytes == *bytes || live.digest() == digest => {
                 // Some file systems show every file as executable, so only a lost bit is drift.
-                if cfg!(unix) && is_executable && !live.is_executable {
+                let has_lost_mode = cfg!(unix) && is_executable && !live.is_executable;
+                // Line ends and a byte-order mark mean nothing to an agent, but they break a script.
+                if has_lost_mode || (bytes.starts_with(b"#!") && *live.bytes != *bytes) {
                     self.change(path, write(bytes, false));
                 }
             }

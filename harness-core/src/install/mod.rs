@@ -103,8 +103,8 @@ impl Plan {
         for path in before.files.keys().filter(is_stale) {
             planner.retire_file(path);
         }
-        for (path, (_, rules)) in before.settings.iter().filter(|(path, _)| is_stale(path)) {
-            planner.merge_settings(path, &serde_json::json!({}), rules);
+        for (path, shared) in before.settings.iter().filter(|(path, _)| is_stale(path)) {
+            planner.merge_settings(path, &serde_json::json!({}), &shared.rules);
         }
         for (path, rendered) in projection.outputs {
             match rendered.content {

@@ -94,7 +94,34 @@ pub struct Loss {
 pub(crate) struct Owned {
     /// Digests by path. A merge that is still in conflict leaves two.
     pub(crate) files: BTreeMap<String, Vec<String>>,
-    pub(crate) settings: BTreeMap<String, (Json, SettingsRules)>,
+    pub(crate) settings: BTreeMap<String, Shared>,
+}
+
+/// Our part of a settings file.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub(crate) struct Shared {
+    pub(crate) entries: Json,
+    pub(crate) rules: SettingsRules,
+    /// What was there before us and so must outlive us, by its dotted name, with the white space in it if it was empty.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) found: BTreeMap<String, String>,
+}
+
+impl Shared {
+    /// Adds the other side of a merge conflict.
+    fn absorb(&mut self, other: Shared) {
+        fn unite(ours: &mut Json, theirs: Json) {
+            match (ours, theirs) {
+                (Json::Object(ours), Json::Object(theirs)) => theirs
+                    .into_iter()
+                    .for_each(|(key, value)| unite(ours.entry(key).or_insert(Json::Null), value)),
+                (ours, theirs) => *ours = theirs,
+            }
+        }
+        unite(&mut self.entries, other.entries);
+        self.rules = other.rules;
+        self.found.extend(other.found);
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,8 +140,15 @@ enum Record {
     Primitive(Listed),
     Pack(pack::Record),
     Loss(Loss),
-    File { path: String, digest: String },
-    Settings { path: String, entries: Json, rules: SettingsRules },
+    File {
+        path: String,
+        digest: String,
+    },
+    Settings {
+        path: String,
+        #[serde(flatten)]
+        shared: Shared,
+    },
 }
 
 impl Lock {
@@ -142,8 +176,8 @@ impl Lock {
                 Record::File { path, digest } => {
                     lock.owned.files.entry(path).or_default().push(digest)
                 }
-                Record::Settings { path, entries, rules } => {
-                    drop(lock.owned.settings.insert(path, (entries, rules)))
+                Record::Settings { path, shared } => {
+                    lock.owned.settings.entry(path).or_default().absorb(shared)
                 }
                 Record::Pack(record) => Pack::absorb(&mut lock.packs, record),
                 Record::Facts(_) | Record::Detail(_) | Record::Primitive(_) | Record::Loss(_) => {}
@@ -162,9 +196,9 @@ impl Lock {
         let files = files.flat_map(|(path, digests)| {
             digests.into_iter().map(move |digest| Record::File { path: path.clone(), digest })
         });
-        let settings = self.owned.settings.into_iter().map(|(path, (mut entries, rules))| {
-            entries.sort_all_objects();
-            Record::Settings { path, entries, rules }
+        let settings = self.owned.settings.into_iter().map(|(path, mut shared)| {
+            shared.entries.sort_all_objects();
+            Record::Settings { path, shared }
         });
         // The facts follow the guards, so a hook that reaches them has seen every guard.
         let records = std::iter::once(Record::Facts(self.facts))

@@ -1,6 +1,5 @@
 //! A JSON or TOML file that can be edited in place, keeping its order, comments and indentation.
 
-use jsonc_parser::cst::CstRootNode;
 use serde_json::{Map, Value as Json};
 use toml_edit::DocumentMut;
 
@@ -19,10 +18,11 @@ pub(crate) struct Document {
     tree: Tree,
     has_bom: bool,
     has_crlf: bool,
+    lacks_last_newline: bool,
 }
 
 enum Tree {
-    Json(CstRootNode),
+    Json(String),
     Toml(DocumentMut),
 }
 
@@ -49,30 +49,33 @@ impl Document {
         let tree = if path.ends_with(".toml") {
             toml::parse(&clean).map(Tree::Toml)
         } else {
-            json::parse(&clean).map(Tree::Json)
+            json::check(&clean).map(|()| Tree::Json(clean))
         };
         Ok(Document {
             tree: tree.map_err(|(position, message)| invalid(position, message))?,
             has_bom: text.starts_with(BOM),
             has_crlf,
+            lacks_last_newline: !text.ends_with('\n') && !text.trim_start_matches(BOM).is_empty(),
         })
     }
 
     pub(crate) fn to_json(&self) -> Json {
         match &self.tree {
-            Tree::Json(root) => root.to_serde_value().unwrap_or_default(),
+            Tree::Json(text) => json::to_json(text),
             Tree::Toml(root) => toml::to_json(root.as_item()),
         }
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        let text = if self.has_crlf { self.text().replace('\n', "\r\n") } else { self.text() };
+        let text = self.text();
+        let text = text.strip_suffix('\n').filter(|_| self.lacks_last_newline).unwrap_or(&text);
+        let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
         [if self.has_bom { BOM } else { "" }, &text].concat().into_bytes()
     }
 
     pub(super) fn text(&self) -> String {
         match &self.tree {
-            Tree::Json(root) => root.to_string(),
+            Tree::Json(text) => text.clone(),
             Tree::Toml(root) => root.to_string(),
         }
     }
@@ -98,14 +101,33 @@ impl Document {
     /// Sets a value whose parent exists. An index at the end of a list appends.
     pub(super) fn set(&mut self, path: &[Step], value: &Json) {
         match &mut self.tree {
-            Tree::Json(root) => json::set(root, path, value),
+            Tree::Json(text) => json::set(text, path, value),
             Tree::Toml(root) => toml::set(root, path, value),
         };
     }
 
+    /// The white space that the empty table or list at `path` holds.
+    pub(super) fn padding(&self, path: &[Step]) -> String {
+        let Tree::Json(text) = &self.tree else { return String::new() };
+        json::padding(text, path).map(|range| text[range].to_owned()).unwrap_or_default()
+    }
+
+    pub(super) fn set_padding(&mut self, path: &[Step], padding: &str) {
+        // It comes from the lock file, and must not be able to add a setting or to leave a comment open.
+        if let Tree::Json(text) = &mut self.tree
+            && let Some(range) = json::padding(text, path)
+            && padding.bytes().all(|byte| b" \t\r\n".contains(&byte))
+        {
+            let padded = [&text[..range.start], padding, &text[range.end..]].concat();
+            if json::check(&padded).is_ok() {
+                *text = padded;
+            }
+        }
+    }
+
     pub(super) fn remove(&mut self, path: &[Step]) {
         match &mut self.tree {
-            Tree::Json(root) => json::remove(root, path),
+            Tree::Json(text) => json::remove(text, path),
             Tree::Toml(root) => toml::remove(root, path),
         };
     }

@@ -1,90 +1,212 @@
-//! Edits JSON in place.
+//! Edits JSON by splicing its text, so that removing an entry undoes adding it, byte for byte.
 
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use jsonc_parser::ast::Value as Node;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::Value as Json;
 
 use super::document::{ParseError, Step, ordered};
+use crate::text::position;
 
-pub(super) fn parse(text: &str) -> Result<CstRootNode, ParseError> {
-    let options = ParseOptions {
-        allow_comments: true,
-        allow_trailing_commas: true,
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        allow_bare_decimal_point_numbers: false,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
-    };
-    let root = CstRootNode::parse(text, &options).map_err(|error| {
-        (
-            (error.line_display(), error.column_display()),
-            format!("invalid JSON: {}", error.kind()).to_lowercase().replace("json", "JSON"),
-        )
-    })?;
-    match root.value() {
-        Some(value) if value.as_object().is_some() => check_keys(&value).map(|()| root),
-        _ => Err(((1, 1), "expected a JSON object".to_owned())),
-    }
+const OPTIONS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub(super) fn check(text: &str) -> Result<(), ParseError> {
+    check_keys(text, &parse(text)?)
 }
 
-/// A runtime would read the last of two equal keys, while an edit finds the first.
-fn check_keys(node: &CstNode) -> Result<(), ParseError> {
-    let mut seen = std::collections::BTreeSet::new();
-    for property in node.as_object().iter().flat_map(|object| object.properties()) {
-        let name = property.decoded_name().unwrap_or_default();
+fn parse(text: &str) -> Result<Node<'_>, ParseError> {
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &OPTIONS).map_err(|error| {
+        let cause = error.kind().to_string().to_lowercase().replace("json", "JSON");
+        ((error.line_display(), error.column_display()), format!("invalid JSON: {cause}"))
+    })?;
+    let object = parsed.value.filter(|value| value.as_object().is_some());
+    object.ok_or_else(|| ((1, 1), "expected a JSON object".to_owned()))
+}
+
+/// A runtime reads the last of two equal keys, so what the first holds would be lost on it.
+fn check_keys(text: &str, node: &Node) -> Result<(), ParseError> {
+    let mut seen = BTreeSet::new();
+    for property in node.as_object().iter().flat_map(|object| &object.properties) {
+        let name = property.name.as_str();
         // People repeat a key such as "//" to write comments.
-        let is_container = property
-            .value()
-            .is_some_and(|value| value.as_object().is_some() || value.as_array().is_some());
-        if !seen.insert(name.clone()) && is_container {
-            return Err(((1, 1), format!("the key `{name}` stands twice")));
+        if !seen.insert(name) && matches!(property.value, Node::Object(_) | Node::Array(_)) {
+            return Err((
+                position(text, property.start()),
+                format!("the key `{name}` stands twice"),
+            ));
         }
-        property.value().as_ref().map_or(Ok(()), check_keys)?;
+        check_keys(text, &property.value)?;
     }
     Ok(())
 }
 
-pub(super) fn set(root: &CstRootNode, path: &[Step], value: &Json) -> Option<()> {
-    let (last, parents) = path.split_last()?;
-    let parent = find(root, parents)?;
-    match *last {
-        Step::Key(key) => match parent.as_object()?.get(key) {
-            Some(property) => property.set_value(input(value)),
-            None => drop(parent.as_object()?.append(key, input(value))),
-        },
-        Step::Index(_) => drop(parent.as_array()?.append(input(value))),
+pub(super) fn to_json(text: &str) -> Json {
+    parse(text).map(Json::from).unwrap_or_default()
+}
+
+pub(super) fn set(text: &mut String, path: &[Step], value: &Json) -> Option<()> {
+    if let Some(old) = locate(text, path) {
+        let written = write(value, Layout::at(text, old.value.start).as_ref());
+        text.replace_range(old.value, &written);
+        return Some(());
+    }
+    let (step, parents) = path.split_last()?;
+    let parent = locate(text, parents)?;
+    let member = |layout: Option<&Layout>| match step {
+        Step::Key(key) => format!("{}: {}", Json::from(*key), write(value, layout)),
+        Step::Index(_) => write(value, layout),
+    };
+    let padding = padding_of(text, &parent.value);
+    let Some(last) = parent.members.last() else {
+        let outer = Layout::of_line(text, parent.value.start);
+        let inner = outer.deeper();
+        let written = format!("{}{}{}", inner.new_line, member(Some(&inner)), outer.new_line);
+        text.replace_range(padding, &written);
+        return Some(());
+    };
+    let layout = Layout::at(text, last.start);
+    let gap = layout.as_ref().map_or(" ", |layout| &layout.new_line);
+    let comma = comma_after(text, last.end);
+    // On a line of its own it goes after any comment, which so stays beside what it is about.
+    let at =
+        if layout.is_some() { padding.start } else { comma.map_or(last.end, |comma| comma + 1) };
+    text.insert_str(at, &format!("{gap}{}{}", member(layout.as_ref()), comma.map_or("", |_| ",")));
+    if comma.is_none() {
+        text.insert(last.end, ',');
     }
     Some(())
 }
 
-pub(super) fn remove(root: &CstRootNode, path: &[Step]) -> Option<()> {
-    match path.split_last()? {
-        (Step::Key(key), parents) => find(root, parents)?.as_object()?.get(key)?.remove(),
-        (Step::Index(_), _) => find(root, path)?.remove(),
-    }
+pub(super) fn remove(text: &mut String, path: &[Step]) -> Option<()> {
+    let value = locate(text, path)?.value;
+    let members = locate(text, path.split_last()?.1)?.members;
+    let index = members.iter().position(|member| member.end == value.end)?;
+    let own_comma = comma_after(text, value.end);
+    own_comma.map(|comma| text.remove(comma));
+    // The line break before it may be what ends a comment, so it goes only if another follows.
+    let ends_line = text[value.end..].trim_start_matches([' ', '\t', '\r']).starts_with('\n');
+    let gap: &[char] = if ends_line { &[' ', '\t', '\r', '\n'] } else { &[' ', '\t'] };
+    let start = text[..members[index].start].trim_end_matches(gap).len();
+    text.replace_range(start..value.end, "");
+    let previous = members[..index].last().filter(|_| own_comma.is_none());
+    previous.and_then(|previous| comma_after(text, previous.end)).map(|comma| text.remove(comma));
     Some(())
 }
 
-fn find(root: &CstRootNode, path: &[Step]) -> Option<CstNode> {
-    path.iter().try_fold(root.value()?, |node, step| match *step {
-        Step::Key(key) => node.as_object()?.get(key)?.value(),
-        Step::Index(index) => node.as_array()?.elements().into_iter().nth(index),
-    })
+/// Where the white space before the closing bracket of the object or list at `path` lies.
+pub(super) fn padding(text: &str, path: &[Step]) -> Option<Range<usize>> {
+    Some(padding_of(text, &locate(text, path)?.value))
 }
 
-fn input(value: &Json) -> CstInputValue {
-    match value {
-        Json::Null => CstInputValue::Null,
-        Json::Bool(value) => CstInputValue::Bool(*value),
-        Json::Number(number) => CstInputValue::Number(number.to_string()),
-        Json::String(text) => CstInputValue::String(text.clone()),
-        Json::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Json::Object(object) => CstInputValue::Object(
-            ordered(object).into_iter().map(|(key, value)| (key.clone(), input(value))).collect(),
-        ),
+fn padding_of(text: &str, container: &Range<usize>) -> Range<usize> {
+    let bracket = container.end - 1;
+    text[..bracket].trim_end().len()..bracket
+}
+
+/// The bytes of a value, and of each of its members.
+struct Place {
+    value: Range<usize>,
+    members: Vec<Range<usize>>,
+}
+
+fn locate(text: &str, path: &[Step]) -> Option<Place> {
+    let root = parse(text).ok()?;
+    let node = path.iter().try_fold(&root, |node, step| match *step {
+        Step::Key(key) => {
+            let mut properties = node.as_object()?.properties.iter();
+            Some(&properties.rfind(|property| property.name.as_str() == key)?.value)
+        }
+        Step::Index(index) => node.as_array()?.elements.get(index),
+    })?;
+    let members = match node {
+        Node::Object(object) => object.properties.iter().map(bytes_of).collect(),
+        Node::Array(array) => array.elements.iter().map(bytes_of).collect(),
+        _ => Vec::new(),
+    };
+    Some(Place { value: bytes_of(node), members })
+}
+
+fn bytes_of(node: &impl Ranged) -> Range<usize> {
+    node.start()..node.end()
+}
+
+fn comma_after(text: &str, offset: usize) -> Option<usize> {
+    let mut rest = text[offset..].trim_start();
+    while rest.starts_with('/') {
+        let end = if rest.starts_with("//") { "\n" } else { "*/" };
+        rest = rest.get(2..)?.split_once(end)?.1.trim_start();
+    }
+    rest.starts_with(',').then(|| text.len() - rest.len())
+}
+
+/// How the file breaks and indents its lines at one place.
+struct Layout {
+    /// A line break, and the indentation that follows it.
+    new_line: String,
+    step: String,
+}
+
+impl Layout {
+    /// `None` unless what stands at `offset` starts its line.
+    fn at(text: &str, offset: usize) -> Option<Layout> {
+        let starts_line = text[..offset].trim_end_matches([' ', '\t']).ends_with('\n');
+        starts_line.then(|| Layout::of_line(text, offset))
+    }
+
+    fn of_line(text: &str, offset: usize) -> Layout {
+        fn indentation(line: &str) -> &str {
+            &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+        }
+        let line = text[..offset].rsplit('\n').next().unwrap_or_default();
+        let keys = text.lines().filter(|line| line.trim_start().starts_with('"'));
+        let step = keys.map(indentation).find(|step| !step.is_empty()).unwrap_or("  ");
+        Layout { new_line: format!("\n{}", indentation(line)), step: step.to_owned() }
+    }
+
+    fn deeper(&self) -> Layout {
+        Layout { new_line: format!("{}{}", self.new_line, self.step), step: self.step.clone() }
+    }
+}
+
+/// Without a layout, on one line; so is a list of plain values.
+fn write(value: &Json, layout: Option<&Layout>) -> String {
+    let inner = layout.map(Layout::deeper);
+    let write_member = |value| write(value, inner.as_ref());
+    let (open, members, close, layout): (_, Vec<String>, _, _) = match value {
+        Json::Object(object) => {
+            let members = ordered(object).into_iter();
+            let members = members
+                .map(|(key, value)| format!("{}: {}", Json::from(&**key), write_member(value)));
+            ('{', members.collect(), '}', layout.filter(|_| !object.is_empty()))
+        }
+        Json::Array(items) => {
+            let layout = layout.filter(|_| items.iter().any(Json::is_object));
+            ('[', items.iter().map(write_member).collect(), ']', layout)
+        }
+        plain => return plain.to_string(),
+    };
+    match layout.zip(inner.as_ref()) {
+        Some((outer, Layout { new_line, .. })) => {
+            format!(
+                "{open}{new_line}{}{}{close}",
+                members.join(&format!(",{new_line}")),
+                outer.new_line
+            )
+        }
+        None => format!("{open}{}{close}", members.join(", ")),
     }
 }

@@ -4,10 +4,13 @@
 //! a *preference* yields to the user's own value; a *table*, such as an MCP server, is owned field by
 //! field; a *hook* is one handler in an event's list, known by its command, since runtimes strip tags.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value as Json, json};
 
 use super::document::{Document, Step, ordered};
 use crate::install::OnConflict;
+use crate::lock::Shared;
 use crate::render::SettingsRules;
 
 /// The top-level key under which events list their handlers.
@@ -19,6 +22,8 @@ const OUR_COMMAND: &str = "harness hook ";
 pub(super) struct Outcome {
     /// The entries that are now ours.
     pub(super) owned: Map<String, Json>,
+    /// See [`Shared::found`].
+    pub(super) found: BTreeMap<String, String>,
     /// Entries in which somebody's value stands where ours would.
     pub(super) edited: Vec<String>,
     /// Preferences that the user set otherwise.
@@ -27,16 +32,18 @@ pub(super) struct Outcome {
 
 pub(super) fn merge(
     document: &mut Document,
-    recorded: &Json,
+    before: Option<&Shared>,
     wanted: &Json,
     rules: &SettingsRules,
     on_conflict: OnConflict,
 ) -> Outcome {
+    let recorded = before.map_or(&Json::Null, |before| &before.entries);
+    let found = before.map(|before| before.found.clone()).unwrap_or_default();
     let mut merger = Merger {
         document,
         rules,
         overwrites: on_conflict == OnConflict::Adopt,
-        outcome: Outcome::default(),
+        outcome: Outcome { found, ..Outcome::default() },
     };
     for section in keys(Some(recorded), Some(wanted)) {
         let (recorded, wanted) = (recorded.get(section), wanted.get(section));
@@ -71,6 +78,7 @@ impl Merger<'_> {
             Some(Json::Object(_)) => {}
             Some(_) => return self.replace(&path, section, recorded, wanted),
         }
+        self.note_if_empty(&path, section, recorded);
         let mut owned = Map::new();
         for key in keys(recorded, wanted) {
             let (recorded, wanted) = (
@@ -84,7 +92,7 @@ impl Merger<'_> {
                     self.hook(&path, &name, &groups, recorded, wanted)
                 }
                 (Some(Json::Object(_)), Some(Json::Object(_))) => {
-                    self.table(&path, &name, recorded, wanted)
+                    self.named_table(&path, &name, recorded, wanted)
                 }
                 (Some(_), Some(Json::Object(_) | Json::Array(_))) => {
                     self.replace(&path, &name, recorded, wanted)
@@ -93,7 +101,7 @@ impl Merger<'_> {
             };
             owned.extend(entry.map(|entry| (key.to_owned(), entry)));
         }
-        self.prune(&path);
+        self.prune(&path, section);
         (!owned.is_empty()).then_some(Json::Object(owned))
     }
 
@@ -114,6 +122,27 @@ impl Merger<'_> {
         }
         self.put(path, wanted);
         wanted.cloned()
+    }
+
+    /// A table that was there before us, just as we would write it, outlives us unless we change it.
+    fn named_table(
+        &mut self,
+        path: &[Step],
+        name: &str,
+        recorded: Option<&Json>,
+        wanted: Option<&Json>,
+    ) -> Option<Json> {
+        let was_found = self.outcome.found.remove(name).is_some();
+        if was_found && wanted.is_none() {
+            return None;
+        }
+        let before = self.document.get(path);
+        let owned = self.table(path, name, recorded, wanted);
+        if (was_found || recorded.is_none()) && owned.is_some() && self.document.get(path) == before
+        {
+            self.outcome.found.insert(name.to_owned(), String::new());
+        }
+        owned
     }
 
     fn table(
@@ -158,6 +187,7 @@ impl Merger<'_> {
         recorded: Option<&Json>,
         wanted: Option<&Json>,
     ) -> Option<Json> {
+        self.note_if_empty(path, name, recorded);
         let [recorded_handler, wanted_handler] =
             [recorded, wanted].map(|groups| groups.and_then(|groups| groups.pointer("/0/hooks/0")));
         let is_ours = |handler: &Json| {
@@ -191,7 +221,7 @@ impl Merger<'_> {
                 self.document.remove(&handler_path[..handler_path.len() - 2]);
             }
         }
-        self.prune(path);
+        self.prune(path, name);
         if is_settled { wanted.cloned() } else { recorded.cloned() }
     }
 
@@ -227,10 +257,24 @@ impl Merger<'_> {
         }
     }
 
-    fn prune(&mut self, path: &[Step]) {
-        if self.document.get(path).is_some_and(|value| value == json!({}) || value == json!([])) {
-            self.document.remove(path);
+    fn note_if_empty(&mut self, path: &[Step], name: &str, recorded: Option<&Json>) {
+        if recorded.is_none() && self.is_empty(path) {
+            self.outcome.found.insert(name.to_owned(), self.document.padding(path));
         }
+    }
+
+    /// Removes a table or list that is empty, unless it was so before us.
+    fn prune(&mut self, path: &[Step], name: &str) {
+        if self.is_empty(path) {
+            match self.outcome.found.remove(name) {
+                Some(padding) => self.document.set_padding(path, &padding),
+                None => self.document.remove(path),
+            }
+        }
+    }
+
+    fn is_empty(&self, path: &[Step]) -> bool {
+        self.document.get(path).is_some_and(|value| value == json!({}) || value == json!([]))
     }
 }
 

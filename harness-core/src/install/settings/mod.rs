@@ -6,13 +6,17 @@ mod json;
 mod merge;
 mod toml;
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 pub(crate) use document::Document;
 
 use super::{ADOPT, Action, OnConflict, Planner, kept};
+use crate::lock::Shared;
 use crate::render::SettingsRules;
 use crate::source::SourceFile;
+
+/// The name, in [`Shared::found`], of the file itself.
+const WHOLE_FILE: &str = "";
 
 impl Planner<'_> {
     pub(super) fn merge_settings(&mut self, path: &str, wanted: &Json, rules: &SettingsRules) {
@@ -38,13 +42,11 @@ impl Planner<'_> {
         let Some(mut document) = self.findings.take(parsed) else { return };
 
         let before = document.to_json();
-        let outcome = merge::merge(
-            &mut document,
-            recorded.map_or(&Json::Null, |(entries, _)| entries),
-            wanted,
-            rules,
-            self.on_conflict,
-        );
+        let was_found_empty = live.is_some() && recorded.is_none() && before == json!({});
+        let padding = was_found_empty.then(|| document.padding(&[]));
+        let mut outcome = merge::merge(&mut document, recorded, wanted, rules, self.on_conflict);
+        outcome.found.extend(padding.map(|padding| (WHOLE_FILE.to_owned(), padding)));
+        let padding = outcome.found.get(WHOLE_FILE).cloned();
         if wanted.get(merge::HOOKS).is_some() {
             inert::check(path, &document, rules, self.findings);
         }
@@ -71,14 +73,19 @@ impl Planner<'_> {
             }
         }
         if !outcome.owned.is_empty() {
+            let (entries, found) = (Json::Object(outcome.owned), outcome.found);
             self.after
                 .settings
-                .insert(path.to_owned(), (Json::Object(outcome.owned), rules.clone()));
+                .insert(path.to_owned(), Shared { entries, rules: rules.clone(), found });
         }
-        if document.to_json() == before {
+        let after = document.to_json();
+        if after == before {
             return;
         }
-        let is_spent = document.is_blank() && !self.is_link(path);
+        if let Some(padding) = padding.as_ref().filter(|_| after == json!({})) {
+            document.set_padding(&[], padding);
+        }
+        let is_spent = document.is_blank() && padding.is_none() && !self.is_link(path);
         let write = Action::Write {
             bytes: document.to_bytes(),
             is_executable: None,
