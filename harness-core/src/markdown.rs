@@ -1,50 +1,89 @@
 //! Finds the code spans and fenced blocks of a Markdown text, which some runtimes leave alone.
 //!
-//! In doubt, text is not code: a span ends on its own line, and a fence must be closed.
+//! In doubt, text is not code: a span ends on its own line, a fence must be closed, and nothing
+//! counts after a fence that a list or an HTML block may have ended or swallowed.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 /// The byte ranges of a text that are code, in order.
-pub(crate) struct Code(Vec<Range<usize>>);
+pub(crate) struct Code {
+    ranges: Vec<Range<usize>>,
+    /// The line that would close the fence which the text leaves open.
+    pub(crate) missing_fence: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Fence<'a> {
+    indentation: usize,
+    marks: &'a str,
+}
 
 impl Code {
     pub(crate) fn of(text: &str) -> Code {
         let mut ranges = Vec::new();
-        let mut open: Option<(usize, &str)> = None;
+        let mut open: Option<(usize, Fence)> = None;
+        let mut is_in_html = false;
         for (start, line) in lines(text) {
-            match (open, fence(line)) {
-                (Some((from, opening)), Some(closing))
-                    if closing.starts_with(opening) && line.trim() == closing =>
+            let content = line.trim();
+            match (open, Fence::opened_by(line)) {
+                (Some((_, fence)), _)
+                    if !content.is_empty() && indentation(line) < fence.indentation =>
                 {
+                    return Code { ranges, missing_fence: None };
+                }
+                (Some((from, fence)), _) if fence.is_closed_by(line) => {
                     ranges.push(from..start + line.len());
                     open = None;
                 }
                 (Some(_), _) => {}
-                (None, Some(opening)) => open = Some((start, opening)),
-                (None, None) => add_spans(start, line, &mut ranges),
+                (None, Some(_)) if is_in_html => break,
+                (None, Some(fence)) => open = Some((start, fence)),
+                (None, None) => {
+                    is_in_html = content.starts_with('<') || (is_in_html && !content.is_empty());
+                    add_spans(start, line, &mut ranges);
+                }
             }
         }
-        Code(ranges)
+        let missing_fence = open.map(|(_, fence)| " ".repeat(fence.indentation) + fence.marks);
+        Code { ranges, missing_fence }
     }
 
     pub(crate) fn contains(&self, offset: usize) -> bool {
-        let next = self.0.partition_point(|range| range.end <= offset);
-        self.0.get(next).is_some_and(|range| range.start <= offset)
+        let next = self.ranges.partition_point(|range| range.end <= offset);
+        self.ranges.get(next).is_some_and(|range| range.start <= offset)
     }
 }
 
 /// Each line, with its newline, and the offset at which it starts.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n')
+    text.split_inclusive(['\n', '\r'])
         .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
 }
 
-fn fence(line: &str) -> Option<&str> {
-    let line = line.trim_start();
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let rest = line.trim_start_matches(mark);
-    Some(&line[..line.len() - rest.len()]).filter(|run| run.len() >= 3 && !rest.contains('`'))
+impl Fence<'_> {
+    /// A list item's marker counts as indentation.
+    fn opened_by(line: &str) -> Option<Fence<'_>> {
+        let rest = line
+            .trim_start_matches(|next: char| next.is_ascii_digit() || " \t-+*.)".contains(next));
+        let before = &line[..line.len() - rest.len()];
+        let mark = rest.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+        let info = rest.trim_start_matches(mark);
+        let marks = &rest[..rest.len() - info.len()];
+        let stands_apart = before.is_empty() || before.ends_with([' ', '\t']);
+        (stands_apart && marks.len() >= 3 && !(mark == '`' && info.contains('`')))
+            .then_some(Fence { indentation: before.len(), marks })
+    }
+
+    fn is_closed_by(self, line: &str) -> bool {
+        let rest = line.trim().strip_prefix(self.marks);
+        indentation(line) < self.indentation + 4
+            && rest.is_some_and(|rest| rest.trim_start_matches(&self.marks[..1]).is_empty())
+    }
+}
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t']).len()
 }
 
 fn add_spans(start: usize, line: &str, ranges: &mut Vec<Range<usize>>) {

@@ -1,6 +1,7 @@
 //! Keeps text from being run, imported or substituted by the runtime that reads it.
 
 use std::cell::OnceCell;
+use std::iter;
 
 use regex_lite::Regex;
 
@@ -68,8 +69,13 @@ impl Syntax {
         let code = self.spares_code.then(|| Code::of(text));
         let marked = lines(text).filter(|(_, line)| line.contains(&self.marker));
         let found = marked.flat_map(|(start, line)| {
-            regex.captures_iter(line).filter_map(move |captures| {
-                captures.name("at").map(|at| (start + at.start(), at.as_str()))
+            let mut from = 0;
+            iter::from_fn(move || {
+                let at = regex.captures_at(line, from)?.name("at").filter(|at| !at.is_empty())?;
+                // A pattern cannot look behind, so the end of one match may be what leads into the next.
+                let last = at.as_str().char_indices().skip(1).last();
+                from = last.map_or(at.end(), |(last, _)| at.start() + last);
+                Some((start + at.start(), at.as_str()))
             })
         });
         found
@@ -88,7 +94,10 @@ pub(super) fn literal(
     warn: bool,
     findings: &mut Findings,
 ) -> String {
-    let text = prose.text();
+    // Instructions share one file, where an open fence would turn every later text inside out.
+    let missing_fence = (place == Each::Instructions).then(|| Code::of(prose.text()).missing_fence);
+    let closed = missing_fence.flatten().map(|fence| format!("{}\n{fence}", prose.text()));
+    let text = closed.as_deref().unwrap_or(prose.text());
     let mut escapes: Vec<(usize, &str)> = Vec::new();
     for syntax in runtime.syntaxes.iter().filter(|syntax| {
         syntax.places.contains(&place) && !prose.expand.contains(&syntax.expansion)
@@ -104,7 +113,7 @@ pub(super) fn literal(
             let written = &prose.written;
             let span = written
                 .span
-                .within(&written.text, written.text.trim_end().len() - text.len() + offset);
+                .within(&written.text, written.text.trim_end().len() - prose.text().len() + offset);
             let outcome = if syntax.escape.is_some() {
                 "so it is escaped, and the model sees the escape"
             } else {
