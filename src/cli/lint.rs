@@ -8,7 +8,9 @@ use super::report::{Outcome, Status, counted, print, show_findings};
 pub(super) fn run() -> Outcome {
     let root = project::root()?;
     // Planned, though never applied, as the build's findings include those about settings files.
-    let compilation = project::compile(&root, Some(OnConflict::Keep))?;
+    let compilation = project::compile(&root, Some(OnConflict::Keep)).inspect_err(|_| {
+        print("always loaded: tokens and lines are unknown until harness.toml can be read");
+    })?;
     let shown = show_findings(&root, &compilation.findings);
     let errors = compilation.findings.iter().filter(|finding| finding.is_error()).count();
     let warnings = compilation.findings.iter().count() - errors;

@@ -14,6 +14,8 @@ use harness_core::text::{one_line, shorten};
 
 /// Longer lines are cut, so that one minified file cannot flood the terminal.
 const LONGEST_EXCERPT: usize = 200;
+/// A file with more mistakes than this is the wrong file, and would bury those of every other.
+const MOST_IN_ONE_FILE: usize = 50;
 
 /// How a command ended.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -108,18 +110,23 @@ pub(super) fn show_findings(root: &Path, findings: &Findings) -> Result<(), Fail
     let has_colour = io::stderr().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
-    let mut file: Option<(&str, Vec<String>)> = None;
-    for finding in findings.iter() {
-        let path = &*finding.span.path;
-        let (_, lines) = file
-            .take()
-            .filter(|(read, _)| *read == path)
-            .map_or_else(|| (path, lines_of(root, path)), |file| file);
-        tell(format_args!(
-            "{}\n",
-            render(&renderer, finding, lines.get((finding.span.line as usize).wrapping_sub(1)))
-        ));
-        file = Some((path, lines));
+    let all = Vec::from_iter(findings.iter());
+    for in_file in all.chunk_by(|left, right| left.span.path == right.span.path) {
+        let path = &*in_file[0].span.path;
+        let lines = lines_of(root, path);
+        let mut shown = in_file.to_vec();
+        if shown.len() > MOST_IN_ONE_FILE {
+            shown.sort_by_key(|finding| !finding.is_error());
+            shown.truncate(MOST_IN_ONE_FILE);
+        }
+        for finding in &shown {
+            let line = lines.get((finding.span.line as usize).wrapping_sub(1));
+            tell(format_args!("{}\n", render(&renderer, finding, line)));
+        }
+        if shown.len() < in_file.len() {
+            let hidden = counted(in_file.len() - shown.len(), "more finding");
+            tell(format_args!("note: {} has {hidden}\n", one_line(path)));
+        }
     }
     if findings.has_errors() { Err(Failure::Reported(Status::Findings)) } else { Ok(()) }
 }
@@ -130,7 +137,14 @@ fn lines_of(root: &Path, path: &str) -> Vec<String> {
         .flatten()
         .and_then(|file| file.text(path).ok())
         .unwrap_or_default();
-    secret::mask(&text).lines().map(|line| shorten(line, LONGEST_EXCERPT)).collect()
+    // A private key spans lines, and each is masked by itself so that the later ones keep their numbers.
+    let (mut masked, mut copied) = (String::new(), 0);
+    for secret::Secret { range, .. } in secret::find(&text) {
+        let masks = Vec::from_iter(text[range.clone()].split('\n').map(|_| secret::MASK));
+        masked.extend([&text[copied..range.start], &masks.join("\n")]);
+        copied = range.end;
+    }
+    (masked + &text[copied..]).lines().map(|line| shorten(line, LONGEST_EXCERPT)).collect()
 }
 
 fn render(renderer: &Renderer, finding: &Finding, line: Option<&String>) -> String {

@@ -47,9 +47,12 @@ impl Budget {
                 stance.variants.iter().map(|variant| &variant.text),
             ));
         }
-        let presentations =
-            catalog.presentations.iter().map(|style| longest(&style.declaration, [&style.text]));
-        contributors.extend(presentations.max_by_key(|style| style.characters));
+        // One presentation applies at a time, so they count as the variants of a stance do.
+        let styles = || catalog.presentations.iter();
+        let biggest = styles().max_by_key(|style| style.text.text().len());
+        contributors.extend(
+            biggest.map(|biggest| longest(&biggest.declaration, styles().map(|style| &style.text))),
+        );
 
         let tokens = |characters: usize| characters.div_ceil(CHARACTERS_PER_TOKEN);
         let budget = Budget {

@@ -12,6 +12,7 @@ use std::path::Path;
 
 pub use budget::Budget;
 pub use constraints::check_constraints;
+pub(crate) use text::check_config_texts;
 
 use crate::finding::Findings;
 use crate::model::{Catalog, DetectorUse, Logic};

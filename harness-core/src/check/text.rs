@@ -5,49 +5,59 @@ use std::path::Path;
 
 use crate::document::{Node, Spanned, Value};
 use crate::finding::{Findings, Lint, Span};
-use crate::model::Catalog;
+use crate::model::{Catalog, Kind};
 use crate::secret;
 use crate::text::decode;
 
 /// A detector's examples and patterns are made of the very things that it looks for.
 const DETECTOR_KEYS: [&str; 4] = ["violation", "opportunity", "fires", "quiet"];
 const HOME_FOLDERS: [&str; 3] = ["/home/", "/Users/", ":\\Users\\"];
+/// Enough to act on; a file of keys would otherwise bury every other finding.
+const MOST_IN_ONE_TEXT: usize = 20;
 
 pub(super) fn check_texts(catalog: &Catalog, findings: &mut Findings) {
     for declaration in catalog.declarations.values().filter(|declaration| declaration.is_own()) {
+        let has_detector = matches!(declaration.key.kind, Kind::Rule | Kind::Detector);
+        let skipped: &[&str] = if has_detector { &DETECTOR_KEYS } else { &[] };
         if let Some(document) = &declaration.document {
-            check_node(document, findings);
+            check_node("", document, skipped, findings);
         }
         for file in &declaration.files {
             let Some(text) = decode(&file.bytes) else { continue };
             let start = Span::file(format!("primitives/{}/{}", declaration.key, file.path));
             let end_line = u32::try_from(text.matches('\n').count() + 1).unwrap_or(u32::MAX);
-            check_text(&text, &Span { end_line, ..start }, findings);
+            check_text("", &text, &Span { end_line, ..start }, findings);
         }
     }
 }
 
-fn check_node(node: &Node, findings: &mut Findings) {
+/// Checks `harness.toml`, parts of which reach generated files too.
+pub(crate) fn check_config_texts(config: &Node, findings: &mut Findings) {
+    check_node("", config, &[], findings);
+}
+
+fn check_node(key: &str, node: &Node, skipped: &[&str], findings: &mut Findings) {
     match &node.value {
-        Value::String(text) => check_text(text, &node.span, findings),
-        Value::Array(items) => items.iter().for_each(|item| check_node(item, findings)),
+        Value::String(text) => check_text(key, text, &node.span, findings),
+        Value::Array(items) => {
+            items.iter().for_each(|item| check_node(key, item, skipped, findings))
+        }
         Value::Table(entries) => {
-            let texts =
-                entries.iter().filter(|(key, _)| !DETECTOR_KEYS.contains(&key.text.as_str()));
-            texts.for_each(|(_, node)| check_node(node, findings));
+            let texts = entries.iter().filter(|(key, _)| !skipped.contains(&key.text.as_str()));
+            texts.for_each(|(key, node)| check_node(&key.text, node, skipped, findings));
         }
         Value::Integer(_) | Value::Float(_) | Value::Boolean(_) => {}
     }
 }
 
-fn check_text(text: &str, span: &Span, findings: &mut Findings) {
-    /// Enough to act on; a file of keys would otherwise bury every other finding.
-    const MOST_IN_ONE_TEXT: usize = 20;
-    for secret in secret::find(text).into_iter().take(MOST_IN_ONE_TEXT) {
+fn check_text(key: &str, text: &str, span: &Span, findings: &mut Findings) {
+    // Some credentials are known only by the name that they are assigned to.
+    let assignment = format!("{key} = {text}");
+    for secret in secret::find(&assignment).into_iter().take(MOST_IN_ONE_TEXT) {
         let help = "rotate it, then name an environment variable in its place";
         findings.report(
             Lint::SecretInText,
-            &span.within(text, secret.range.start),
+            &span.within(&assignment, secret.range.start),
             format!("this holds {}", secret.kind),
             help,
         );
@@ -92,18 +102,15 @@ pub(super) fn check_repository_paths(root: &Path, catalog: &Catalog, findings: &
         .collect();
     for rule in catalog.rules.iter().filter(|rule| rule.is_own()) {
         let Spanned { text, span } = &rule.text.written;
-        for path in text.split_whitespace().filter_map(|word| repository_path(root, word)) {
-            let is_ignored =
-                ignored.iter().any(|name| Path::new(path).starts_with(name) && !name.is_empty());
-            if !is_ignored && !root.join(path).exists() {
-                let message = format!("rule `{}` names `{path}`, which does not exist", rule.id());
-                findings.report(
-                    Lint::MissingPath,
-                    &span.within(text, text.find(path).unwrap_or(0)),
-                    message,
-                    "update the rule",
-                );
-            }
+        let is_missing = |path: &str| {
+            !ignored.iter().any(|name| Path::new(path).starts_with(name) && !name.is_empty())
+                && !root.join(path).exists()
+        };
+        let paths = text.split_whitespace().filter_map(|word| repository_path(root, word));
+        for path in paths.filter(|path| is_missing(path)).take(MOST_IN_ONE_TEXT) {
+            let message = format!("rule `{}` names `{path}`, which does not exist", rule.id());
+            let span = span.within(text, text.find(path).unwrap_or(0));
+            findings.report(Lint::MissingPath, &span, message, "update the rule");
         }
     }
 }

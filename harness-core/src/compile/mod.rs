@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use installer::from_git as install_from_git;
 pub(crate) use installer::{from_path as install_from_path, install_command};
 
-use crate::check::{Budget, check};
+use crate::check::{Budget, check, check_config_texts};
 use crate::document::{Node, Value};
 use crate::finding::{Finding, Findings, Lint, Span};
 use crate::install::{Action, Change, OnConflict, Plan};
@@ -81,6 +81,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     let written = config::load(root, Config::FILE)?
         .unwrap_or(Node { value: Value::Table(Vec::new()), span: Span::file(Config::FILE) });
     let config = config::read_config(&written, findings);
+    check_config_texts(&written, findings);
     if let Some((axis, _)) = config.floors.first() {
         let help = "move `[floors]` to your own `harness/harness.toml`, under `$XDG_CONFIG_HOME`";
         findings.report(

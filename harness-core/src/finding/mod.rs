@@ -11,6 +11,12 @@ use std::sync::Arc;
 pub use lint::{Level, Lint};
 pub use suggest::{quoted_list, suggest};
 
+use crate::secret;
+use crate::text::{one_line, shorten};
+
+/// Only a quotation of some huge input is longer.
+const LONGEST_MESSAGE: usize = 1_000;
+
 /// Where something stands in a file. Lines and columns count from 1, in characters.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
@@ -71,19 +77,20 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A finding at its lint's default level.
+    /// A finding at its lint's default level. It may quote any input: secrets are masked, and length is bounded.
     pub fn new(
         lint: Lint,
         span: &Span,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Finding {
+        let fit_to_show = |text: String| shorten(&secret::mask(&text), LONGEST_MESSAGE);
         Finding {
             span: span.clone(),
             lint,
             level: lint.default_level(),
-            message: message.into(),
-            help: help.into(),
+            message: fit_to_show(message.into()),
+            help: fit_to_show(help.into()),
         }
     }
 
@@ -97,8 +104,7 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Finding { span, lint, message, help, .. } = self;
-        formatter
-            .write_str(&crate::text::one_line(&format!("{span}: [{lint}] {message}; help: {help}")))
+        formatter.write_str(&one_line(&format!("{span}: [{lint}] {message}; help: {help}")))
     }
 }
 

@@ -16,8 +16,11 @@ pub(super) fn read_server(table: &mut Table, declaration: &Declaration) -> Optio
         refuse(table, LOCAL_KEYS, "url");
         let headers = table.optional("headers", read_pairs).unwrap_or_default();
         let token_env = table.optional("token_env", read_variable);
+        if headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization")) {
+            refuse(table, &["token_env"], "headers.Authorization");
+        }
         return Some(McpServer::Remote {
-            url: table.required("url", read_string)?,
+            url: table.required("url", read_url)?,
             headers,
             token_env,
         });
@@ -37,32 +40,47 @@ pub(super) fn read_server(table: &mut Table, declaration: &Declaration) -> Optio
         node.one_or_many().iter().map(|arg| arg.string().map(str::to_owned)).collect()
     });
     let env = table.optional("env", read_pairs).unwrap_or_default();
-    let pass_env =
-        table.optional("pass_env", |node| node.one_or_many().iter().map(read_variable).collect());
+    let read_passed = |node: &Node| match read_variable(node)? {
+        name if env.iter().all(|(fixed, _)| *fixed != name) => Ok(name),
+        name => Err(node.invalid(format!("`env` already sets `{name}`"), "remove one of them")),
+    };
+    let mut pass_env: Vec<String> = table
+        .optional("pass_env", |node| node.one_or_many().iter().map(read_passed).collect())
+        .unwrap_or_default();
+    pass_env.sort();
+    pass_env.dedup();
     let command = table.required("command", read_string)?;
-    Some(McpServer::Local {
-        command,
-        args: args.unwrap_or_default(),
-        env,
-        pass_env: pass_env.unwrap_or_default(),
-    })
+    Some(McpServer::Local { command, args: args.unwrap_or_default(), env, pass_env })
 }
 
-fn refuse(table: &mut Table, keys: &[&str], address: &str) {
+fn refuse(table: &mut Table, keys: &[&str], other: &str) {
     for key in keys {
         if let Some(node) = table.get(key) {
             table.findings.push(
-                node.invalid(format!("`{key}` does not go with `{address}`"), "remove one of them"),
+                node.invalid(format!("`{key}` does not go with `{other}`"), "remove one of them"),
             );
         }
     }
 }
 
+fn read_url(node: &Node) -> Result<String, Finding> {
+    let url = read_string(node)?;
+    // One that starts with a variable gets its own finding, from each runtime that would expand it.
+    if ["http://", "https://", "${"].iter().any(|start| url.starts_with(start)) {
+        return Ok(url);
+    }
+    Err(node.invalid("this is not an HTTP address", "start it with `https://`"))
+}
+
 fn read_pairs(node: &Node) -> Result<Vec<(String, String)>, Finding> {
-    let pairs = node
-        .entries()?
-        .iter()
-        .map(|(name, value)| Ok((name.text.clone(), value.string()?.to_owned())));
+    let pairs = node.entries()?.iter().map(|(name, value)| {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+        if name.text.is_empty() || !name.text.bytes().all(is_plain) {
+            let message = format!("`{}` cannot name a variable or a header", name.text);
+            return Err(value.invalid(message, "use letters, digits, `_`, `-` and `.`"));
+        }
+        Ok((name.text.clone(), value.string()?.to_owned()))
+    });
     let mut pairs = pairs.collect::<Result<Vec<_>, Finding>>()?;
     pairs.sort();
     Ok(pairs)

@@ -22,6 +22,7 @@ pub(crate) use view::Subject;
 use crate::finding::{Findings, Lint, Span};
 use crate::install::settings::Document;
 use crate::lock::Loss;
+use crate::model::{Catalog, Key, Kind};
 use crate::source::{is_contained, under};
 use runtime::{Each, Output};
 
@@ -72,9 +73,13 @@ pub(crate) fn render(
     findings: &mut Findings,
 ) -> Projection {
     let mut projection = Projection::default();
+    let shadowed = check_shadowed_workflows(subject.catalog, findings);
     for runtime in &templates.runtimes {
         for output in &runtime.outputs {
             for view in subject.views(runtime, output, findings) {
+                if output.each == Each::Workflow && shadowed.contains(&view.id()) {
+                    continue;
+                }
                 let path = output.path.replace("{id}", view.id());
                 let source = view.declaration.map_or(&output.span, |declaration| &declaration.span);
                 let Some(text) = findings.take(templates.render(output, &view.context)) else {
@@ -116,6 +121,24 @@ pub(crate) fn render(
         );
     }
     projection
+}
+
+/// Runtimes keep skills and workflows under one set of names, where the skill wins in silence.
+fn check_shadowed_workflows<'a>(catalog: &'a Catalog, findings: &mut Findings) -> Vec<&'a str> {
+    let shadowed = catalog.workflows.iter().filter_map(|workflow| {
+        let skill = catalog.declarations.get(&Key::new(Kind::Skill, workflow.id()))?;
+        let mut pair = [skill, &workflow.declaration];
+        pair.sort_by_key(|declaration| &declaration.origin);
+        let [other, blamed] = pair;
+        findings.report(
+            Lint::OutputCollision,
+            &blamed.span,
+            format!("`{}` and `{}` would go by one name", blamed.key, other.key),
+            format!("rename it, or add `{}` to `disable`", other.key),
+        );
+        Some(workflow.id())
+    });
+    shadowed.collect()
 }
 
 /// A template that renders nothing asks for no file.

@@ -184,10 +184,11 @@ fn broken_template(error: &tera::Error, fallback: &Span) -> Finding {
             (place.unwrap_or_else(|| fallback.clone()), message)
         }
     };
+    let (first, rest) = message.split_at_checked(1).unwrap_or(("", &message));
     Finding::new(
         Lint::BrokenTemplate,
         &span,
-        message.trim_end_matches('.'),
+        first.to_lowercase() + rest.trim_end_matches('.'),
         "fix the template, or delete it to use the stock one",
     )
 }

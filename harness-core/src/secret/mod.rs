@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 /// What [`mask`] leaves in a secret's place.
-const MASK: &str = "[secret]";
+pub const MASK: &str = "[secret]";
 
 /// One credential in a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
