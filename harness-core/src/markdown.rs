@@ -23,25 +23,32 @@ impl Code {
     pub(crate) fn of(text: &str) -> Code {
         let mut ranges = Vec::new();
         let mut open: Option<(usize, Fence)> = None;
-        let mut is_in_html = false;
+        let (mut is_in_html, mut is_in_list, mut is_in_doubt) = (false, false, false);
         for (start, line) in lines(text) {
             let content = line.trim();
-            match (open, Fence::opened_by(line)) {
-                (Some((_, fence)), _)
-                    if !content.is_empty() && indentation(line) < fence.indentation =>
-                {
-                    return Code { ranges, missing_fence: None };
-                }
-                (Some((from, fence)), _) if fence.is_closed_by(line) => {
-                    ranges.push(from..start + line.len());
+            if open.is_some_and(|(_, fence)| {
+                !content.is_empty() && indentation(line) < fence.indentation
+            }) {
+                is_in_doubt = true;
+                // A fence ends with the list item that holds it.
+                open = open.filter(|_| !is_in_list);
+            }
+            match open {
+                Some((from, fence)) if fence.is_closed_by(line) => {
+                    ranges.extend((!is_in_doubt).then_some(from..start + line.len()));
                     open = None;
                 }
-                (Some(_), _) => {}
-                (None, Some(_)) if is_in_html => break,
-                (None, Some(fence)) => open = Some((start, fence)),
-                (None, None) => {
+                Some(_) => {}
+                None => {
+                    let continues = content.is_empty() || indentation(line) > 0;
+                    is_in_list = starts_item(content) || (is_in_list && continues);
                     is_in_html = content.starts_with('<') || (is_in_html && !content.is_empty());
-                    add_spans(start, line, &mut ranges);
+                    match Fence::opened_by(line) {
+                        Some(_) if is_in_html => is_in_doubt = true,
+                        Some(fence) => open = Some((start, fence)),
+                        None if is_in_doubt => {}
+                        None => add_spans(start, line, &mut ranges),
+                    }
                 }
             }
         }
@@ -80,6 +87,12 @@ impl Fence<'_> {
         indentation(line) < self.indentation + 4
             && rest.is_some_and(|rest| rest.trim_start_matches(&self.marks[..1]).is_empty())
     }
+}
+
+fn starts_item(content: &str) -> bool {
+    let after_number = content.trim_start_matches(|next: char| next.is_ascii_digit());
+    let markers: &[char] = if after_number == content { &['-', '+', '*'] } else { &['.', ')'] };
+    after_number.strip_prefix(markers).is_some_and(|rest| rest.starts_with(' '))
 }
 
 fn indentation(line: &str) -> usize {

@@ -53,8 +53,8 @@ pub(super) fn check(
     for entry in groups.flat_map(|group| {
         std::iter::once(group).chain(group[HOOKS].as_array().into_iter().flatten())
     }) {
-        let types: [(&str, &str, fn(&Json) -> bool); 4] = [
-            ("matcher", "a string", Json::is_string),
+        let types = [
+            ("matcher", "a string", Json::is_string as fn(&Json) -> bool),
             (HOOKS, "a list", Json::is_array),
             ("command", "a string", Json::is_string),
             ("timeout", "a number", Json::is_number),
