@@ -1,0 +1,127 @@
+//! The compiler as its users meet it: a project folder in, files and findings out.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod caps;
+mod expansion;
+mod files;
+mod findings;
+mod inputs;
+mod layering;
+mod lints;
+mod lock;
+mod projection;
+mod round_trip;
+mod settings;
+mod stances;
+mod stock;
+#[path = "../support/mod.rs"]
+mod support;
+mod templates;
+mod uninstall;
+
+use serde_json::Value as Json;
+use support::{Run, Sandbox};
+
+const SETTINGS: &str = ".claude/settings.json";
+const CODEX_CONFIG: &str = ".codex/config.toml";
+const INSTRUCTIONS: &str = ".claude/CLAUDE.md";
+const RULE: &str = "primitives/rules/a.toml";
+const SERVER: &str = "primitives/mcp/wiki.toml";
+
+/// A project without the stock catalog, and with `config` in its `harness.toml`.
+fn bare(config: &str) -> Sandbox {
+    Sandbox::new(&format!("catalog = false\n{config}"))
+}
+
+/// A project with one enforced rule, so that it registers the hook.
+fn guarded() -> Sandbox {
+    let project = bare("");
+    project.write(RULE, support::NO_FORCE_PUSH);
+    project
+}
+
+fn quoted(text: &str) -> String {
+    toml_edit::Value::from(text).to_string()
+}
+
+fn rule(text: &str) -> String {
+    format!("text = {}\nopt_out = \"taste\"\n", quoted(text))
+}
+
+/// A skill, a workflow or a presentation.
+fn described(text: &str) -> String {
+    format!("text = {}\ndescription = \"Use it.\"\n", quoted(text))
+}
+
+fn role(class: &str, authority: &str) -> String {
+    format!("{}class = \"{class}\"\nauthority = \"{authority}\"\n", described("Look."))
+}
+
+impl Sandbox {
+    fn remove(&self, path: &str) -> &Sandbox {
+        std::fs::remove_file(self.root.join(path)).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn replace(&self, path: &str, from: &str, to: &str) -> &Sandbox {
+        let text = self.read(path);
+        assert!(text.contains(from), "no `{from}` in:\n{text}");
+        self.write(path, text.replace(from, to))
+    }
+
+    #[track_caller]
+    fn assert_holds(&self, path: &str, part: &str) -> &Sandbox {
+        let text = self.read(path);
+        assert!(text.contains(part), "no `{part}` in:\n{text}");
+        self
+    }
+
+    fn files(&self) -> std::collections::BTreeMap<String, Vec<u8>> {
+        support::snapshot(&self.root)
+    }
+
+    #[track_caller]
+    fn json(&self, path: &str) -> Json {
+        serde_json::from_str(&self.read(path)).unwrap()
+    }
+
+    #[track_caller]
+    fn toml(&self, path: &str) -> toml_edit::DocumentMut {
+        self.read(path).parse().unwrap()
+    }
+
+    /// A Markdown file's front matter, and its body.
+    #[track_caller]
+    fn front_matter(&self, path: &str) -> (Json, String) {
+        let text = self.read(path);
+        // As the laxest reader does it: the first three dashes close it, wherever they stand.
+        let (yaml, body) = text.strip_prefix("---\n").unwrap().split_once("---").unwrap();
+        (serde_saphyr::from_str(yaml).unwrap(), body.trim_matches('\n').to_owned())
+    }
+
+    #[cfg(unix)]
+    fn link(&self, path: &str, target: impl AsRef<std::path::Path>) -> &Sandbox {
+        let path = self.root.join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, path).unwrap();
+        self
+    }
+}
+
+impl Run {
+    /// The name of each finding shown, in order.
+    fn lints(&self) -> Vec<&str> {
+        let titles = self.stderr.lines();
+        let titles =
+            titles.filter_map(|line| line.strip_prefix("error[").or(line.strip_prefix("warning[")));
+        titles.map(|title| title.split(']').next().unwrap()).collect()
+    }
+
+    #[track_caller]
+    fn finds(&self, lints: &[&str]) -> &Run {
+        assert_eq!(self.lints(), lints, "{}", self.stderr);
+        self
+    }
+}
