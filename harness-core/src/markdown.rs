@@ -8,7 +8,8 @@ use std::ops::Range;
 
 /// The byte ranges of a text that are code, in order.
 pub(crate) struct Code {
-    ranges: Vec<Range<usize>>,
+    fences: Vec<Range<usize>>,
+    spans: Vec<Range<usize>>,
     /// The line that would close the fence which the text leaves open.
     pub(crate) missing_fence: Option<String>,
 }
@@ -21,7 +22,7 @@ struct Fence<'a> {
 
 impl Code {
     pub(crate) fn of(text: &str) -> Code {
-        let mut ranges = Vec::new();
+        let (mut fences, mut spans) = (Vec::new(), Vec::new());
         let mut open: Option<(usize, Fence)> = None;
         let (mut is_in_html, mut is_in_list, mut is_in_doubt) = (false, false, false);
         for (start, line) in lines(text) {
@@ -35,7 +36,7 @@ impl Code {
             }
             match open {
                 Some((from, fence)) if fence.is_closed_by(line) => {
-                    ranges.extend((!is_in_doubt).then_some(from..start + line.len()));
+                    fences.extend((!is_in_doubt).then_some(from..start + line.len()));
                     open = None;
                 }
                 Some(_) => {}
@@ -47,19 +48,27 @@ impl Code {
                         Some(_) if is_in_html => is_in_doubt = true,
                         Some(fence) => open = Some((start, fence)),
                         None if is_in_doubt => {}
-                        None => add_spans(start, line, &mut ranges),
+                        None => add_spans(start, line, &mut spans),
                     }
                 }
             }
         }
         let missing_fence = open.map(|(_, fence)| " ".repeat(fence.indentation) + fence.marks);
-        Code { ranges, missing_fence }
+        Code { fences, spans, missing_fence }
     }
 
     pub(crate) fn contains(&self, offset: usize) -> bool {
-        let next = self.ranges.partition_point(|range| range.end <= offset);
-        self.ranges.get(next).is_some_and(|range| range.start <= offset)
+        self.is_fenced(offset) || covers(&self.spans, offset)
     }
+
+    pub(crate) fn is_fenced(&self, offset: usize) -> bool {
+        covers(&self.fences, offset)
+    }
+}
+
+fn covers(ranges: &[Range<usize>], offset: usize) -> bool {
+    let next = ranges.partition_point(|range| range.end <= offset);
+    ranges.get(next).is_some_and(|range| range.start <= offset)
 }
 
 /// Each line, with its newline, and the offset at which it starts.

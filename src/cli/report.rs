@@ -153,9 +153,14 @@ fn render(renderer: &Renderer, finding: &Finding, line: Option<&String>) -> Stri
         (one_line(&span.path), one_line(&finding.message), one_line(&finding.help));
     let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
     let title = level.primary_title(message).id(lint.to_string());
-    let start = line
-        .and_then(|line| line.char_indices().nth((span.column as usize).saturating_sub(1)))
-        .map(|(start, _)| start);
+    // A mistake can lie just past the end of its line, as a missing quote does.
+    let start = line.and_then(|line| {
+        let starts = line.char_indices().map(|(start, _)| start);
+        starts
+            .chain([line.len()])
+            .nth((span.column as usize).saturating_sub(1))
+            .filter(|_| !line.is_empty())
+    });
     let group = match line.zip(start) {
         Some((line, start)) => {
             let underlined =

@@ -45,6 +45,18 @@ fn another_encoding_is_refused_at_its_line() {
 }
 
 #[test]
+fn what_pasting_brings_along_is_named() {
+    let pasted = [
+        ("```toml", "fence"),
+        ("text\u{A0}= 'a'", "no-break space"),
+        ("text = “a”", "curly quotes"),
+    ];
+    for (content, cause) in pasted {
+        bare("").write(RULE, content).run("lint").expect(1).says(cause);
+    }
+}
+
+#[test]
 fn what_editors_leave_behind_is_ignored() {
     let project = guarded();
     for name in [".DS_Store", "a.toml~", ".a.toml.swp", "._a.toml", "README.md"] {

@@ -29,6 +29,7 @@ const TOML: &[&str] = &[
     "# top\n\n[features]\n\tmine = true # why\n\n# about\n[mcp_servers.mine]\ncommand = \"x\"\n",
     "features = { mine = true }\nmcp_servers.mine.command = \"x\"\n",
     "features = {}\n",
+    "a = 1\r\n\n[mcp_servers.mine]\r\ncommand = \"x\"\n\r\n[other]\r\n",
     "[mcp_servers.wiki]\nargs = [ ]\ncommand = 'a'\n",
 ];
 

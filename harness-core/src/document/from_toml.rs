@@ -13,14 +13,24 @@ pub fn parse_toml(path: &str, text: &str) -> Result<Node, Finding> {
     let source = Source::new(path, text);
     let table = DeTable::parse(text).map_err(|error| {
         let span = source.span(error.span().unwrap_or_default());
-        Finding::new(
-            Lint::InvalidSyntax,
-            &span,
-            error.message().trim_end(),
-            "make the file valid TOML",
-        )
+        let line = text.lines().nth(span.line as usize - 1);
+        let help = syntax_help(line.unwrap_or_default());
+        Finding::new(Lint::InvalidSyntax, &span, error.message().trim_end(), help)
     })?;
     Ok(Node { value: source.table(table.into_inner())?, span: Span::file(source.path) })
+}
+
+/// What comes along with text that is pasted from a page is hard to see, so it is named.
+fn syntax_help(line: &str) -> &'static str {
+    if line.starts_with("```") {
+        "remove the Markdown fence"
+    } else if line.contains(|character: char| character.is_whitespace() && !character.is_ascii()) {
+        "make the file valid TOML; this line has a no-break space, where it may need a plain one"
+    } else if line.contains(['“', '”', '‘', '’']) {
+        "make the file valid TOML; this line has curly quotes, where it may need straight ones"
+    } else {
+        "make the file valid TOML"
+    }
 }
 
 struct Source<'a> {

@@ -1,6 +1,7 @@
 //! Keeps text from being run, imported or substituted by the runtime that reads it.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::iter;
 
 use regex_lite::Regex;
@@ -26,6 +27,8 @@ pub(super) struct Syntax {
     pattern: String,
     regex: OnceCell<Option<Regex>>,
     spares_code: bool,
+    /// Whether fenced blocks are left alone, though code spans are not.
+    spares_fences: bool,
     escape: Option<String>,
     /// Whether the runtime takes the escape out again, so that the model sees the text as written.
     is_lossless: bool,
@@ -34,8 +37,17 @@ pub(super) struct Syntax {
 
 impl Syntax {
     pub(super) fn read(node: &Node, findings: &mut Findings) -> Option<Syntax> {
-        let keys =
-            ["name", "in", "effect", "marker", "pattern", "spares_code", "escape", "lossless"];
+        let keys = [
+            "name",
+            "in",
+            "effect",
+            "marker",
+            "pattern",
+            "spares_code",
+            "spares_fences",
+            "escape",
+            "lossless",
+        ];
         let mut table = Table::open(node, &keys, findings);
         Some(Syntax {
             expansion: table.required("name", Node::keyword)?,
@@ -46,6 +58,7 @@ impl Syntax {
             pattern: table.required("pattern", string)?,
             regex: OnceCell::new(),
             spares_code: table.optional("spares_code", Node::boolean).unwrap_or_default(),
+            spares_fences: table.optional("spares_fences", Node::boolean).unwrap_or_default(),
             escape: table.optional("escape", string),
             is_lossless: table.optional("lossless", Node::boolean).unwrap_or_default(),
             span: node.span.clone(),
@@ -66,7 +79,7 @@ impl Syntax {
             );
             return Vec::new();
         };
-        let code = self.spares_code.then(|| Code::of(text));
+        let code = (self.spares_code || self.spares_fences).then(|| Code::of(text));
         let marked = lines(text).filter(|(_, line)| line.contains(&self.marker));
         let found = marked.flat_map(|(start, line)| {
             let mut from = 0;
@@ -78,8 +91,9 @@ impl Syntax {
                 Some((start + at.start(), at.as_str()))
             })
         });
+        let spares = if self.spares_code { Code::contains } else { Code::is_fenced };
         found
-            .filter(|(offset, _)| !code.as_ref().is_some_and(|code| code.contains(*offset)))
+            .filter(|(offset, _)| !code.as_ref().is_some_and(|code| spares(code, *offset)))
             .collect()
     }
 }
@@ -98,11 +112,12 @@ pub(super) fn literal(
     let missing_fence = (place == Each::Instructions).then(|| Code::of(prose.text()).missing_fence);
     let closed = missing_fence.flatten().map(|fence| format!("{}\n{fence}", prose.text()));
     let text = closed.as_deref().unwrap_or(prose.text());
-    let mut escapes: Vec<(usize, &str)> = Vec::new();
+    let mut escapes: BTreeMap<usize, &str> = BTreeMap::new();
     for syntax in runtime.syntaxes.iter().filter(|syntax| {
         syntax.places.contains(&place) && !prose.expand.contains(&syntax.expansion)
     }) {
-        let found = syntax.find(text, findings);
+        let mut found = syntax.find(text, findings);
+        found.retain(|(offset, _)| !escapes.contains_key(offset));
         escapes.extend(
             syntax
                 .escape
@@ -138,8 +153,6 @@ pub(super) fn literal(
             findings.report(Lint::ExpandedText, &span, message, help);
         }
     }
-    escapes.sort_unstable();
-    escapes.dedup_by_key(|(offset, _)| *offset);
     let (mut literal, mut copied) = (String::with_capacity(text.len()), 0);
     for (offset, escape) in escapes {
         literal.extend([&text[copied..offset], escape]);

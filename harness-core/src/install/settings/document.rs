@@ -18,6 +18,8 @@ pub(crate) struct Document {
     tree: Tree,
     has_bom: bool,
     has_crlf: bool,
+    /// The text as it was, if it is TOML with both kinds of line end, which its editor does not keep.
+    mixed: Option<String>,
     lacks_last_newline: bool,
 }
 
@@ -41,11 +43,11 @@ impl Document {
         };
         let text = str::from_utf8(bytes)
             .map_err(|_| invalid((1, 1), "this is not UTF-8 text".to_owned()))?;
-        // A file with mixed line ends is left to the parsers, which keep what they can.
         let has_crlf =
             text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
         let clean = text.strip_prefix(BOM).unwrap_or(text);
         let clean = if has_crlf { clean.replace("\r\n", "\n") } else { clean.to_owned() };
+        let mixed = (path.ends_with(".toml") && clean.contains('\r')).then(|| clean.clone());
         let tree = if path.ends_with(".toml") {
             toml::parse(&clean).map(Tree::Toml)
         } else {
@@ -55,6 +57,7 @@ impl Document {
             tree: tree.map_err(|(position, message)| invalid(position, message))?,
             has_bom: text.starts_with(BOM),
             has_crlf,
+            mixed,
             lacks_last_newline: !text.ends_with('\n') && !text.trim_start_matches(BOM).is_empty(),
         })
     }
@@ -67,7 +70,10 @@ impl Document {
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        let text = self.text();
+        let text = self
+            .mixed
+            .as_ref()
+            .map_or_else(|| self.text(), |old| with_line_ends_of(old, &self.text()));
         let text = text.strip_suffix('\n').filter(|_| self.lacks_last_newline).unwrap_or(&text);
         let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
         [if self.has_bom { BOM } else { "" }, &text].concat().into_bytes()
@@ -131,6 +137,20 @@ impl Document {
             Tree::Toml(root) => toml::remove(root, path),
         };
     }
+}
+
+/// `text`, with each line that `old` has too ended as it is there.
+fn with_line_ends_of(old: &str, text: &str) -> String {
+    let mut old_lines = old.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+    let lines = text.split_inclusive('\n').map(|line| {
+        let is_same = |old: &&str| old.lines().eq(line.lines());
+        let mut ahead = old_lines.clone();
+        // A blank line is found anywhere, so it must not be what skips ahead.
+        let same =
+            if line.trim().is_empty() { ahead.next().filter(is_same) } else { ahead.find(is_same) };
+        same.inspect(|_| old_lines = ahead).unwrap_or(line)
+    });
+    lines.collect()
 }
 
 /// Where a parser gave up, and why.
