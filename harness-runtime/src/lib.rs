@@ -12,6 +12,7 @@ pub mod isolation;
 pub mod outage;
 pub mod policies;
 pub mod port;
+mod process_group;
 pub mod project;
 pub mod qualify;
 pub mod registry;

@@ -1,7 +1,7 @@
 //! A client in a process group of its own, bounded in time and in what it prints.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
@@ -11,17 +11,15 @@ use harness_core::text::shorten;
 
 use super::{Error, MOST_BYTES};
 use crate::port::Cancellation;
+use crate::process_group::ProcessGroup;
 
-/// Leads the group, and kills it once its input closes, which happens even if `harness` is killed.
-const WARDEN: &str = "trap '' HUP INT TERM; read -r _; kill -s KILL 0";
 const POLL: Duration = Duration::from_millis(10);
 /// How long a complaint may take to arrive once the client has ended.
 const LAST_WORDS: Duration = Duration::from_millis(500);
 const LONGEST_LINE: u64 = 4096;
 
 pub(super) struct Client {
-    child: Child,
-    warden: Child,
+    group: ProcessGroup,
     output: Receiver<Vec<u8>>,
     complaint: Receiver<String>,
 }
@@ -39,11 +37,7 @@ pub(super) fn start(mut command: Command, prompt: String) -> io::Result<Client> 
     })?;
     let complaint = in_background(move || last_line(errors))?;
 
-    let mut warden = Command::new("/bin/sh");
-    warden.args(["-c", WARDEN]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut warden = spawn_in_group(&mut warden, 0)?;
-    let child = spawn_in_group(&mut command, warden.id()).inspect_err(|_| drop(warden.wait()))?;
-    Ok(Client { child, warden, output, complaint })
+    Ok(Client { group: ProcessGroup::spawn(command)?, output, complaint })
 }
 
 impl Client {
@@ -55,9 +49,9 @@ impl Client {
             if output.as_ref().is_some_and(|bytes| bytes.len() > MOST_BYTES) {
                 return Some(Err(Error::Oversized));
             }
-            if let Ok(Some(status)) = self.child.try_wait() {
+            if let Ok(Some(status)) = self.group.child.try_wait() {
                 // What it left running would hold its output open.
-                self.kill_group();
+                self.group.kill();
                 if let Some(bytes) = &output {
                     let reply = String::from_utf8_lossy(bytes).trim_end().to_owned();
                     let is_answer = status.success() && !reply.is_empty();
@@ -75,18 +69,6 @@ impl Client {
         let last_words = output.lines().next_back().unwrap_or(&complaint);
         let last_words = if last_words.is_empty() { "it printed nothing" } else { last_words };
         Error::Failed(shorten(&mask(last_words), 300))
-    }
-
-    /// Waiting closes the warden's input.
-    fn kill_group(&mut self) {
-        let _ = self.warden.wait();
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        self.kill_group();
-        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 
@@ -108,15 +90,4 @@ fn last_line(stream: impl Read) -> String {
         line.clear();
     }
     last
-}
-
-/// Group 0 is a new one.
-#[cfg(unix)]
-fn spawn_in_group(command: &mut Command, group: u32) -> io::Result<Child> {
-    std::os::unix::process::CommandExt::process_group(command, group.cast_signed()).spawn()
-}
-
-#[cfg(not(unix))]
-fn spawn_in_group(_: &mut Command, _: u32) -> io::Result<Child> {
-    Err(io::ErrorKind::Unsupported.into())
 }

@@ -1,7 +1,7 @@
 //! A program whose process group does not outlive its trial.
 
 use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::Duration;
@@ -9,9 +9,8 @@ use std::time::Duration;
 use serde_json::Value as Json;
 
 use crate::port::{Cancellation, Exit};
+use crate::process_group::ProcessGroup;
 
-/// Leads the group, and kills it once its input closes: when we let go, and also when we are killed.
-const WARDEN: &str = "trap '' HUP INT TERM; read -r _; kill -s KILL 0";
 const POLL: Duration = Duration::from_millis(10);
 /// How long the last words of a program may take to arrive after it has ended.
 const LAST_WORDS: Duration = Duration::from_millis(200);
@@ -20,8 +19,7 @@ const MOST_OUTPUT: usize = 64 << 10;
 const MOST_UNREAD_LINES: usize = 64;
 
 pub(super) struct Process {
-    child: Child,
-    warden: Child,
+    group: ProcessGroup,
     lines: Receiver<(Stream, String)>,
     last_line: String,
 }
@@ -47,28 +45,23 @@ impl Process {
         command.stdout(forward(Stream::Output, sender.clone())?);
         command.stderr(forward(Stream::Error, sender)?);
 
-        let mut warden = Command::new("/bin/sh");
-        warden.args(["-c", WARDEN]).env_clear().stdin(Stdio::piped());
-        let mut warden = spawn_in_group(warden.stdout(Stdio::null()).stderr(Stdio::null()), 0)?;
-        let child =
-            spawn_in_group(&mut command, warden.id()).inspect_err(|_| drop(warden.wait()))?;
-        Ok(Process { child, warden, lines, last_line: String::new() })
+        Ok(Process { group: ProcessGroup::spawn(command)?, lines, last_line: String::new() })
     }
 
     /// Writes one line. A program that has stopped reading is found out by what it fails to say.
     pub(super) fn send(&mut self, message: &Json) {
-        if let Some(input) = &mut self.child.stdin {
+        if let Some(input) = &mut self.group.child.stdin {
             let _ = input.write_all(format!("{message}\n").as_bytes());
         }
     }
 
     pub(super) fn close_input(&mut self) {
-        self.child.stdin = None;
+        self.group.child.stdin = None;
     }
 
     /// Waits a moment for the next line. The end comes after every line.
     pub(super) fn poll(&mut self) -> Activity {
-        let status = self.child.try_wait().ok().flatten();
+        let status = self.group.child.try_wait().ok().flatten();
         match (self.lines.recv_timeout(status.map_or(POLL, |_| LAST_WORDS)), status) {
             (Ok((stream, line)), _) => {
                 if !line.trim().is_empty() {
@@ -117,14 +110,6 @@ impl Process {
     }
 }
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Waiting closes the warden's input.
-        let _ = self.warden.wait();
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-    }
-}
-
 /// A pipe whose lines go to `lines`.
 fn forward(stream: Stream, lines: SyncSender<(Stream, String)>) -> io::Result<PipeWriter> {
     let (reader, writer) = io::pipe()?;
@@ -138,15 +123,4 @@ fn forward(stream: Stream, lines: SyncSender<(Stream, String)>) -> io::Result<Pi
         }
     })?;
     Ok(writer)
-}
-
-/// Group 0 is a new one.
-#[cfg(unix)]
-fn spawn_in_group(command: &mut Command, group: u32) -> io::Result<Child> {
-    std::os::unix::process::CommandExt::process_group(command, group.cast_signed()).spawn()
-}
-
-#[cfg(not(unix))]
-fn spawn_in_group(_: &mut Command, _: u32) -> io::Result<Child> {
-    Err(io::ErrorKind::Unsupported.into())
 }

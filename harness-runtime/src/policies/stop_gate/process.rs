@@ -2,12 +2,14 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use harness_core::model::Gate;
+
+use crate::process_group::ProcessGroup;
 
 const POLL: Duration = Duration::from_millis(2);
 /// How long output may still arrive after the end. A daemon outside the group can hold it open for ever.
@@ -47,10 +49,8 @@ fn supervise(
     mut receive: impl FnMut(Vec<u8>),
 ) -> io::Result<Option<ExitStatus>> {
     let chunks = read_in_background(reader)?;
-    let group = Group::around(&mut command)?;
-    let mut child = command.stdin(Stdio::null()).spawn()?;
-    // It holds our own copy of the pipe's writing end.
-    drop(command);
+    command.stdin(Stdio::null());
+    let mut group = ProcessGroup::spawn(command)?;
     let mut status = None;
     while status.is_none() && Instant::now() < deadline {
         match chunks.recv_timeout(POLL) {
@@ -58,10 +58,9 @@ fn supervise(
             Err(mpsc::RecvTimeoutError::Disconnected) => thread::sleep(POLL),
             Err(mpsc::RecvTimeoutError::Timeout) => {}
         }
-        status = child.try_wait()?;
+        status = group.child.try_wait()?;
     }
     drop(group);
-    let _ = child.kill().and_then(|()| child.wait());
     let end = Instant::now() + GRACE;
     while let Some(left) = end.checked_duration_since(Instant::now())
         && let Ok(chunk) = chunks.recv_timeout(left)
@@ -80,35 +79,4 @@ fn read_in_background(mut reader: io::PipeReader) -> io::Result<Receiver<Vec<u8>
         {}
     })?;
     Ok(receiver)
-}
-
-/// A process group whose leader kills it once its input closes: on drop, and also if the hook is killed.
-struct Group(Option<Child>);
-
-impl Group {
-    #[cfg(unix)]
-    fn around(command: &mut Command) -> io::Result<Group> {
-        use std::os::unix::process::CommandExt;
-        let leader = Command::new("/bin/sh")
-            .args(["-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        command.process_group(leader.id().cast_signed());
-        Ok(Group(Some(leader)))
-    }
-
-    #[cfg(not(unix))]
-    fn around(_: &mut Command) -> io::Result<Group> {
-        Ok(Group(None))
-    }
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        // Waiting closes the leader's input first.
-        let _ = self.0.as_mut().map(Child::wait);
-    }
 }
