@@ -9,6 +9,8 @@ pub mod coordinator;
 pub mod grade;
 pub mod handover;
 pub mod isolation;
+pub mod ledger;
+pub mod measure;
 pub mod outage;
 pub mod policies;
 pub mod port;

@@ -15,6 +15,7 @@ mod role;
 mod stances;
 mod trust;
 mod uninstall;
+mod usage;
 
 use std::env;
 use std::process::ExitCode;
@@ -51,6 +52,8 @@ enum Command {
     Grade(grade::Flags),
     /// Show the hook's latest decisions, and who made each
     Explain(explain::Flags),
+    /// Show what sessions cost, and which rules they kept
+    Usage(usage::Flags),
     /// List the calls that wait for a person
     Approvals(approvals::ListFlags),
     /// Let one held call run, once
@@ -101,6 +104,7 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Role(command) => role::run(&command),
         Command::Grade(flags) => grade::run(&flags),
         Command::Explain(flags) => explain::run(&flags),
+        Command::Usage(flags) => usage::run(&flags, installation),
         Command::Approvals(flags) => approvals::list(&flags),
         Command::Approve(flags) => approvals::approve(&flags),
         Command::Reject(flags) => approvals::reject(&flags),

@@ -70,6 +70,8 @@ pub struct Reads {
     pub prompts: bool,
     /// What tools return.
     pub results: bool,
+    /// The text that any tool returns, and not only a subagent.
+    pub output: bool,
     /// Compactions.
     pub compactions: bool,
 }
@@ -85,6 +87,7 @@ impl Reads {
             replies: self.replies || other.replies,
             prompts: self.prompts || other.prompts,
             results: self.results || other.results,
+            output: self.output || other.output,
             compactions: self.compactions || other.compactions,
         }
     }
@@ -183,6 +186,7 @@ impl Test {
         let reads = Reads::of_kind(self.kind());
         match self {
             Test::Write(pattern) => Reads { content: pattern.reads_content(), ..reads },
+            Test::Result(_) => Reads { output: true, ..reads },
             Test::Builtin(builtin, _) => {
                 let reads = Reads { content: builtin.kind == EventKind::Write, ..reads };
                 builtin.noted_kinds().map(Reads::of_kind).fold(reads, Reads::union)

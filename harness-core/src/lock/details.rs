@@ -18,6 +18,8 @@ pub struct Details {
     pub variants: BTreeMap<(String, String), String>,
     /// Each role, by id.
     pub roles: BTreeMap<String, RoleDetail>,
+    /// The digest of each rule, by id. The lock file has these among its primitives.
+    pub rule_digests: BTreeMap<String, String>,
     /// The table of each variant of `cost`.
     pub costs: BTreeMap<String, CostTable>,
     /// Each runtime in force, by name.
@@ -83,6 +85,7 @@ impl Details {
             costs: cost.map(|cost| cost.costs.tables.clone()).unwrap_or_default(),
             runtimes: runtimes.collect(),
             files: BTreeMap::new(),
+            rule_digests: BTreeMap::new(),
         }
     }
 

@@ -60,12 +60,16 @@ pub fn read_details(lock: impl BufRead) -> Result<Details, Finding> {
     let mut details = Details::default();
     for (number, line) in (1..).zip(lock.lines()) {
         let line = line.map_err(|error| damaged(number, &error))?;
-        if !(line.starts_with("{\"detail\"") || line.starts_with("{\"file\"")) {
+        let wanted = [r#"{"detail""#, r#"{"file""#, r#"{"primitive":{"key":"rules/"#];
+        if !wanted.iter().any(|start| line.starts_with(start)) {
             continue;
         }
         match serde_json::from_str(&line).map_err(|error| damaged(number, &error))? {
             Record::Detail(detail) => details.absorb(detail),
             Record::File { path, digest } => drop(details.files.insert(path, digest)),
+            Record::Primitive(rule) => {
+                details.rule_digests.insert(rule.key.replacen("rules/", "", 1), rule.digest);
+            }
             _ => {}
         }
     }

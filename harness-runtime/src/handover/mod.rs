@@ -3,6 +3,7 @@
 //! It runs only what the user trusted, and never Cargo. The binary runs from a copy in the state
 //! folder, so a failed build, `cargo clean` or a new worktree leaves the last good one enforcing.
 
+mod command;
 mod copies;
 
 use std::env;
@@ -13,6 +14,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+pub use command::run_if_needed;
 pub use copies::{Located, locate};
 use harness_core::lock::Binary;
 

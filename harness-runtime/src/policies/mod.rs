@@ -12,6 +12,7 @@ mod confinement;
 mod custom;
 mod delegation;
 mod fail_closed;
+mod in_force;
 mod injection;
 mod journal;
 pub mod output_filter;
@@ -41,13 +42,18 @@ type Policy = (&'static str, fn(&Situation) -> Opinions);
 fn precedence(moment: Moment) -> &'static [Policy] {
     match moment {
         Moment::SessionStart => &[
+            ("in-force", in_force::note),
             ("client", client::check),
             ("session-stances", session_stances::tell),
             ("routing", routing::remember_workers),
             (stop_bound::GATE, stop_gate::note_start),
         ],
         Moment::SubagentStart => &[("session-stances", session_stances::tell)],
-        Moment::Prompt => &[("session-stances", session_stances::tell), ("rules", rules::judge)],
+        Moment::Prompt => &[
+            ("in-force", in_force::note),
+            ("session-stances", session_stances::tell),
+            ("rules", rules::judge),
+        ],
         Moment::BeforeTool => &[
             ("client", client::check),
             ("confinement", confinement::judge),

@@ -5,6 +5,7 @@
 
 pub mod approvals;
 pub(crate) mod gate;
+pub mod in_force;
 pub mod log;
 pub mod session;
 pub mod trust;

@@ -83,7 +83,7 @@ pub(crate) fn canonical(path: &Path) -> PathBuf {
 }
 
 /// One name for a project, whichever of its repository's worktrees `root` is in.
-fn identity(root: &Path) -> PathBuf {
+pub(crate) fn identity(root: &Path) -> PathBuf {
     let root = canonical(root);
     let worktree = root.ancestors().find(|folder| folder.join(".git").exists());
     let in_main = worktree.and_then(|worktree| {

@@ -1,0 +1,44 @@
+//! Measures past sessions: what they cost, and which rules they kept.
+//!
+//! [`scan`] runs a [`Rulebook`] over every transcript that changed and stores the outcome in the
+//! [`Ledger`](crate::ledger::Ledger). A [`History`] loads that, and the [`report`]s are drawn from it.
+//! Nothing here runs in a hook, changes a transcript or reaches the network.
+//!
+//! ```
+//! use harness_runtime::ledger::Ledger;
+//! use harness_runtime::measure::report::{Grouping, TokenReport};
+//! use harness_runtime::measure::{Calendar, History, Prices, Rulebook, Scope, Source, scan};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let (ledger, path) = (folder.path().join("ledger"), folder.path().join("session.jsonl"));
+//! # std::fs::write(&path, r#"{"type":"assistant","message":{"id":"m","usage":{"output_tokens":9}}}"#)?;
+//! let (mut ledger, scope) = (Ledger::at(&ledger)?, Scope::default());
+//! scan(&mut ledger, &[Source::sniff(&path)?], &Rulebook::default(), &scope, &mut |_| {})?;
+//!
+//! let history = History::load(&ledger, scope)?;
+//! let report = TokenReport::of(&history, &Grouping::Day, &Prices::stock(), &Calendar::local());
+//! assert_eq!(report.totals.output, Some(9));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod calendar;
+mod history;
+mod interval;
+mod judge;
+mod place;
+mod prices;
+mod reading;
+pub mod report;
+mod rulebook;
+mod scan;
+mod source;
+
+pub use calendar::Calendar;
+pub use history::{History, Scope};
+pub use interval::Rate;
+pub use judge::{Judge, Verdict};
+pub use place::repository_of;
+pub use prices::Prices;
+pub use rulebook::{Decider, MeasuredDetector, MeasuredRule, Rulebook};
+pub use scan::{Progress, Scanned, scan};
+pub use source::Source;

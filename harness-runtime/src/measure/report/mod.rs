@@ -1,0 +1,18 @@
+//! Plain figures drawn from a [`History`](super::History). An unknown figure is `None`, never 0.
+
+mod conduct;
+mod rules;
+mod sessions;
+mod spend;
+mod status;
+mod tokens;
+
+pub use conduct::{Conduct, Counts, Violation};
+pub use rules::{DetectorRow, EarlierVersion, Figures, RuleReport, RuleRow};
+pub use sessions::{Run, SessionFigures};
+pub use spend::Spend;
+pub use status::Status;
+pub use tokens::{Grouping, TokenReport, TokenRow};
+
+/// The name of the group for what is not known.
+const UNKNOWN: &str = "unknown";

@@ -1,0 +1,68 @@
+//! Finds transcripts.
+
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+use std::{fs, io};
+
+use crate::adapters;
+use crate::port::Environment;
+use crate::port::transcript::Reader;
+
+/// Deeper than any runtime keeps its files; it also ends a loop of links.
+const DEEPEST: usize = 8;
+
+/// A transcript, and who can read it.
+#[derive(Clone)]
+pub struct Source {
+    /// Its runtime's reader.
+    pub reader: &'static dyn Reader,
+    /// The file.
+    pub path: PathBuf,
+    /// Its size in bytes.
+    pub size: u64,
+    /// Nanoseconds since 1970.
+    modified: u128,
+}
+
+impl Source {
+    /// Every transcript in the folders that `environment` names, and nowhere else.
+    pub fn all(environment: &dyn Environment) -> Vec<Source> {
+        let mut sources = Vec::new();
+        for &reader in adapters::READERS {
+            for folder in reader.folders(environment) {
+                walk(reader, &folder, DEEPEST, &mut sources);
+            }
+        }
+        sources
+    }
+
+    /// One file of any runtime, which its first line tells.
+    pub fn sniff(path: &Path) -> io::Result<Source> {
+        Ok(Source::new(adapters::reader_of(path)?, path.to_owned(), &path.metadata()?))
+    }
+
+    fn new(reader: &'static dyn Reader, path: PathBuf, metadata: &fs::Metadata) -> Source {
+        let age = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Source { reader, path, size: metadata.len(), modified: age.unwrap_or_default().as_nanos() }
+    }
+
+    /// Differs once the file has changed, or another version would read it.
+    pub(super) fn stamp(&self) -> String {
+        format!("{} {} {}", self.size, self.modified, env!("CARGO_PKG_VERSION"))
+    }
+}
+
+fn walk(reader: &'static dyn Reader, folder: &Path, depth: usize, sources: &mut Vec<Source>) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        let is_plain_file = entry.file_type().is_ok_and(|kind| kind.is_file());
+        if reader.is_transcript(&path)
+            && let Ok(metadata) = if is_plain_file { entry.metadata() } else { path.metadata() }
+            && metadata.is_file()
+        {
+            sources.push(Source::new(reader, path, &metadata));
+        } else if !is_plain_file && depth > 0 {
+            walk(reader, &path, depth - 1, sources);
+        }
+    }
+}

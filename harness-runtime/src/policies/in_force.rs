@@ -1,0 +1,19 @@
+//! Notes the stances and rule versions that a session runs under, for `harness usage`.
+
+use super::Opinions;
+use crate::coordinator::situation::Situation;
+use crate::port::Moment;
+use crate::state::in_force::{self, InForce, Note};
+
+pub(super) fn note(situation: &Situation) -> Opinions {
+    // Within a session, only `harness stances --set` is looked out for.
+    if situation.hook.moment == Moment::SessionStart || !situation.record.stances.is_empty() {
+        let stances = situation.stances.iter();
+        let stances = stances.map(|(axis, choice)| (axis.to_owned(), choice.variant.clone()));
+        let rules = situation.details().map(|details| details.rule_digests.clone());
+        let in_force = InForce { stances: stances.collect(), rules: rules.unwrap_or_default() };
+        // A lost note leaves the session's stances unknown, which is no reason to trouble it.
+        let _ = in_force::write(&Note { session: situation.hook.session.clone(), in_force });
+    }
+    Ok(Vec::new())
+}

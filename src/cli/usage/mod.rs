@@ -1,0 +1,176 @@
+//! `harness usage`: scans the transcripts that changed, and reports on the ledger.
+
+mod progress;
+mod rules;
+mod table;
+mod tokens;
+mod window;
+
+use harness_core::compile::find_root;
+use harness_core::finding::suggest;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::handover;
+use harness_runtime::ledger::{Ledger, LedgerError};
+use harness_runtime::measure::report::{Conduct, Grouping};
+use harness_runtime::measure::{Calendar, History, Rulebook, Scope, Source, scan};
+use harness_runtime::port::Host;
+use harness_runtime::project::nowhere;
+
+use self::progress::Bar;
+use self::window::Window;
+use super::project;
+use super::report::{Failure, Outcome, Status, show_findings, tell};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Show how each rule was kept, in place of tokens
+    #[arg(long)]
+    rules: bool,
+    /// List the sessions and turns in which a rule or a detector was broken
+    #[arg(long, value_name = "ID", conflicts_with_all = ["by", "stance"])]
+    violations: Option<String>,
+    /// What the rows are [default: day; with --rules, rule]
+    #[arg(long, value_enum)]
+    by: Option<By>,
+    /// Group by the variants of this one stance
+    #[arg(long, value_name = "AXIS")]
+    stance: Option<String>,
+    #[command(flatten)]
+    window: Window,
+    /// Print JSON
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
+    /// Print CSV
+    #[arg(long)]
+    csv: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+enum By {
+    Day,
+    Repo,
+    Model,
+    Role,
+    Runtime,
+    Session,
+    Stance,
+    Rule,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+}
+
+/// What every report is shown with.
+struct View {
+    by: By,
+    format: Format,
+    calendar: Calendar,
+}
+
+pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
+    let view = View { by: flags.by()?, format: flags.format(), calendar: Calendar::local() };
+    let folder = project::working_folder()?;
+    let scope = flags.window.scope(&folder, &view.calendar)?;
+    let root = find_root(&folder).unwrap_or_else(nowhere);
+    let compilation = project::compile(&root, None)?;
+    let is_about_rules = flags.rules || flags.violations.is_some();
+    // A rule that does not parse would be missing from the report. Tokens do not depend on it.
+    if is_about_rules && compilation.findings.has_errors() {
+        show_findings(&root, &compilation.findings)?;
+    }
+    if let Some(axis) =
+        flags.stance.as_ref().filter(|axis| compilation.catalog.stance(axis).is_none())
+    {
+        let known = compilation.catalog.stances.iter().map(|stance| stance.id());
+        return Err(Failure::new(format!("unknown stance `{axis}`"), suggest(axis, known)));
+    }
+
+    let rulebook = Rulebook::of(&root, &compilation, installation.functions);
+    let outage = match handover::run_if_needed(&rulebook, &compilation, installation.stock) {
+        Ok(Some(status)) => return Ok(Status::Other(status)),
+        outcome => outcome.err(),
+    };
+    let (ledger, unreadable_files) = refresh(&rulebook, &scope)?;
+    let history = History::load(&ledger, scope)?;
+    let grouping = view.by.grouping(flags.stance.clone());
+    if !is_about_rules {
+        tokens::show(&view, &history, &grouping.unwrap_or(Grouping::Day), unreadable_files)?;
+        return Ok(Status::Success);
+    }
+    let conduct = Conduct::load(&ledger, &history, &rulebook)?;
+    match &flags.violations {
+        Some(id) => rules::list_violations(&view, &rulebook, &conduct, id)?,
+        None => rules::show(&view, &history, &conduct, grouping.as_ref(), outage.as_ref()),
+    }
+    Ok(Status::Success)
+}
+
+/// The user's ledger, brought up to date, and how many transcripts could not be read.
+pub(super) fn refresh(rulebook: &Rulebook, scope: &Scope) -> Result<(Ledger, usize), Failure> {
+    let (mut ledger, mut bar) = (Ledger::open()?, Bar::new());
+    ledger.absorb_hook_records()?;
+    let sources = Source::all(&Host);
+    let scanned = scan(&mut ledger, &sources, rulebook, scope, &mut |progress| bar.draw(progress));
+    drop(bar);
+    let unreadable = scanned?.unreadable;
+    for (path, cause) in &unreadable {
+        tell(format_args!("warning: cannot read {}: {cause}", path.display()));
+    }
+    Ok((ledger, unreadable.len()))
+}
+
+impl Flags {
+    fn by(&self) -> Result<By, Failure> {
+        let default = if self.rules { By::Rule } else { By::Day };
+        let by = self.by.unwrap_or(if self.stance.is_some() { By::Stance } else { default });
+        let (message, help) = match by {
+            _ if self.stance.is_some() && by != By::Stance => {
+                ("`--stance` goes with `--by stance`", "leave out one of the two")
+            }
+            By::Rule if !self.rules => ("tokens cannot be split by rule", "add `--rules`"),
+            By::Day | By::Model | By::Role if self.rules => (
+                "rules are measured over whole sessions",
+                "use `--by rule`, `repo`, `runtime`, `session` or `stance`",
+            ),
+            _ => return Ok(by),
+        };
+        Err(Failure::new(message, help))
+    }
+
+    fn format(&self) -> Format {
+        match (self.json, self.csv) {
+            (true, _) => Format::Json,
+            (_, true) => Format::Csv,
+            _ => Format::Table,
+        }
+    }
+}
+
+impl By {
+    fn grouping(self, axis: Option<String>) -> Option<Grouping> {
+        Some(match self {
+            By::Day => Grouping::Day,
+            By::Repo => Grouping::Repository,
+            By::Model => Grouping::Model,
+            By::Role => Grouping::Role,
+            By::Runtime => Grouping::Runtime,
+            By::Session => Grouping::Session,
+            By::Stance => Grouping::Stance(axis),
+            By::Rule => return None,
+        })
+    }
+
+    fn word(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+impl From<LedgerError> for Failure {
+    fn from(error: LedgerError) -> Failure {
+        Failure::Message(error.to_string())
+    }
+}

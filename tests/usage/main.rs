@@ -1,0 +1,12 @@
+//! `harness usage`, from transcripts in a throw-away home to the figures that it prints.
+
+#![cfg(feature = "runtime")]
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod ledger;
+mod readers;
+mod rules;
+#[path = "../support/mod.rs"]
+mod support;
+mod tokens;
+mod transcripts;
