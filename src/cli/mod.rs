@@ -1,6 +1,7 @@
 //! The command line. Each command parses its flags, calls a library and prints; none decides anything.
 
 mod approvals;
+mod backtest;
 mod catalog;
 mod explain;
 mod filter_output;
@@ -16,6 +17,7 @@ mod stances;
 mod trust;
 mod uninstall;
 mod usage;
+mod validity;
 
 use std::env;
 use std::process::ExitCode;
@@ -54,6 +56,10 @@ enum Command {
     Explain(explain::Flags),
     /// Show what sessions cost, and which rules they kept
     Usage(usage::Flags),
+    /// Show what a rule would have flagged or blocked in past sessions
+    Backtest(backtest::Flags),
+    /// Score detectors against a labelled corpus
+    Validity(validity::Flags),
     /// List the calls that wait for a person
     Approvals(approvals::ListFlags),
     /// Let one held call run, once
@@ -105,6 +111,8 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Grade(flags) => grade::run(&flags),
         Command::Explain(flags) => explain::run(&flags),
         Command::Usage(flags) => usage::run(&flags, installation),
+        Command::Backtest(flags) => backtest::run(&flags, installation),
+        Command::Validity(flags) => validity::run(&flags, installation),
         Command::Approvals(flags) => approvals::list(&flags),
         Command::Approve(flags) => approvals::approve(&flags),
         Command::Reject(flags) => approvals::reject(&flags),

@@ -4,8 +4,11 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use harness_core::compile::{Compilation, Request, find_root};
-use harness_core::finding::Findings;
+use harness_core::finding::{Findings, Lint};
 use harness_core::install::OnConflict;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::handover;
+use harness_runtime::measure::Rulebook;
 
 use super::report::{Failure, Status, show_findings};
 
@@ -33,4 +36,24 @@ pub(super) fn compile(root: &Path, plan: Option<OnConflict>) -> Result<Compilati
             findings.push(finding);
             show_findings(root, &findings).err().unwrap_or(Failure::Reported(Status::Findings))
         })
+}
+
+/// Compiles a project whose detectors are being tried out, and so may still fail their examples.
+pub(super) fn compile_draft(root: &Path) -> Result<Compilation, Failure> {
+    let compilation = compile(root, None)?;
+    let findings = &compilation.findings;
+    let is_usable = findings.iter().all(|it| !it.is_error() || it.lint == Lint::FailingExample);
+    let shown = if findings.has_errors() { show_findings(root, findings) } else { Ok(()) };
+    if is_usable { Ok(compilation) } else { shown.map(|()| compilation) }
+}
+
+/// How the project's binary ended, if it had to run this command because `rulebook` needs its code.
+pub(super) fn hand_over(
+    rulebook: &Rulebook,
+    compilation: &Compilation,
+    installation: Installation,
+) -> Result<Option<Status>, Failure> {
+    let status = handover::run_if_needed(rulebook, compilation, installation.stock)
+        .map_err(|outage| Failure::Message(format!("cannot run a Rust detector: {outage}")))?;
+    Ok(status.map(Status::Other))
 }

@@ -14,13 +14,14 @@ pub(super) struct CommandPattern {
     flags: Vec<Flag>,
     without_flags: Vec<Flag>,
     argument: Option<Regexes>,
+    operands: Option<usize>,
     env: Option<Globs>,
     captured: Option<bool>,
 }
 
 impl CommandPattern {
-    pub(super) const KEYS: [&'static str; 6] =
-        ["shell", "flags", "without_flags", "argument", "env", "captured"];
+    pub(super) const KEYS: [&'static str; 7] =
+        ["shell", "flags", "without_flags", "argument", "operands", "env", "captured"];
 
     pub(super) fn read(table: &mut Table) -> CommandPattern {
         let read_flags = |node| each(node, Flag::read);
@@ -33,6 +34,7 @@ impl CommandPattern {
             flags: table.optional("flags", read_flags).unwrap_or_default(),
             without_flags: table.optional("without_flags", read_flags).unwrap_or_default(),
             argument: table.optional("argument", Regexes::read),
+            operands: table.optional("operands", Node::count),
             env: table.optional("env", Globs::read).map(|globs| globs.map(with_any_value)),
             captured: table.optional("captured", Node::boolean),
         };
@@ -63,6 +65,7 @@ impl CommandPattern {
         };
         (self.flags.is_empty() || self.flags.iter().any(is_given))
             && !self.without_flags.iter().any(is_given)
+            && self.operands.is_none_or(|count| count == command.operands().count())
             && self.captured.is_none_or(|captured| captured == command.is_output_captured())
             && self.env.as_ref().is_none_or(|globs| {
                 command

@@ -91,7 +91,8 @@ impl Detector {
         }
     }
 
-    fn fires_on(&self, example: &Example) -> bool {
+    /// Whether any of the example's events is a violation.
+    pub fn fires_on(&self, example: &Example) -> bool {
         let mut memory = Memory::default();
         example.events().iter().any(|event| self.violation.observe(event, &mut memory))
     }

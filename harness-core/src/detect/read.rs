@@ -15,11 +15,12 @@ use crate::finding::{Finding, Findings, quoted_list};
 
 const DEEPEST: usize = 8;
 
-const KEYS: [&str; 25] = [
+const KEYS: [&str; 26] = [
     "shell",
     "flags",
     "without_flags",
     "argument",
+    "operands",
     "env",
     "captured",
     "path",

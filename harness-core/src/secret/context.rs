@@ -70,7 +70,10 @@ fn bearer_token(text: &str, word_end: usize) -> Option<Secret> {
     }
     let range = value_at(text, start);
     let value = &text[range.clone()];
-    (value.len() >= 20 && is_real(value)).then_some(Secret { range, kind: "a bearer token" })
+    // The scheme vouches for an unbroken token as an issuer's prefix does, whatever letters are in it.
+    let is_token = is_real(value) || (is_long_mix(value) && pieces(value).count() == 1);
+    (value.len() >= 20 && is_token && !is_placeholder(value))
+        .then_some(Secret { range, kind: "a bearer token" })
 }
 
 /// The password of `scheme://user:password@host`, unless the host is local or made up.
@@ -123,9 +126,11 @@ fn is_aws_secret(value: &str) -> bool {
 
 /// With no prefix to vouch for it, a value must itself look like no word or variable.
 fn is_real(value: &str) -> bool {
-    let is_long_mix =
-        |piece: &str| piece.len() >= 20 && piece.bytes().filter(u8::is_ascii_digit).count() >= 4;
     (looks_random(value) || pieces(value).any(is_long_mix)) && !is_made_up(value)
+}
+
+fn is_long_mix(piece: &str) -> bool {
+    piece.len() >= 20 && piece.bytes().filter(u8::is_ascii_digit).count() >= 4
 }
 
 fn is_made_up(value: &str) -> bool {

@@ -76,6 +76,16 @@ impl Ledger {
         }
     }
 
+    /// An empty ledger that never reaches the disk.
+    pub(crate) fn in_memory() -> Result<Ledger, LedgerError> {
+        let path = PathBuf::from(":memory:");
+        let connection = Connection::open_in_memory()
+            .map_err(|cause| LedgerError::Database(path.clone(), cause))?;
+        let mut ledger = Ledger { connection, path };
+        ledger.write(|transaction| transaction.execute_batch(include_str!("schema.sql")))?;
+        Ok(ledger)
+    }
+
     fn read<T>(
         &self,
         query: impl FnOnce(&Connection) -> rusqlite::Result<T>,

@@ -21,6 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod backtest;
 mod calendar;
 mod history;
 mod interval;
@@ -32,13 +33,15 @@ pub mod report;
 mod rulebook;
 mod scan;
 mod source;
+pub mod validity;
 
+pub use backtest::{Backtest, Hit};
 pub use calendar::Calendar;
 pub use history::{History, Scope};
 pub use interval::Rate;
 pub use judge::{Judge, Verdict};
 pub use place::repository_of;
 pub use prices::Prices;
-pub use rulebook::{Decider, MeasuredDetector, MeasuredRule, Rulebook};
+pub use rulebook::{Decider, MeasuredDetector, MeasuredRule, Rulebook, Unselectable};
 pub use scan::{Progress, Scanned, scan};
 pub use source::Source;

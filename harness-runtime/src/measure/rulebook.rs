@@ -8,6 +8,7 @@ use harness_core::compile::Compilation;
 use harness_core::detect::Detector;
 use harness_core::document::Node;
 use harness_core::event::Event;
+use harness_core::finding::suggest;
 use harness_core::model::{Condition, DetectorUse, Enforce, Logic, Measure, Primitive, Rule};
 use harness_core::text::digest;
 
@@ -70,6 +71,15 @@ pub enum Decider {
     Missing(String),
 }
 
+/// Why a name stands for nothing that can be run.
+#[derive(Debug)]
+pub struct Unselectable {
+    /// What is wrong.
+    pub message: String,
+    /// What to do next.
+    pub help: String,
+}
+
 impl Rulebook {
     /// The rulebook of the project at `root`, as a binary that holds `functions` can run it.
     pub fn of(root: &Path, compilation: &Compilation, functions: &[Function]) -> Rulebook {
@@ -101,6 +111,45 @@ impl Rulebook {
             tokens: rule.text.text().chars().count().div_ceil(CHARACTERS_PER_TOKEN),
         });
         Rulebook { root: root.to_owned(), rules: rules.collect(), detectors }
+    }
+
+    /// The rulebook of the one rule called `name`, or else of that detector, used by a rule or not.
+    ///
+    /// A leading `rules/` or `detectors/` says which is meant.
+    pub fn select(
+        root: &Path,
+        compilation: &Compilation,
+        functions: &[Function],
+        name: &str,
+    ) -> Result<Rulebook, Unselectable> {
+        let [rule, detector] =
+            ["rules/", "detectors/"].map(|folder| name.strip_prefix(folder).unwrap_or(name));
+        let mut rulebook = Rulebook::of(root, compilation, functions);
+        rulebook.rules.retain(|each| each.id == rule);
+        rulebook.detectors.retain(|each| each.rule.as_deref() == Some(rule));
+        if rulebook.detectors.is_empty() {
+            rulebook
+                .detectors
+                .extend(Builder { root, compilation, functions }.named(detector, None));
+        }
+        if !rulebook.detectors.is_empty() {
+            return Ok(rulebook);
+        }
+        let catalog = &compilation.catalog;
+        let known = catalog
+            .rules
+            .iter()
+            .map(Primitive::id)
+            .chain(catalog.detectors.iter().map(Primitive::id));
+        let (message, help) = if rulebook.rules.is_empty() {
+            (format!("unknown rule or detector `{name}`"), suggest(name, known))
+        } else {
+            (
+                format!("the rule `{rule}` has no detector"),
+                "give it one in place of `opt_out`".into(),
+            )
+        };
+        Err(Unselectable { message, help })
     }
 
     /// The functions that its detectors need and this binary lacks.

@@ -1,20 +1,21 @@
 //! `harness usage`: scans the transcripts that changed, and reports on the ledger.
 
-mod progress;
+pub(super) mod progress;
 mod rules;
 mod table;
 mod tokens;
-mod window;
+pub(super) mod window;
 
 use harness_core::compile::find_root;
 use harness_core::finding::suggest;
 use harness_runtime::coordinator::Installation;
 use harness_runtime::handover;
 use harness_runtime::ledger::{Ledger, LedgerError};
-use harness_runtime::measure::report::{Conduct, Grouping};
+use harness_runtime::measure::report::{AutonomyCounts, Conduct, Grouping};
 use harness_runtime::measure::{Calendar, History, Rulebook, Scope, Source, scan};
 use harness_runtime::port::Host;
 use harness_runtime::project::nowhere;
+use harness_runtime::state::log;
 
 use self::progress::Bar;
 use self::window::Window;
@@ -104,7 +105,10 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let conduct = Conduct::load(&ledger, &history, &rulebook)?;
     match &flags.violations {
         Some(id) => rules::list_violations(&view, &rulebook, &conduct, id)?,
-        None => rules::show(&view, &history, &conduct, grouping.as_ref(), outage.as_ref()),
+        None => {
+            let autonomy = AutonomyCounts::of(&log::entries()?, &history.scope);
+            rules::show(&view, &history, &conduct, &autonomy, grouping.as_ref(), outage.as_ref());
+        }
     }
     Ok(Status::Success)
 }

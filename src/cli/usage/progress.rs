@@ -12,21 +12,21 @@ const WIDTH: u64 = 30;
 const CLEAR: &str = "\r\x1b[K";
 
 /// Erases itself when dropped.
-pub(super) struct Bar {
+pub(in crate::cli) struct Bar {
     /// When to draw next; `None` off a terminal.
     due: Option<Instant>,
     is_drawn: bool,
 }
 
 impl Bar {
-    pub(super) fn new() -> Bar {
+    pub(in crate::cli) fn new() -> Bar {
         Bar {
             due: io::stderr().is_terminal().then(|| Instant::now() + FIRST_AFTER),
             is_drawn: false,
         }
     }
 
-    pub(super) fn draw(&mut self, Progress { done, total }: Progress) {
+    pub(in crate::cli) fn draw(&mut self, Progress { done, total }: Progress) {
         if self.due.is_none_or(|due| Instant::now() < due) {
             return;
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use harness_core::finding::suggest;
 use harness_runtime::measure::report::{
-    Conduct, DetectorRow, Figures, Grouping, RuleReport, Status,
+    AutonomyCounts, Conduct, DetectorRow, Figures, Grouping, RuleReport, Status,
 };
 use harness_runtime::measure::{History, Rulebook};
 use harness_runtime::outage::Outage;
@@ -21,6 +21,7 @@ pub(super) fn show(
     view: &View,
     history: &History,
     conduct: &Conduct,
+    autonomy: &AutonomyCounts,
     grouping: Option<&Grouping>,
     outage: Option<&Outage>,
 ) {
@@ -34,6 +35,7 @@ pub(super) fn show(
         (Format::Json, groups) => {
             let mut object = view.framed(&history.scope, json!(whole));
             object["unreadable_lines"] = json!(history.unreadable_lines());
+            object["autonomy"] = json!(autonomy);
             if let Some(groups) = groups {
                 let group = |(key, report)| {
                     let mut group = json!(report);
@@ -50,6 +52,7 @@ pub(super) fn show(
         (Format::Table, None) => {
             print(view.heading(&history.scope));
             print_report(&whole);
+            print_autonomy(autonomy);
             print_notes(&whole);
         }
         (Format::Table, Some(groups)) => {
@@ -58,6 +61,7 @@ pub(super) fn show(
                 print(format_args!("\n{key}: {}", counted(report.sessions, "session")));
                 print_report(report);
             }
+            print_autonomy(autonomy);
             print_notes(&whole);
         }
     }
@@ -145,6 +149,15 @@ fn print_report(report: &RuleReport) {
     }
     let header = ["rule"].into_iter().chain(COUNTS).chain(["rate (95%)", "status"]);
     print_aligned(&Vec::from_iter(header), &rows);
+}
+
+fn print_autonomy(counts: &AutonomyCounts) {
+    let AutonomyCounts { asked_by_grade, denied_by_grade, confirmed_irreversible } = counts;
+    if *counts != AutonomyCounts::default() {
+        print(format_args!(
+            "\nautonomy: {asked_by_grade} asked by grade, {denied_by_grade} denied by grade, {confirmed_irreversible} confirmed irreversible"
+        ));
+    }
 }
 
 fn print_notes(report: &RuleReport) {

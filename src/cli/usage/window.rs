@@ -49,35 +49,38 @@ impl Window {
 }
 
 impl View {
-    /// The line above a table.
     pub(super) fn heading(&self, scope: &Scope) -> String {
-        let place = scope.repository.as_ref().map(|folder| folder.display().to_string());
-        let dates = match self.dates(scope) {
-            [Some(first), Some(last)] => format!("{first} to {last}"),
-            [Some(first), None] => format!("since {first}"),
-            [None, Some(last)] => format!("until {last}"),
-            [None, None] => "every date".to_owned(),
-        };
-        format!(
-            "{}, {dates} ({})\n",
-            place.as_deref().unwrap_or("every repository"),
-            self.calendar.name()
-        )
+        heading(scope, &self.calendar)
     }
 
-    /// A report's object, with the fields that say what it covers.
     pub(super) fn framed(&self, scope: &Scope, mut report: Json) -> Json {
-        let [since, until] = self.dates(scope);
         report["by"] = json!(self.by.word());
-        report["repository"] =
-            json!(scope.repository.as_ref().map(|folder| folder.to_string_lossy()));
-        report["since"] = json!(since);
-        report["until"] = json!(until);
-        report["time_zone"] = json!(self.calendar.name());
-        report
+        framed(scope, &self.calendar, report)
     }
+}
 
-    fn dates(&self, scope: &Scope) -> [Option<String>; 2] {
-        [scope.since, scope.until.map(|end| end - 1)].map(|time| self.calendar.date(time?))
-    }
+/// The line above a table.
+pub(in crate::cli) fn heading(scope: &Scope, calendar: &Calendar) -> String {
+    let place = scope.repository.as_ref().map(|folder| folder.display().to_string());
+    let dates = match dates(scope, calendar) {
+        [Some(first), Some(last)] => format!("{first} to {last}"),
+        [Some(first), None] => format!("since {first}"),
+        [None, Some(last)] => format!("until {last}"),
+        [None, None] => "every date".to_owned(),
+    };
+    format!("{}, {dates} ({})\n", place.as_deref().unwrap_or("every repository"), calendar.name())
+}
+
+/// A report's object, with the fields that say what it covers.
+pub(in crate::cli) fn framed(scope: &Scope, calendar: &Calendar, mut report: Json) -> Json {
+    let [since, until] = dates(scope, calendar);
+    report["repository"] = json!(scope.repository.as_ref().map(|folder| folder.to_string_lossy()));
+    report["since"] = json!(since);
+    report["until"] = json!(until);
+    report["time_zone"] = json!(calendar.name());
+    report
+}
+
+fn dates(scope: &Scope, calendar: &Calendar) -> [Option<String>; 2] {
+    [scope.since, scope.until.map(|end| end - 1)].map(|time| calendar.date(time?))
 }

@@ -14,7 +14,13 @@ pub(super) const MESSAGE: Builtin = Builtin {
 
 pub(super) const UNCONVENTIONAL_SUBJECT: Builtin = Builtin {
     name: "unconventional-subject",
-    test: |event, _| any_message(event, |_, message| is_unconventional(message)),
+    test: |event, _| any_message(event, |_, message| lacks_type(message, |it| TYPES.contains(&it))),
+    ..MESSAGE
+};
+
+pub(super) const UNTYPED_SUBJECT: Builtin = Builtin {
+    name: "untyped-subject",
+    test: |event, _| any_message(event, |_, message| lacks_type(message, is_word)),
     ..MESSAGE
 };
 
@@ -63,7 +69,7 @@ fn message(command: &Command) -> Option<String> {
     command.input_text().filter(|_| reads_input).map(str::to_owned)
 }
 
-fn is_unconventional(message: &str) -> Verdict {
+fn lacks_type(message: &str, is_type: fn(&str) -> bool) -> Verdict {
     let subject = message.trim_start().lines().next().unwrap_or_default();
     let (head, text) = subject.split_once(": ").unwrap_or((subject, ""));
     let head = head.strip_suffix('!').unwrap_or(head);
@@ -71,7 +77,7 @@ fn is_unconventional(message: &str) -> Verdict {
         Some((kind, scope)) if !scope.is_empty() => kind,
         _ => head,
     };
-    if TYPES.contains(&kind) && !text.trim().is_empty() {
+    if is_type(kind) && !text.trim().is_empty() {
         Verdict::No
     } else if kind.starts_with(['$', '`']) {
         // An expansion that only running the line would fill in.
@@ -79,6 +85,11 @@ fn is_unconventional(message: &str) -> Verdict {
     } else {
         Verdict::Yes
     }
+}
+
+fn is_word(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.chars().all(|it| it.is_alphanumeric() || it == '-')
 }
 
 fn lacks_co_author(command: &Command, message: &str) -> Verdict {

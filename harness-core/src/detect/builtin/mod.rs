@@ -17,10 +17,11 @@ use crate::event::Event;
 use crate::finding::{Finding, suggest};
 use crate::shell::Command;
 
-static BUILTINS: [Builtin; 10] = [
+static BUILTINS: [Builtin; 11] = [
     brief::WORD_CAP,
     commit::MESSAGE,
     commit::UNCONVENTIONAL_SUBJECT,
+    commit::UNTYPED_SUBJECT,
     commit::NO_CO_AUTHOR,
     credential::SECRET_TEXT,
     credential::SECRET_FILE_STAGED,

@@ -1,5 +1,6 @@
 //! Plain figures drawn from a [`History`](super::History). An unknown figure is `None`, never 0.
 
+mod autonomy;
 mod conduct;
 mod rules;
 mod sessions;
@@ -7,6 +8,7 @@ mod spend;
 mod status;
 mod tokens;
 
+pub use autonomy::AutonomyCounts;
 pub use conduct::{Conduct, Counts, Violation};
 pub use rules::{DetectorRow, EarlierVersion, Figures, RuleReport, RuleRow};
 pub use sessions::{Run, SessionFigures};

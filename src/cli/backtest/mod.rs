@@ -1,0 +1,75 @@
+//! `harness backtest`: what a rule, as its sources now have it, would have done in past sessions.
+
+mod example;
+mod false_hit;
+mod hits;
+
+use harness_core::compile::find_root;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::measure::{Backtest, Calendar, Rulebook, Scope, Source};
+use harness_runtime::port::Host;
+use harness_runtime::project::nowhere;
+
+use super::project;
+use super::report::{Failure, Outcome, Status, counted, tell};
+use super::usage::progress::Bar;
+use super::usage::window::Window;
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// The id of a rule or of a detector
+    rule: String,
+    #[command(flatten)]
+    window: Window,
+    /// List this many of the latest hits [default: 20; with --json, all]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Add the hit with this id to the detector's `quiet` examples
+    #[arg(long, value_name = "HIT", conflicts_with_all = ["json", "limit"])]
+    false_hit: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
+    let (folder, calendar) = (project::working_folder()?, Calendar::local());
+    let root = find_root(&folder).unwrap_or_else(nowhere);
+    let compilation = project::compile_draft(&root)?;
+    let rulebook = Rulebook::select(&root, &compilation, installation.functions, &flags.rule)
+        .map_err(|refusal| Failure::new(refusal.message, refusal.help))?;
+    if let Some(status) = project::hand_over(&rulebook, &compilation, installation)? {
+        return Ok(status);
+    }
+    match &flags.false_hit {
+        // An id finds its hit whichever dates and repositories listed it.
+        Some(id) => {
+            let backtest = backtest(&rulebook, Scope::default())?;
+            let hit = backtest.hits.iter().find(|hit| hit.id == *id).ok_or_else(|| {
+                let help = format!("`harness backtest {}` lists its hits", flags.rule);
+                Failure::new(format!("`{}` has no hit `{id}`", flags.rule), help)
+            })?;
+            false_hit::record(&root, &compilation.catalog, hit)?;
+        }
+        None => {
+            let scope = flags.window.scope(&folder, &calendar)?;
+            let backtest = backtest(&rulebook, scope.clone())?;
+            hits::Listing { flags, rulebook: &rulebook, backtest, scope, calendar }.show();
+        }
+    }
+    Ok(Status::Success)
+}
+
+fn backtest(rulebook: &Rulebook, scope: Scope) -> Result<Backtest<'_>, Failure> {
+    let mut bar = Bar::new();
+    let backtest = Backtest::run(&Source::all(&Host), rulebook, scope, &mut |it| bar.draw(it))?;
+    drop(bar);
+    for (path, cause) in &backtest.unreadable {
+        tell(format_args!("warning: cannot read {}: {cause}", path.display()));
+    }
+    if backtest.failed > 0 {
+        let transcripts = counted(backtest.failed, "transcript");
+        tell(format_args!("warning: a detector panicked on {transcripts}, so hits may be missing"));
+    }
+    Ok(backtest)
+}

@@ -1,0 +1,76 @@
+//! What a backtest counts and shows.
+
+use serde_json::json;
+
+use crate::support::{NO_FORCE_PUSH, Sandbox, snapshot};
+use crate::{RULE, project_with, shell, transcript};
+
+#[test]
+fn a_rule_that_was_never_generated_is_counted_and_nothing_is_written() {
+    let sandbox = project_with(&format!("{NO_FORCE_PUSH}opportunity = {{ shell = 'git push' }}"));
+    sandbox.session("a", &["git push", "ls", "git push -f", "git push"].map(shell));
+    sandbox.session("b", &[shell("git push")]);
+    let before = [snapshot(&sandbox.root), snapshot(&sandbox.home)];
+
+    let report = sandbox.backtest("no-force-push");
+    let figures = ["sessions", "sessions_hit", "violations", "opportunities"].map(|it| &report[it]);
+    assert_eq!(figures, [2, 1, 1, 4]);
+    assert_eq!(report["rate"]["value"], 0.25);
+    let hit = ["session", "turn", "outcome", "event"].map(|field| &report["hits"][0][field]);
+    assert_eq!(json!(hit), json!(["a", 3, "blocked", "git push -f"]));
+    sandbox.run("backtest no-force-push --all").expect(0).says("25.0% of 4").says("1 blocked");
+    assert_eq!([snapshot(&sandbox.root), snapshot(&sandbox.home)], before);
+}
+
+#[test]
+fn the_outcome_follows_enforce() {
+    let sandbox = Sandbox::new("");
+    sandbox.session("a", &[shell("git push -f")]);
+    for (line, outcome) in
+        [("enforce = 'ask'", "asked"), ("enforce = 'warn'", "warned"), ("", "flagged")]
+    {
+        sandbox.write(RULE, NO_FORCE_PUSH.replace("enforce = \"deny\"", line));
+        assert_eq!(sandbox.backtest("no-force-push")["outcomes"], json!({ outcome: 1 }));
+    }
+}
+
+#[test]
+fn a_hit_that_a_fork_repeats_or_two_detectors_find_counts_once() {
+    let sandbox = Sandbox::new("");
+    let calls = [shell("cat a.rs; find ."), shell("cat b.rs")];
+    sandbox.session("a", &calls[..1]).keep("fork", &transcript("fork", "a", &sandbox.root, &calls));
+    assert_eq!(sandbox.backtest("transcript-hygiene")["violations"], 2);
+    assert_eq!(sandbox.backtest("unfiltered-find")["violations"], 1);
+}
+
+#[test]
+fn other_repositories_and_dates_are_left_out() {
+    let (sandbox, calls) = (project_with(NO_FORCE_PUSH), [shell("git push -f")]);
+    sandbox.session("a", &calls).keep("b", &transcript("b", "b", &sandbox.home, &calls));
+    for (flags, hits) in [("--all", 2), ("--since 2026-03-01", 1), ("--until 2026-03-01", 0)] {
+        let report =
+            sandbox.run(&format!("backtest no-force-push --json {flags}")).expect(0).json();
+        assert_eq!(report["violations"], hits, "{flags}");
+    }
+}
+
+#[test]
+fn an_event_is_masked_before_it_is_cut_and_cannot_steer_the_terminal() {
+    let sandbox = project_with(NO_FORCE_PUSH);
+    let token = concat!("gh", "p_Zk3vQ8mT1xLr7Yb2Nc5Hd9Fg4Js6Wa0PeUo1");
+    let line = format!("git push -f '\x1b[2J' {} {token} {} end", "a".repeat(45), "b".repeat(500));
+    sandbox.session("a", &[shell(&line)]);
+    for flags in ["", "--json"] {
+        let run = sandbox.run(&format!("backtest no-force-push --all {flags}"));
+        run.expect(0).says("[secret]").never_says("Zk3v").never_says("b end").never_says("\x1b");
+    }
+}
+
+#[test]
+fn what_cannot_be_run_is_refused_with_the_reason() {
+    let sandbox = project_with(NO_FORCE_PUSH);
+    sandbox.run("backtest no-forse-push").expect(2).says("did you mean `no-force-push`?");
+    sandbox.write(RULE, "text = 'Be kind.'\nopt_out = 'no event shows it'");
+    sandbox.run("backtest no-force-push").expect(2).says("has no detector");
+    sandbox.write(RULE, "text = ").run("backtest no-force-push").expect(1).says("invalid-syntax");
+}
