@@ -6,6 +6,7 @@
 
 pub mod adapters;
 pub mod coordinator;
+pub mod experiments;
 pub mod grade;
 pub mod handover;
 pub mod isolation;

@@ -5,6 +5,7 @@
 
 mod budget;
 mod constraints;
+mod experiments;
 mod references;
 mod text;
 
@@ -13,6 +14,7 @@ use std::path::Path;
 pub use budget::Budget;
 pub use constraints::check_constraints;
 pub(crate) use text::check_config_texts;
+pub(crate) use experiments::check_experiments;
 
 use crate::finding::Findings;
 use crate::model::{Catalog, DetectorUse, Logic};

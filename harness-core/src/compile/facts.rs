@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::finding::{Findings, Lint, Span};
-use crate::lock::{Binary, Check, Facts, Triggered};
+use crate::lock::{Binary, Check, Experiment, Facts, Triggered};
 use crate::model::{Catalog, Config};
 use crate::parse::rust::Scan;
 use crate::render::Runtime;
@@ -26,7 +26,15 @@ pub(super) fn facts(
     });
     Facts {
         stances: axes(catalog),
-        guards_shell: guards.iter().any(Triggered::can_stop_a_command),
+        guards_shell: guards
+            .iter()
+            .filter(|triggered| !config.varies_rule(&triggered.guard.rule))
+            .any(Triggered::can_stop_a_command),
+        experiments: config
+            .experiments
+            .iter()
+            .map(|declared| Experiment::of(declared, guards, catalog, stances))
+            .collect(),
         rendered: stances
             .iter()
             .map(|(axis, choice)| (axis.to_owned(), choice.variant.clone()))

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use installer::from_git as install_from_git;
 pub(crate) use installer::{from_path as install_from_path, install_command};
 
-use crate::check::{Budget, check, check_config_texts};
+use crate::check::{Budget, check, check_config_texts, check_experiments};
 use crate::document::{Node, Value};
 use crate::finding::{Finding, Findings, Lint, Span};
 use crate::install::{Action, Change, OnConflict, Plan};
@@ -104,6 +104,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
         gather::gather(root, stock, &config, &packs, findings);
     let stances = resolve(&catalog, &config, findings);
     check(root, &catalog, &stances, findings);
+    check_experiments(&config, &catalog, findings);
     let templates = Templates::load(root, stock, &config, findings);
     let are_scopes_kept = templates.runtimes.iter().all(Runtime::keeps_scopes);
     let budget = Budget::check(&catalog, config.caps, &written, are_scopes_kept, findings);
@@ -131,7 +132,10 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     let lock = Lock {
         guards,
         facts: facts.clone(),
-        details: Details::of(&catalog, &templates.runtimes),
+        details: Details {
+            arm_texts: lock::arm_texts(&config, &catalog, &stances),
+            ..Details::of(&catalog, &templates.runtimes)
+        },
         primitives: list(&catalog),
         packs: packs.clone(),
         losses: losses.clone(),

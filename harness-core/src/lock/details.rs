@@ -5,6 +5,7 @@ use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
+use super::ArmTexts;
 use crate::document::Keyword;
 use crate::event::path::matches_glob;
 use crate::model::{Authority, Catalog, Class, CostTable, Effort, Origin, Primitive, Role};
@@ -16,6 +17,8 @@ use crate::render::Runtime;
 pub struct Details {
     /// The text of each variant, by stance and variant.
     pub variants: BTreeMap<(String, String), String>,
+    /// What the arms of experiments are told, besides a variant.
+    pub arm_texts: ArmTexts,
     /// Each role, by id.
     pub roles: BTreeMap<String, RoleDetail>,
     /// The digest of each rule, by id. The lock file has these among its primitives.
@@ -60,6 +63,7 @@ pub struct RuntimeDetail {
 #[serde(tag = "of", rename_all = "lowercase")]
 pub(super) enum Detail {
     Variant { stance: String, id: String, text: String },
+    Arm { experiment: String, id: String, text: String },
     Role { id: String, role: RoleDetail },
     Cost { id: String, table: CostTable },
     Runtime { id: String, runtime: RuntimeDetail },
@@ -81,6 +85,7 @@ impl Details {
             runtimes.iter().map(|runtime| (runtime.name.clone(), RuntimeDetail::of(runtime)));
         Details {
             variants: variants.collect(),
+            arm_texts: ArmTexts::new(),
             roles: roles.collect(),
             costs: cost.map(|cost| cost.costs.tables.clone()).unwrap_or_default(),
             runtimes: runtimes.collect(),
@@ -95,7 +100,9 @@ impl Details {
             id,
             text,
         });
+        let arms = self.arm_texts.into_iter();
         variants
+            .chain(arms.map(|((experiment, id), text)| Detail::Arm { experiment, id, text }))
             .chain(self.roles.into_iter().map(|(id, role)| Detail::Role { id, role }))
             .chain(self.costs.into_iter().map(|(id, table)| Detail::Cost { id, table }))
             .chain(self.runtimes.into_iter().map(|(id, runtime)| Detail::Runtime { id, runtime }))
@@ -104,6 +111,9 @@ impl Details {
     pub(super) fn absorb(&mut self, detail: Detail) {
         match detail {
             Detail::Variant { stance, id, text } => drop(self.variants.insert((stance, id), text)),
+            Detail::Arm { experiment, id, text } => {
+                drop(self.arm_texts.insert((experiment, id), text))
+            }
             Detail::Role { id, role } => drop(self.roles.insert(id, role)),
             Detail::Cost { id, table } => drop(self.costs.insert(id, table)),
             Detail::Runtime { id, runtime } => drop(self.runtimes.insert(id, runtime)),

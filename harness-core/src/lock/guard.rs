@@ -80,6 +80,7 @@ impl Registration {
             || enforced_stances.any(|axis| catalog.stance(axis).is_some())
             || catalog.roles.iter().any(|role| role.authority != Authority::WorkspaceWrite)
             || config.gate.is_some()
+            || !config.experiments.is_empty()
             || config.filters_output;
         has_work.then(|| Registration {
             compaction: guards.iter().any(|guard| guard.reads.compactions),

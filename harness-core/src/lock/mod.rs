@@ -4,6 +4,7 @@
 //! a guard without parsing it. These types are the stored format; the model never is.
 
 mod details;
+mod experiment;
 mod guard;
 mod pack;
 mod reader;
@@ -14,6 +15,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 pub use details::{Details, RoleDetail, RuntimeDetail};
+pub(crate) use experiment::arm_texts;
+pub use experiment::{ArmTexts, Experiment};
 pub use guard::{Check, Guard, Registration};
 pub(crate) use guard::{Triggered, guards};
 pub use pack::Pack;
@@ -45,7 +48,7 @@ pub struct Lock {
 pub struct Facts {
     /// The choices that the stances offer.
     pub stances: Axes,
-    /// Whether a guard that can stop a call looks at shell commands.
+    /// Whether a guard that can stop a call, and is under no experiment, looks at shell commands.
     pub guards_shell: bool,
     /// The variant of each stance that the generated instructions hold.
     pub rendered: BTreeMap<String, String>,
@@ -54,6 +57,9 @@ pub struct Facts {
     /// The project's own policies, as its binary names them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub policies: Vec<String>,
+    /// The experiments that run. What they vary is in no instruction file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub experiments: Vec<Experiment>,
     /// The project's own binary, if a guard needs it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub binary: Option<Binary>,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Selection;
+use super::{Experiment, Selection};
 use crate::document::{Spanned, keywords};
 use crate::finding::{Level, Lint};
 
@@ -43,11 +43,23 @@ pub struct Config {
     pub commands: Vec<CommandGrade>,
     /// In the user's file: the loosest variants that a project or session may choose.
     pub floors: Selection,
+    /// The experiments that run.
+    pub experiments: Vec<Experiment>,
 }
 
 impl Config {
     /// The name of the file.
     pub const FILE: &'static str = "harness.toml";
+
+    /// Whether an experiment varies this stance, which only the hook then tells.
+    pub(crate) fn varies_stance(&self, axis: &str) -> bool {
+        self.experiments.iter().any(|experiment| experiment.stance() == Some(axis))
+    }
+
+    /// Whether an experiment varies this rule, which only the hook then tells.
+    pub(crate) fn varies_rule(&self, id: &str) -> bool {
+        self.experiments.iter().any(|experiment| experiment.rule() == Some(id))
+    }
 
     /// The level of `lint` in this project.
     pub fn level(&self, lint: Lint) -> Level {
@@ -78,6 +90,7 @@ impl Default for Config {
             gate: None,
             commands: Vec::new(),
             floors: Selection::new(),
+            experiments: Vec::new(),
         }
     }
 }

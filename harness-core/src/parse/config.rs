@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::experiment::read_experiments;
 use super::{read_line, read_string, rule::read_glob, stance::read_selection};
 use crate::document::{Keyword, Node, Table, parse_toml};
 use crate::finding::{Finding, Findings, Level, Lint, suggest};
@@ -10,8 +11,21 @@ use crate::model::{CommandGrade, Config, Gate};
 use crate::source::{SourceFile, is_contained};
 
 const KEYS: &[&str] = &[
-    "runtimes", "catalog", "disable", "out", "crate", "packs", "pack", "stances", "caps", "lints",
-    "hook", "gate", "commands", "floors",
+    "runtimes",
+    "catalog",
+    "disable",
+    "out",
+    "crate",
+    "packs",
+    "pack",
+    "stances",
+    "caps",
+    "lints",
+    "hook",
+    "gate",
+    "commands",
+    "floors",
+    "experiments",
 ];
 
 /// Parses the `harness.toml` in `folder`; `None` if there is none. Findings call it `shown_as`.
@@ -45,6 +59,7 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
             .filter_map(|node| read_command(node, table.findings))
             .collect(),
         floors: read_selection(&mut table, "floors"),
+        experiments: read_experiments(&mut table),
         ..defaults
     };
     if let Some(node) = table.get("caps") {

@@ -7,6 +7,7 @@
 mod agent;
 pub mod config;
 mod cost;
+mod experiment;
 pub mod files;
 mod mcp;
 pub mod merge;

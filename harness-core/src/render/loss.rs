@@ -4,7 +4,7 @@ use super::runtime::{Each, Feature, Runtime};
 use super::view::{ARGUMENTS, Subject};
 use crate::document::Keyword;
 use crate::lock::Loss;
-use crate::model::{Authority, Enforce, Primitive};
+use crate::model::{Authority, Enforce, Key, Kind, Primitive, Varied};
 
 pub(super) fn losses(subject: &Subject, runtime: &Runtime) -> Vec<Loss> {
     let loss = |feature: &Feature| {
@@ -33,7 +33,26 @@ pub(super) fn losses(subject: &Subject, runtime: &Runtime) -> Vec<Loss> {
         outcome,
         primitives: passed_over,
     });
-    Feature::ALL.iter().filter_map(loss).chain(passed_over).collect()
+    Feature::ALL
+        .iter()
+        .filter_map(loss)
+        .chain(passed_over)
+        .chain(undelivered(subject, runtime))
+        .collect()
+}
+
+/// What an experiment varies reaches a session only through the hook.
+fn undelivered(subject: &Subject, runtime: &Runtime) -> Option<Loss> {
+    let varied = subject.config.experiments.iter().map(|experiment| match &experiment.varied {
+        Varied::Stance(axis, _) => Key::new(Kind::Stance, &axis.text).to_string(),
+        Varied::Rule(rule) => Key::new(Kind::Rule, &rule.text).to_string(),
+    });
+    let primitives = Vec::from_iter(varied);
+    (!primitives.is_empty() && !runtime.renders(Each::Settings)).then(|| Loss {
+        runtime: runtime.name.clone(),
+        outcome: "there is no hook, so what is under experiment is not told".to_owned(),
+        primitives,
+    })
 }
 
 /// A kind with no template is lost whether or not `runtime.toml` says so.

@@ -62,7 +62,7 @@ impl<'a> Subject<'a> {
             Each::Instructions => vec![self.instructions(&mut viewer)],
             Each::Settings => vec![self.settings(&mut viewer)],
             Each::ScopedRule => {
-                let scoped = catalog.rules.iter().filter(|rule| !rule.paths.is_empty());
+                let scoped = self.rules().filter(|rule| !rule.paths.is_empty());
                 scoped.map(|rule| one(rule, "rule", &viewer.rule(rule))).collect()
             }
             Each::Role => self.roles(&mut viewer),
@@ -94,12 +94,20 @@ impl<'a> Subject<'a> {
     pub(super) fn selected_presentations(
         &self,
     ) -> impl DoubleEndedIterator<Item = &'a Primitive<Presentation>> {
-        self.catalog.presentations.iter().filter(|style| self.stances.satisfy(&style.when))
+        self.catalog.presentations.iter().filter(|style| {
+            self.stances.satisfy(&style.when)
+                && !style.when.iter().any(|(axis, _)| self.config.varies_stance(&axis.text))
+        })
+    }
+
+    /// The rules that every session is told.
+    fn rules(&self) -> impl Iterator<Item = &'a Primitive<Rule>> {
+        self.catalog.rules.iter().filter(|rule| !self.config.varies_rule(rule.id()))
     }
 
     fn instructions(&self, viewer: &mut Viewer) -> View<'a> {
         let (scoped, standing): (Vec<_>, Vec<_>) =
-            self.catalog.rules.iter().partition(|rule| !rule.paths.is_empty());
+            self.rules().partition(|rule| !rule.paths.is_empty());
         let scoped = if viewer.runtime.keeps_scopes() { Vec::new() } else { scoped };
         let mut context = Context::new();
         context.insert(
@@ -110,7 +118,9 @@ impl<'a> Subject<'a> {
             "scoped_rules",
             &scoped.into_iter().map(|rule| viewer.rule(rule)).collect::<Vec<_>>(),
         );
-        let stances = self.catalog.stances.iter().filter_map(|stance| {
+        let settled =
+            self.catalog.stances.iter().filter(|stance| !self.config.varies_stance(stance.id()));
+        let stances = settled.filter_map(|stance| {
             let variant = stance.variant(self.stances.variant(stance.id())?)?;
             Some(json!({ "id": stance.id(), "variant": variant.id, "text": viewer.text(stance, &variant.text) }))
         });

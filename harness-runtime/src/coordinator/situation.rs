@@ -13,6 +13,7 @@ use harness_core::model::Config;
 use harness_core::resolve::{Personal, Stances};
 
 use super::Installation;
+use crate::experiments::Enrolment;
 use crate::grade::Place;
 use crate::isolation;
 use crate::outage::Outage;
@@ -29,6 +30,8 @@ pub(crate) struct Situation {
     /// The user's own settings.
     pub(crate) user: Config,
     pub(crate) stances: Stances,
+    /// The arms of experiments that the session runs under; `stances` has them already.
+    pub(crate) enrolment: Enrolment,
     pub(crate) installation: Installation,
     pub(crate) session: Session,
     /// The session's record as it stood when this event came.
@@ -75,8 +78,10 @@ impl Situation {
         personal
             .session
             .extend(record.stances.iter().map(|(axis, variant)| (spanned(axis), spanned(variant))));
-        let stances =
-            personal.resolve(&project.enforcement.facts.stances, &project.config.stances, findings);
+        let facts = &project.enforcement.facts;
+        let enrolment = Enrolment::of(&hook, facts, &personal);
+        let chosen = [&project.config.stances[..], &enrolment.stances].concat();
+        let stances = personal.resolve(&facts.stances, &chosen, findings);
         let outage = outage.or_else(|| {
             findings.iter().find(|finding| finding.is_error()).cloned().map(Outage::from)
         });
@@ -88,6 +93,7 @@ impl Situation {
             project,
             user,
             stances,
+            enrolment,
             installation,
             session,
             record,

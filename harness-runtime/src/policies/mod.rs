@@ -11,6 +11,7 @@ mod client;
 mod confinement;
 mod custom;
 mod delegation;
+mod experiments;
 mod fail_closed;
 mod in_force;
 mod injection;
@@ -45,13 +46,17 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("in-force", in_force::note),
             ("client", client::check),
             ("session-stances", session_stances::tell),
+            ("experiments", experiments::tell),
             ("routing", routing::remember_workers),
             (stop_bound::GATE, stop_gate::note_start),
         ],
-        Moment::SubagentStart => &[("session-stances", session_stances::tell)],
+        Moment::SubagentStart => {
+            &[("session-stances", session_stances::tell), ("experiments", experiments::tell)]
+        }
         Moment::Prompt => &[
             ("in-force", in_force::note),
             ("session-stances", session_stances::tell),
+            ("experiments", experiments::tell),
             ("rules", rules::judge),
         ],
         Moment::BeforeTool => &[

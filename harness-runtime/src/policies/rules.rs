@@ -75,7 +75,7 @@ pub(super) fn remember(situation: &Situation) -> Result<(), Outage> {
     })?)
 }
 
-/// The guards whose stances hold. A stance that the project lacks holds nothing back.
+/// The guards whose rules are on and whose stances hold. A stance that the project lacks holds nothing back.
 pub(super) fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
     let holds = |(axis, variants): (&String, &Vec<String>)| {
         situation
@@ -83,7 +83,12 @@ pub(super) fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
             .variant(axis)
             .is_none_or(|chosen| variants.iter().any(|variant| variant == chosen))
     };
-    situation.project.enforcement.guards.iter().filter(move |guard| guard.when.iter().all(holds))
+    let guards = situation.project.enforcement.guards.iter();
+    guards.filter(move |guard| is_on(situation, &guard.rule) && guard.when.iter().all(holds))
+}
+
+fn is_on(situation: &Situation, rule: &String) -> bool {
+    !situation.enrolment.rules_off.contains(rule)
 }
 
 pub(super) fn matcher(guard: &Guard) -> Result<Option<Matcher>, Outage> {
@@ -125,7 +130,11 @@ fn memory_key(guard: &Guard) -> String {
 
 /// A line that cannot be parsed could hide any command from any rule.
 fn unreadable_line(situation: &Situation, event: &Event) -> Option<Opinion> {
-    let gap = event.script()?.gap().filter(|_| situation.project.enforcement.facts.guards_shell)?;
+    let facts = &situation.project.enforcement.facts;
+    let varied = facts.experiments.iter().filter(|experiment| experiment.guards_shell);
+    let is_guarded = facts.guards_shell
+        || varied.flat_map(|experiment| &experiment.rule).any(|rule| is_on(situation, rule));
+    let gap = event.script()?.gap().filter(|_| is_guarded)?;
     Some(Ruling::Deny(format!("harness cannot check this line against the rules, because {gap}. Correct it, or split it up.")).by("rules"))
 }
 

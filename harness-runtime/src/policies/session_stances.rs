@@ -9,10 +9,13 @@ use crate::port::Moment;
 
 pub(super) fn tell(situation: &Situation) -> Opinions {
     let (moment, record) = (situation.hook.moment, &situation.record);
-    let rendered = &situation.project.enforcement.facts.rendered;
+    let facts = &situation.project.enforcement.facts;
+    let is_varied =
+        |axis: &str| facts.experiments.iter().any(|it| it.stance.as_deref() == Some(axis));
+    let rendered = |axis: &str| facts.rendered.get(axis).filter(|_| !is_varied(axis));
     // A new, cleared or compacted context, and a subagent's, hold the instructions and nothing that was told since.
     let told = Some(&record.told).filter(|_| moment == Moment::Prompt);
-    let believed = |axis: &str| told.and_then(|told| told.get(axis)).or(rendered.get(axis));
+    let believed = |axis: &str| told.and_then(|told| told.get(axis)).or(rendered(axis));
     let changed =
         situation.stances.iter().filter(|(axis, choice)| believed(axis) != Some(&choice.variant));
     let changed: BTreeMap<String, String> =
@@ -32,7 +35,9 @@ pub(super) fn tell(situation: &Situation) -> Opinions {
         return Ok(Vec::new());
     }
     let variants = &situation.details()?.variants;
-    let mut text = "For this session, each stance below replaces the one of the same name in your instructions.".to_owned();
+    let mut text =
+        "For this session, each stance below replaces any of the same name in your instructions."
+            .to_owned();
     for (axis, variant) in &changed {
         let behaviour = variants.get(&(axis.clone(), variant.clone())).map_or("", String::as_str);
         text += &format!("\n\n## {axis}: {variant}\n{behaviour}");

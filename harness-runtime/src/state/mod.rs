@@ -4,6 +4,7 @@
 //! person must read to approve it. Every file carries the version of its format.
 
 pub mod approvals;
+pub(crate) mod assignments;
 pub(crate) mod gate;
 pub mod in_force;
 pub mod log;
