@@ -3,6 +3,7 @@
 mod approvals;
 mod backtest;
 mod catalog;
+mod experiments;
 mod explain;
 mod filter_output;
 mod generate;
@@ -60,6 +61,8 @@ enum Command {
     Backtest(backtest::Flags),
     /// Score detectors against a labelled corpus
     Validity(validity::Flags),
+    /// Compare the arms of each experiment
+    Experiments(experiments::Flags),
     /// List the calls that wait for a person
     Approvals(approvals::ListFlags),
     /// Let one held call run, once
@@ -113,6 +116,7 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Usage(flags) => usage::run(&flags, installation),
         Command::Backtest(flags) => backtest::run(&flags, installation),
         Command::Validity(flags) => validity::run(&flags, installation),
+        Command::Experiments(flags) => experiments::run(&flags, installation),
         Command::Approvals(flags) => approvals::list(&flags),
         Command::Approve(flags) => approvals::approve(&flags),
         Command::Reject(flags) => approvals::reject(&flags),

@@ -13,7 +13,11 @@ fn shell(sandbox: &Sandbox, session: &str, line: &str) -> Run {
 }
 
 fn prompt(sandbox: &Sandbox, session: &str) -> Run {
-    sandbox.hook("claude-code", "UserPromptSubmit", json!({ "session_id": session, "prompt": "go" }))
+    sandbox.hook(
+        "claude-code",
+        "UserPromptSubmit",
+        json!({ "session_id": session, "prompt": "go" }),
+    )
 }
 
 fn texts_in(reply: &Run) -> Vec<&'static str> {
@@ -84,7 +88,10 @@ fn a_floor_that_rules_out_one_arm_withholds_both() {
     let sandbox = generated(ON_STANCE);
     sandbox.write_user_config("floors.tone = 'plain'");
     for number in 0..8 {
-        assert_eq!(texts_in(&start(&sandbox, &format!("s{number}"), "startup")), ["Speak plainly."]);
+        assert_eq!(
+            texts_in(&start(&sandbox, &format!("s{number}"), "startup")),
+            ["Speak plainly."]
+        );
     }
     sandbox.write_user_config("floors.tone = 'chatty'\nstances.tone = 'plain'");
     start(&sandbox, "allowed", "startup").says("tone: ").never_says("Speak plainly.");
@@ -100,7 +107,8 @@ fn a_sessions_own_choice_wins() {
 
 #[test]
 fn a_presentation_goes_with_the_variant_that_selects_it() {
-    let sandbox = Sandbox::new("[experiments.v]\nstance = 'voice'\nvariants = ['concise', 'scannable']");
+    let sandbox =
+        Sandbox::new("[experiments.v]\nstance = 'voice'\nvariants = ['concise', 'scannable']");
     sandbox.generate();
     assert!(!sandbox.has(".claude/output-styles/scannable.md"));
     for (variant, has_presentation) in [("voice: scannable", true), ("voice: concise", false)] {

@@ -7,6 +7,7 @@ mod support;
 
 mod declaring;
 mod delivery;
+mod report;
 mod simulation;
 
 use serde_json::json;

@@ -51,7 +51,8 @@ fn compliance(random: &mut Rng, is_planted: bool) -> f64 {
 /// Log-normal: one session in a hundred costs ten times the median.
 fn cost(random: &mut Rng, is_planted: bool) -> f64 {
     let radius = (-2.0 * (1.0 - random.f64()).ln()).sqrt();
-    (radius * (std::f64::consts::TAU * random.f64()).cos()).exp() * if is_planted { 1.5 } else { 1.0 }
+    (radius * (std::f64::consts::TAU * random.f64()).cos()).exp()
+        * if is_planted { 1.5 } else { 1.0 }
 }
 
 impl Figure {
@@ -72,7 +73,8 @@ fn share<T>(trials: &[T], holds: impl Fn(&T) -> bool) -> f64 {
 #[test]
 fn arms_that_are_alike_seem_to_differ_one_time_in_twenty() {
     let random = &mut Rng::with_seed(1);
-    for (figure, sessions) in FIGURES.iter().flat_map(|figure| [30, 200].map(|size| (figure, size))) {
+    for (figure, sessions) in FIGURES.iter().flat_map(|figure| [30, 200].map(|size| (figure, size)))
+    {
         let trials = (0..TRIALS).filter_map(|_| figure.trial(random, sessions, false).difference);
         let rate = share(&Vec::from_iter(trials), |interval| interval.excludes_zero());
         println!("{}, {sessions} sessions: {rate:.3} false positives", figure.name);
