@@ -94,13 +94,16 @@ fn show(declared: &Experiment, report: &Report) {
         declared.cost_effect * 100.0
     ));
     let priced: usize = report.mean_cost.sessions.iter().sum();
-    for (count, reason) in [
-        (report.overridden_sessions, "a floor or the session's own choice won"),
-        (report.unmeasured_sessions, "no transcript in this repository"),
-        (first.sessions + second.sessions - priced, "of cost only, for lack of a price"),
+    for (count, fate) in [
+        (report.overridden_sessions, "left out, as a floor or the session's own choice won"),
+        (report.unmeasured_sessions, "left out, with no transcript in this repository"),
+        (
+            first.sessions + second.sessions - priced,
+            "left out of cost; `harness usage` names the models that lack a price",
+        ),
     ] {
         if count > 0 {
-            print(format_args!("{} left out: {reason}.", counted(count, "session")));
+            print(format_args!("{} {fate}.", counted(count, "session")));
         }
     }
     print("");

@@ -6,6 +6,7 @@ use harness_core::check::check_constraints;
 use harness_core::compile::{Compilation, find_root};
 use harness_core::document::Spanned;
 use harness_core::finding::{Findings, Lint, Span};
+use harness_core::lock::Experiment;
 use harness_core::posture::Posture;
 use harness_core::render::Runtime;
 use harness_core::resolve::{Choice, Personal, Stances, check_choice};
@@ -102,6 +103,7 @@ fn to_json(compilation: &Compilation, stances: &Stances) -> Map<String, Json> {
             "chosen_in": choice.span.as_ref().map(|span| &*span.path),
             "variants": compilation.facts.stances.get(axis).map(|axis| &axis.variants),
             "behaviour": behaviour(compilation, axis, choice),
+            "experiment": experiment(compilation, axis).map(|experiment| &experiment.id),
             "enforcement": enforcement(&compilation.runtimes, axis),
         });
         (axis.to_owned(), stance)
@@ -112,6 +114,11 @@ fn to_json(compilation: &Compilation, stances: &Stances) -> Map<String, Json> {
 fn show(compilation: &Compilation, stances: &Stances) {
     for (axis, choice) in stances.iter() {
         print(format_args!("{axis} = {} ({})", choice.variant, choice.layer));
+        if let Some(Experiment { id, arms: [first, second], .. }) = experiment(compilation, axis) {
+            print(format_args!(
+                "    experiment `{id}` gives a new session `{first}` or `{second}` instead"
+            ));
+        }
         behaviour(compilation, axis, choice)
             .lines()
             .for_each(|line| print(format_args!("    {line}")));
@@ -120,6 +127,14 @@ fn show(compilation: &Compilation, stances: &Stances) {
             .for_each(|(runtime, how)| print(format_args!("    {runtime}: {how}")));
         print("");
     }
+}
+
+fn experiment<'a>(compilation: &'a Compilation, axis: &str) -> Option<&'a Experiment> {
+    compilation
+        .facts
+        .experiments
+        .iter()
+        .find(|experiment| experiment.stance.as_deref() == Some(axis))
 }
 
 fn behaviour<'a>(compilation: &'a Compilation, axis: &str, choice: &Choice) -> &'a str {

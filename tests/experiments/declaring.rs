@@ -65,3 +65,10 @@ fn a_runtime_without_a_hook_is_listed_as_losing_the_text() {
     let sandbox = generated(&format!("runtimes = ['gemini-cli']\n{ON_RULE}"));
     assert!(sandbox.read("harness.lock").contains("under experiment is not told"));
 }
+
+#[test]
+fn the_list_of_stances_says_which_are_varied() {
+    let sandbox = project(ON_STANCE);
+    sandbox.run("stances").says("experiment `words` gives a new session `chatty` or `terse`");
+    assert_eq!(sandbox.run("stances --json").json()["stances"]["tone"]["experiment"], "words");
+}

@@ -13,8 +13,8 @@ use std::path::Path;
 
 pub use budget::Budget;
 pub use constraints::check_constraints;
-pub(crate) use text::check_config_texts;
 pub(crate) use experiments::check_experiments;
+pub(crate) use text::check_config_texts;
 
 use crate::finding::Findings;
 use crate::model::{Catalog, DetectorUse, Logic};
