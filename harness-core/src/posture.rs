@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::lock::{Details, RoleDetail};
-use crate::model::{Authority, Catalog, Class, CostRow, CostTable, Effort, Spend};
+use crate::model::{Authority, Catalog, Class, CostRow, CostTable, Effort, Feed, Spend};
 use crate::resolve::Stances;
 
 /// The stance whose variants hold the tables.
@@ -27,6 +27,9 @@ pub struct Posture {
     pub budget_multiplier: f64,
     /// The role that takes a spawn which names none.
     pub default_worker: Option<String>,
+    /// What a running session is told of its spending.
+    #[serde(flatten)]
+    pub feed: Feed,
     /// Every role of the catalog.
     pub roles: BTreeMap<String, Binding>,
 }
@@ -67,6 +70,7 @@ impl Posture {
             max_parallel: table.max_parallel,
             budget_multiplier,
             default_worker: table.default_worker.clone().filter(can_work),
+            feed: table.feed.clone(),
             roles: bindings.collect(),
         }
     }

@@ -91,6 +91,11 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
             help,
         );
     }
+    if let Some(endpoint) = &config.export_endpoint {
+        let help = "move `[export]` to your own `harness/harness.toml`, under `$XDG_CONFIG_HOME`";
+        let message = "a project cannot say where a user's counts go";
+        findings.report(Lint::InvalidValue, &endpoint.span, message, help);
+    }
     let plan = plan.filter(|_| !config.is_pack);
     let needs_lock = plan.is_some() || (packs.is_none() && !config.packs.is_empty());
     let (locked, previous) = if needs_lock {

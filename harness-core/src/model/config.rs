@@ -45,6 +45,8 @@ pub struct Config {
     pub floors: Selection,
     /// The experiments that run.
     pub experiments: Vec<Experiment>,
+    /// In the user's file: where `harness usage --export` sends its counts.
+    pub export_endpoint: Option<Spanned>,
 }
 
 impl Config {
@@ -91,6 +93,7 @@ impl Default for Config {
             commands: Vec::new(),
             floors: Selection::new(),
             experiments: Vec::new(),
+            export_endpoint: None,
         }
     }
 }

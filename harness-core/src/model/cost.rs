@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Class, Effort};
-use crate::document::Spanned;
+use crate::document::{Spanned, keywords};
 
 /// The tables of one stance; empty for any but `cost`.
 #[derive(Debug, Clone, Default)]
@@ -28,8 +28,37 @@ pub struct CostTable {
     pub budget_multiplier: Option<f64>,
     /// The role that takes a spawn which names none.
     pub default_worker: Option<String>,
+    /// What a running session is told of its spending.
+    #[serde(flatten)]
+    pub feed: Feed,
     /// The rows, by role.
     pub roles: BTreeMap<String, CostRow>,
+}
+
+/// The switches of the usage feed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Feed {
+    /// When it speaks.
+    pub turn_feed: TurnFeed,
+    /// The multiples of its budget at which a subagent is flagged.
+    pub nudge_at: Vec<f64>,
+    /// The sizes of context, in tokens, at which the session is told.
+    pub session_nudge_at: Vec<usize>,
+}
+
+keywords! {
+    /// When the usage feed speaks.
+    #[derive(Default)]
+    pub enum TurnFeed {
+        /// Whenever a figure has changed.
+        EveryTurn = "every-turn",
+        /// Only when a threshold is passed.
+        Thresholds = "thresholds",
+        /// Never, and it keeps no file.
+        #[default]
+        Off = "off",
+    }
 }
 
 /// What one role may spend. An absent class or effort leaves the role's own.

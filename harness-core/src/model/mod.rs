@@ -13,7 +13,7 @@ mod stance;
 
 pub use catalog::{Catalog, Primitive};
 pub use config::{Caps, CommandGrade, Config, Gate, OnMissing};
-pub use cost::{CostRow, CostTable, Costs, Spend};
+pub use cost::{CostRow, CostTable, Costs, Feed, Spend, TurnFeed};
 pub use declaration::{Declaration, Key, Kind, Origin};
 pub use experiment::{Experiment, Varied};
 pub use role::{Authority, Class, Effort, Role};

@@ -26,6 +26,7 @@ const KEYS: &[&str] = &[
     "commands",
     "floors",
     "experiments",
+    "export",
 ];
 
 /// Parses the `harness.toml` in `folder`; `None` if there is none. Findings call it `shown_as`.
@@ -66,6 +67,10 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         let mut caps = Table::open(node, &["tokens", "lines"], table.findings);
         config.caps.tokens = caps.optional("tokens", Node::count).unwrap_or(config.caps.tokens);
         config.caps.lines = caps.optional("lines", Node::count).unwrap_or(config.caps.lines);
+    }
+    if let Some(node) = table.get("export") {
+        let mut export = Table::open(node, &["endpoint"], table.findings);
+        config.export_endpoint = export.required("endpoint", read_line);
     }
     if let Some(node) = table.get("hook") {
         let mut hook = Table::open(

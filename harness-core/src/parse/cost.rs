@@ -4,8 +4,18 @@ use crate::document::{Node, Spanned, Table, Value};
 use crate::finding::{Finding, Findings, Lint, suggest};
 use crate::model::{Class, CostRow, CostTable, Costs};
 
-pub(super) const VARIANT_KEYS: &[&str] =
-    &["text", "expand", "extends", "max_parallel", "budget_multiplier", "default_worker", "roles"];
+pub(super) const VARIANT_KEYS: &[&str] = &[
+    "text",
+    "expand",
+    "extends",
+    "max_parallel",
+    "budget_multiplier",
+    "default_worker",
+    "roles",
+    "turn_feed",
+    "nudge_at",
+    "session_nudge_at",
+];
 const ROW_KEYS: &[&str] = &["class", "effort", "output_tokens", "tool_calls"];
 
 const MOST_LAYERS: usize = 5;
@@ -69,6 +79,17 @@ fn lay_over(table: &mut CostTable, variant: &Node, findings: &mut Findings) {
     }
     if let Some(node) = cell("default_worker") {
         table.default_worker = findings.take(node.spanned()).map(|name| name.text);
+    }
+    if let Some(when) = cell("turn_feed").and_then(|node| findings.take(node.keyword())) {
+        table.feed.turn_feed = when;
+    }
+    if let Some(node) = cell("nudge_at") {
+        let multiples = node.one_or_many().iter().map(multiplier).collect();
+        table.feed.nudge_at = findings.take(multiples).unwrap_or_default();
+    }
+    if let Some(node) = cell("session_nudge_at") {
+        let sizes = node.one_or_many().iter().filter_map(|size| limit(size).transpose()).collect();
+        table.feed.session_nudge_at = findings.take(sizes).unwrap_or_default();
     }
     let rows = cell("roles").and_then(|rows| findings.take(rows.entries()));
     for (role, cells) in rows.unwrap_or_default() {

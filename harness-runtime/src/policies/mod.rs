@@ -13,6 +13,7 @@ mod custom;
 mod delegation;
 mod experiments;
 mod fail_closed;
+mod feed;
 mod in_force;
 mod injection;
 mod journal;
@@ -58,6 +59,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("session-stances", session_stances::tell),
             ("experiments", experiments::tell),
             ("rules", rules::judge),
+            (feed::NAME, feed::tell),
         ],
         Moment::BeforeTool => &[
             ("client", client::check),
@@ -75,10 +77,12 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("rules", rules::judge),
             ("injection", injection::scan),
             ("plan-check", plan_check::check),
+            (feed::NAME, feed::tell),
         ],
         Moment::Stop => &[("rules", rules::judge), (stop_bound::GATE, stop_gate::judge)],
         Moment::Compaction => &[("rules", rules::judge)],
-        Moment::SubagentStop | Moment::SessionEnd | Moment::Other => &[],
+        Moment::SubagentStop => &[(feed::NAME, feed::tell)],
+        Moment::SessionEnd | Moment::Other => &[],
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Hook {
     pub cwd: Option<PathBuf>,
     /// The transcript, which may not exist yet.
     pub transcript: Option<PathBuf>,
+    /// At a subagent's stop, its own transcript.
+    pub subagent_transcript: Option<PathBuf>,
     /// The model that acts.
     pub model: Option<String>,
     /// The call, its result, the prompt, the final reply or the compaction.

@@ -5,6 +5,7 @@
 
 pub mod approvals;
 pub(crate) mod assignments;
+pub(crate) mod feed;
 pub(crate) mod gate;
 pub mod in_force;
 pub mod log;

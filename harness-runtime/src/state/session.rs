@@ -104,7 +104,7 @@ fn next_session(root: &Path) -> Session {
     Session::new(&format!("\0next in {}", super::trust::canonical(root).display()))
 }
 
-fn forget_old_sessions(folder: &Path) {
+pub(super) fn forget_old_sessions(folder: &Path) {
     let is_old = |entry: &fs::DirEntry| {
         entry
             .metadata()

@@ -30,6 +30,7 @@ pub(crate) fn read(
         call_id: fields.name("tool_use_id")?,
         cwd: fields.text("cwd")?.and_then(absolute),
         transcript: fields.text("transcript_path")?.and_then(absolute),
+        subagent_transcript: fields.text("agent_transcript_path")?.and_then(absolute),
         model: fields.name("model")?,
         event: None,
         finished_call: None,

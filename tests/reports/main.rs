@@ -1,0 +1,8 @@
+//! What measurement puts out, through the real binary: the feed, the page, budgets and the export.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod feed;
+#[path = "../support/mod.rs"]
+mod support;
+mod transcript;
