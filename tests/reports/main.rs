@@ -2,7 +2,10 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod budgets;
+mod export;
 mod feed;
+mod page;
 #[path = "../support/mod.rs"]
 mod support;
 mod transcript;

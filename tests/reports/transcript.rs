@@ -6,6 +6,14 @@ use serde_json::{Value as Json, json};
 
 use crate::support::Sandbox;
 
+/// A project whose user prices `small-model` at ten dollars for a million tokens of output.
+pub(crate) fn priced_project(config: &str) -> Sandbox {
+    let sandbox = Sandbox::new(config);
+    let prices = "models.small-model = { input = 0.0, output = 10.0 }";
+    sandbox.write(sandbox.home.join(".config/harness/prices.toml"), prices);
+    sandbox
+}
+
 /// One agent's transcript.
 pub(crate) struct Transcript<'a> {
     sandbox: &'a Sandbox,

@@ -2,7 +2,7 @@
 //!
 //! [`scan`] runs a [`Rulebook`] over every transcript that changed and stores the outcome in the
 //! [`Ledger`](crate::ledger::Ledger). A [`History`] loads that, and the [`report`]s are drawn from it.
-//! Nothing here runs in a hook, changes a transcript or reaches the network.
+//! Nothing here runs in a hook or changes a transcript, and only [`export`] reaches the network.
 //!
 //! ```
 //! use harness_runtime::ledger::Ledger;
@@ -23,9 +23,11 @@
 
 mod backtest;
 mod calendar;
+pub mod export;
 mod history;
 mod interval;
 mod judge;
+mod page;
 mod place;
 mod prices;
 mod reading;
@@ -40,6 +42,7 @@ pub use calendar::Calendar;
 pub use history::{History, Scope};
 pub use interval::Rate;
 pub use judge::{Judge, Verdict};
+pub use page::Page;
 pub use place::repository_of;
 pub use prices::Prices;
 pub use rulebook::{Decider, MeasuredDetector, MeasuredRule, Rulebook, Unselectable};

@@ -76,7 +76,7 @@ pub(crate) fn create_parent(path: &Path) -> Result<(), StateError> {
 }
 
 /// Waits for the lock at `path`, and holds it until dropped.
-fn lock(path: &Path) -> Result<File, StateError> {
+pub(crate) fn lock(path: &Path) -> Result<File, StateError> {
     create_parent(path)?;
     File::create(path).and_then(|file| file.lock().map(|()| file)).map_err(StateError::at(path))
 }

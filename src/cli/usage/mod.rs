@@ -1,5 +1,9 @@
 //! `harness usage`: scans the transcripts that changed, and reports on the ledger.
 
+mod budgets;
+mod export;
+mod outputs;
+mod page;
 pub(super) mod progress;
 mod rules;
 mod table;
@@ -17,6 +21,7 @@ use harness_runtime::port::Host;
 use harness_runtime::project::nowhere;
 use harness_runtime::state::log;
 
+use self::outputs::{Measured, Outputs};
 use self::progress::Bar;
 use self::window::Window;
 use super::project;
@@ -44,6 +49,8 @@ pub(super) struct Flags {
     /// Print CSV
     #[arg(long)]
     csv: bool,
+    #[command(flatten)]
+    outputs: Outputs,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -75,10 +82,11 @@ struct View {
 pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let view = View { by: flags.by()?, format: flags.format(), calendar: Calendar::local() };
     let folder = project::working_folder()?;
-    let scope = flags.window.scope(&folder, &view.calendar)?;
+    let mut scope = flags.window.scope(&folder, &view.calendar)?;
     let root = find_root(&folder).unwrap_or_else(nowhere);
     let compilation = project::compile(&root, None)?;
-    let is_about_rules = flags.rules || flags.violations.is_some();
+    let output = flags.outputs.choose(&root, &mut scope)?;
+    let is_about_rules = flags.rules || flags.violations.is_some() || output.is_some();
     // A rule that does not parse would be missing from the report. Tokens do not depend on it.
     if is_about_rules && compilation.findings.has_errors() {
         show_findings(&root, &compilation.findings)?;
@@ -103,6 +111,12 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
         return Ok(Status::Success);
     }
     let conduct = Conduct::load(&ledger, &history, &rulebook)?;
+    if let Some(output) = output {
+        let (compilation, history, conduct) = (&compilation, &history, &conduct);
+        let measured =
+            Measured { folder: &folder, compilation, history, conduct, unreadable_files };
+        return output.produce(&view, measured).map(|()| Status::Success);
+    }
     match &flags.violations {
         Some(id) => rules::list_violations(&view, &rulebook, &conduct, id)?,
         None => {

@@ -1,6 +1,8 @@
 //! Plain figures drawn from a [`History`](super::History). An unknown figure is `None`, never 0.
 
 mod autonomy;
+mod breakdown;
+mod budgets;
 mod conduct;
 mod rules;
 mod sessions;
@@ -9,6 +11,8 @@ mod status;
 mod tokens;
 
 pub use autonomy::AutonomyCounts;
+pub(super) use breakdown::breakdown;
+pub use budgets::{Percentiles, RoleRuns};
 pub use conduct::{Conduct, Counts, Violation};
 pub use rules::{DetectorRow, EarlierVersion, Figures, RuleReport, RuleRow};
 pub use sessions::{Run, SessionFigures};

@@ -103,7 +103,7 @@ impl TokenReport {
 
 impl Grouping {
     /// The groups that a whole session is in; none if this grouping cuts through sessions.
-    pub(super) fn of_session(&self, session: &Session) -> Vec<String> {
+    pub(in crate::measure) fn of_session(&self, session: &Session) -> Vec<String> {
         let stances = session.in_force.stances.iter();
         let keys = match self {
             Grouping::Day | Grouping::Model | Grouping::Role => return Vec::new(),
@@ -118,7 +118,7 @@ impl Grouping {
         if keys.is_empty() { vec![UNKNOWN.to_owned()] } else { keys }
     }
 
-    fn of_slice(&self, slice: &Slice, session: &Session) -> Vec<String> {
+    pub(super) fn of_slice(&self, slice: &Slice, session: &Session) -> Vec<String> {
         let entry = &slice.stored.entry;
         let key = match self {
             Grouping::Day => slice.date.map(|date| date.to_string()),

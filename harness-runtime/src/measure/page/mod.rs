@@ -1,0 +1,76 @@
+//! The reports as one page, which needs no network and no script.
+//!
+//! Names come from transcripts, so they reach the page only through the template's escaping.
+
+mod chart;
+mod numbers;
+mod tables;
+
+use serde_json::json;
+use tera::{Context, Tera};
+
+use self::chart::Trend;
+use self::tables::{Amounts, Table};
+use super::report::{Conduct, Grouping, RuleReport, TokenReport, breakdown};
+use super::{Calendar, History, Prices};
+
+const TEMPLATE: &str = include_str!("page.html.tera");
+
+/// All that the page is drawn from.
+#[derive(Debug)]
+pub struct Page<'a> {
+    /// The repositories and dates that it covers, in words.
+    pub heading: &'a str,
+    /// The sessions.
+    pub history: &'a History,
+    /// How they kept the rules.
+    pub conduct: &'a Conduct<'a>,
+    /// What tokens cost.
+    pub prices: &'a Prices,
+    /// Where days begin.
+    pub calendar: &'a Calendar,
+    /// How many transcripts the scan could not read.
+    pub unreadable_files: usize,
+}
+
+impl Page<'_> {
+    /// The whole document.
+    pub fn render(&self) -> String {
+        let Page { history, prices, calendar, .. } = *self;
+        let [models, repositories, roles] = [Grouping::Model, Grouping::Repository, Grouping::Role]
+            .map(|grouping| TokenReport::of(history, &grouping, prices, calendar));
+        let days = breakdown(history, [Grouping::Day, Grouping::Model], prices, calendar);
+        let trend = Trend::of(&days, &models);
+        let view = json!({
+            "heading": self.heading,
+            "has_sessions": models.sessions > 0,
+            "totals": Amounts::of(models.sessions, &models.totals),
+            "gaps": self.gaps(&models),
+            "unpriced_models": models.unpriced_models,
+            "legend": trend.legend,
+            "charts": trend.charts(),
+            "tables": [
+                Table::of("model", &models),
+                Table::of("repository", &repositories),
+                Table::of("role", &roles),
+            ],
+            "rules": tables::rules(&RuleReport::of(self.conduct)),
+            "prices_date": prices.date,
+            "has_own_prices": prices.overridden_by.is_some(),
+        });
+        Context::from_serialize(&view)
+            .and_then(|context| Tera::one_off(TEMPLATE, &context, true))
+            .expect("tests render every branch of the embedded template")
+    }
+
+    /// What is known to be missing from the totals.
+    fn gaps(&self, report: &TokenReport) -> Vec<String> {
+        let gaps = [
+            (report.totals.uncounted_responses, "response", "without token counts"),
+            (report.unreadable_lines, "line", "that could not be read"),
+            (self.unreadable_files as u64, "file", "that could not be read"),
+        ];
+        let gaps = gaps.into_iter().filter(|(count, ..)| *count > 0);
+        gaps.map(|(count, noun, how)| format!("{} {how}", numbers::counted(count, noun))).collect()
+    }
+}
