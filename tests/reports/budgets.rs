@@ -106,3 +106,10 @@ fn a_run_that_the_window_cuts_through_is_left_out() {
     subagent.reply(1);
     sandbox.run("usage --budgets --since 2026-03-11").expect(0).says("no subagent has run");
 }
+
+#[test]
+fn an_agent_that_would_rewrite_its_budgets_must_ask() {
+    let sandbox = Sandbox::new("");
+    sandbox.generate().before_shell("claude-code", "harness usage --budgets").decides("none");
+    sandbox.before_shell("claude-code", "harness usage --budgets --write").decides("ask");
+}

@@ -37,6 +37,7 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
             ))),
             _ if subcommand == "uninstall"
                 || (subcommand == "generate" && has("--adopt"))
+                || (subcommand == "usage" && has("--write"))
                 || (subcommand == "stances" && has("--set")) =>
             {
                 Some(Ruling::Ask(format!(

@@ -15,8 +15,8 @@ use crate::state::feed::Figures;
 const MOST_BYTES: u64 = 128 << 20;
 /// Well within the hook's own deadline, whose passing the user would be told of.
 const MOST_TIME: Duration = Duration::from_secs(2);
-/// Claude Code 2.1.358 writes its transcripts in batches, so a subagent's last lines can come after
-/// its result. This is how long one report waits for them, in all.
+/// A client need not have written a subagent's last lines by the time that it hands over the
+/// result. This is how long one report waits for them, in all.
 const PAUSE: Duration = Duration::from_millis(50);
 const MOST_PAUSES: u32 = 6;
 
