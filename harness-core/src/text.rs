@@ -1,7 +1,5 @@
 //! Turns bytes, as people and editors really save them, into clean text.
 
-use std::fmt::Write;
-
 /// The text of a file, with no byte-order mark and with `\n` line ends; `None` if it is not text.
 ///
 /// ```
@@ -56,10 +54,8 @@ pub fn digest(bytes: &[u8]) -> String {
 
 /// Bytes as lower-case hexadecimal.
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::with_capacity(bytes.len() * 2), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 0xF]);
+    digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect()
 }
 
 /// The line and column, from 1, of a byte offset.

@@ -43,6 +43,8 @@ pub(super) fn run(flags: &Flags) -> Outcome {
         "{changed}; {outputs} for {}",
         counted(compilation.runtimes.len(), "runtime")
     ));
+    // The process is about to end, which frees a large catalog far sooner than dropping it would.
+    std::mem::forget(compilation);
     Ok(status)
 }
 

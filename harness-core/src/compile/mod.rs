@@ -110,7 +110,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     let stances = resolve(&catalog, &config, findings);
     check(root, &catalog, &stances, findings);
     check_experiments(&config, &catalog, findings);
-    let templates = Templates::load(root, stock, &config, findings);
+    let templates = Templates::load(root, stock, &config, &catalog, findings);
     let are_scopes_kept = templates.runtimes.iter().all(Runtime::keeps_scopes);
     let budget = Budget::check(&catalog, config.caps, &written, are_scopes_kept, findings);
 

@@ -74,8 +74,11 @@ impl Example {
 
     /// Its events in session order. The example fires if any of them does.
     pub fn events(&self) -> Vec<Event> {
-        let repeated = self.steps.iter().map(|(event, times)| std::iter::repeat_n(event, *times));
-        repeated.flatten().cloned().collect()
+        self.borrowed_events().cloned().collect()
+    }
+
+    pub(super) fn borrowed_events(&self) -> impl Iterator<Item = &Event> {
+        self.steps.iter().flat_map(|(event, times)| std::iter::repeat_n(event, *times))
     }
 
     /// Where it was written.

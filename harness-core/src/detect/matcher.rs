@@ -202,8 +202,8 @@ impl Test {
             Test::Tool(globs) if globs.alternatives().all(is_literal) => {
                 globs.alternatives().map(|tool| Trigger::of_words([tool_word(tool)])).collect()
             }
-            Test::Builtin(builtin, _) if !builtin.words.is_empty() => {
-                vec![Trigger::of_words(builtin.words.iter().copied())]
+            Test::Builtin(builtin, _) if !builtin.triggers.is_empty() => {
+                builtin.triggers.iter().map(|words| Trigger::of_words(words.split(' '))).collect()
             }
             _ => vec![Trigger::of_kind(self.kind())],
         }

@@ -94,6 +94,6 @@ impl Detector {
     /// Whether any of the example's events is a violation.
     pub fn fires_on(&self, example: &Example) -> bool {
         let mut memory = Memory::default();
-        example.events().iter().any(|event| self.violation.observe(event, &mut memory))
+        example.borrowed_events().any(|event| self.violation.observe(event, &mut memory))
     }
 }

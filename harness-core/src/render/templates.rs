@@ -6,15 +6,17 @@ use std::path::Path;
 use tera::{Context, ErrorKind, Tera};
 
 use super::filters;
-use super::runtime::{Output, Runtime};
+use super::runtime::{Each, Output, Runtime};
 use crate::document::{Node, parse_toml};
 use crate::finding::{Finding, Findings, Lint, Span, suggest};
-use crate::model::Config;
+use crate::model::{Catalog, Config};
 use crate::source::{SourceFile, read_folder};
 
 /// The folder of files that several runtimes read.
 const CROSS_RUNTIME: &str = "cross-runtime";
 const MANIFEST: &str = "runtime.toml";
+/// How findings begin the name of a stock file.
+const STOCK: &str = "<stock>/";
 
 /// A project's runtimes and their compiled templates.
 #[derive(Debug)]
@@ -36,13 +38,14 @@ impl Templates {
         root: &Path,
         stock: &[SourceFile],
         config: &Config,
+        catalog: &Catalog,
         findings: &mut Findings,
     ) -> Templates {
         let name_of = |file: &SourceFile| Some(file.path.strip_prefix("templates/")?.to_owned());
         let mut files: Files = stock
             .iter()
             .filter_map(|file| {
-                Some((name_of(file)?, (format!("<stock>/{}", file.path), file.clone())))
+                Some((name_of(file)?, (format!("{STOCK}{}", file.path), file.clone())))
             })
             .collect();
         let stock_names: Vec<String> = files.keys().cloned().collect();
@@ -73,12 +76,16 @@ impl Templates {
                 findings.take(parse_toml(&files.get(&path)?.0, texts.get(path.as_str())?))?;
             Runtime::read(name, &manifest, findings)
         };
-        let runtimes = names.iter().filter_map(read_runtime).collect();
+        let runtimes: Vec<Runtime> = names.iter().filter_map(read_runtime).collect();
+        // A project's own template may include any other, and is checked even where it is not used.
+        let is_all_stock = files.values().all(|(shown_as, _)| shown_as.starts_with(STOCK));
+        let is_needed = |name: &str| {
+            name.ends_with(".tera") && !(is_all_stock && is_idle(name, &runtimes, catalog))
+        };
         let mut tera = Tera::default();
         tera.autoescape_on(Vec::<&'static str>::new());
         filters::register(&mut tera);
-        let compiled =
-            tera.add_raw_templates(texts.iter().filter(|(name, _)| name.ends_with(".tera")));
+        let compiled = tera.add_raw_templates(texts.iter().filter(|(name, _)| is_needed(name)));
         let compiled = findings
             .take(compiled.map_err(|error| broken_template(&error, &Span::file(Self::FOLDER))));
         Templates { runtimes, tera: compiled.map(|()| tera) }
@@ -134,6 +141,21 @@ fn runtime_names(
     names.sort();
     names.dedup();
     names
+}
+
+/// Whether the template is an output's, and the catalog has nothing to render it for.
+fn is_idle(template: &str, runtimes: &[Runtime], catalog: &Catalog) -> bool {
+    let outputs = runtimes.iter().flat_map(|runtime| &runtime.outputs);
+    let mut uses = outputs.filter(|output| output.template == template).peekable();
+    uses.peek().is_some()
+        && uses.all(|output| match output.each {
+            Each::Instructions | Each::Settings => false,
+            Each::ScopedRule => catalog.rules.iter().all(|rule| rule.paths.is_empty()),
+            Each::Role => catalog.roles.is_empty(),
+            Each::Skill => catalog.skills.is_empty(),
+            Each::Workflow => catalog.workflows.is_empty(),
+            Each::Presentation => catalog.presentations.is_empty(),
+        })
 }
 
 /// An override under a misspelt name would otherwise do nothing, silently.

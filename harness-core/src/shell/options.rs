@@ -39,7 +39,10 @@ pub(super) struct Flag {
 impl Reading {
     pub(super) fn new(program: &str, arguments: &[Value]) -> Reading {
         let mut reading = Reading::default();
-        reading.learn(program, arguments);
+        let section = PROGRAMS.section(program).into_iter().flatten();
+        reading.learn(section.clone().take_while(|line| line.starts_with(':')), arguments);
+        // The lines that may be about the subcommand, so that a long section is searched only once.
+        let mut candidates = Vec::new();
         let (mut index, mut has_options_ended, mut subcommand_words) = (0, false, 0);
         while let Some(Value { text, .. }) = arguments.get(index) {
             if text == "--" && !has_options_ended {
@@ -59,8 +62,13 @@ impl Reading {
                     reading.flags.iter_mut().for_each(|flag| flag.is_global = true);
                     reading.facts.clear();
                 }
+                if reading.operands.is_empty() {
+                    candidates.extend(section.clone().filter(|line| line.contains(text.as_str())));
+                }
                 reading.operands.push(index);
-                if reading.operands.len() <= SUBCOMMAND_WORDS && reading.learn(program, arguments) {
+                if reading.operands.len() <= SUBCOMMAND_WORDS
+                    && reading.learn(candidates.iter().copied(), arguments)
+                {
                     subcommand_words = reading.operands.len();
                     if reading.has("itself") {
                         reading.operands.pop();
@@ -77,17 +85,15 @@ impl Reading {
         reading
     }
 
-    /// Adds the lines for exactly the operands read so far, and says whether there were any.
-    fn learn(&mut self, program: &str, arguments: &[Value]) -> bool {
+    /// Adds those of `lines` that are for exactly the operands read so far, and says whether there were any.
+    fn learn(&mut self, lines: impl Iterator<Item = &'static str>, arguments: &[Value]) -> bool {
         let known = self.facts.len();
-        for line in PROGRAMS.section(program).into_iter().flatten() {
+        for line in lines {
             let Some((subcommands, facts)) = line.split_once(':') else { continue };
             let operands = self.operands.iter().map(|index| arguments[*index].text.as_str());
             let is_ours = |words: &str| words.split_ascii_whitespace().eq(operands.clone());
             if subcommands.split(',').any(is_ours) {
                 self.facts.extend(facts.split_ascii_whitespace());
-            } else if self.operands.is_empty() {
-                break;
             }
         }
         self.facts.len() > known

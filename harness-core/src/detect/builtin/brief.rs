@@ -6,7 +6,7 @@ use crate::event::Action;
 pub(super) const WORD_CAP: Builtin = Builtin {
     name: "word-cap",
     kind: EventKind::Spawn,
-    words: &[],
+    triggers: &[],
     test: |event, _| match event.as_call().map(|call| &call.action) {
         Some(Action::Spawn { brief, .. }) => Verdict::of(brief.as_deref(), has_word_cap),
         _ => Verdict::No,

@@ -7,7 +7,7 @@ use crate::shell::Command;
 pub(super) const MESSAGE: Builtin = Builtin {
     name: "commit-message",
     kind: EventKind::Shell,
-    words: &["git", "commit"],
+    triggers: &["git commit"],
     test: |event, _| any_message(event, |_, _| Verdict::Yes),
     notes: None,
 };

@@ -7,7 +7,7 @@ use crate::secret;
 pub(super) const SECRET_TEXT: Builtin = Builtin {
     name: "secret-text",
     kind: EventKind::Write,
-    words: &[],
+    triggers: &[],
     test: |event, _| Verdict::any(event.writes().iter().map(writes_secret)),
     notes: None,
 };
@@ -15,7 +15,7 @@ pub(super) const SECRET_TEXT: Builtin = Builtin {
 pub(super) const SECRET_FILE_STAGED: Builtin = Builtin {
     name: "secret-file-staged",
     kind: EventKind::Shell,
-    words: &["git"],
+    triggers: &["git"],
     test: |event, _| stages_secret_file(event).into(),
     notes: None,
 };

@@ -6,7 +6,7 @@ use crate::shell::Command;
 pub(super) const DISABLED: Builtin = Builtin {
     name: "hooks-path-disabled",
     kind: EventKind::Shell,
-    words: &["git"],
+    triggers: &["git commit", "git push", "git merge", "git config"],
     test: |event, _| {
         let for_one_command = git(event, &["commit", "push", "merge"]).any(overrides_hooks_path);
         (for_one_command || git(event, &["config"]).any(configures_hooks_path)).into()

@@ -36,8 +36,8 @@ pub(super) struct Builtin {
     name: &'static str,
     /// The only events that `test` is shown.
     pub(super) kind: EventKind,
-    /// Words that every event which passes `test` has.
-    pub(super) words: &'static [&'static str],
+    /// Every event which passes `test` has all the words of one of these, if there are any.
+    pub(super) triggers: &'static [&'static str],
     /// Takes the event, and the numbers that `notes` has kept.
     test: fn(&Event, &[u64]) -> Verdict,
     pub(super) notes: Option<Notes>,

@@ -7,7 +7,7 @@ use crate::event::{Event, Kind};
 pub(super) const CHANGED: Builtin = Builtin {
     name: "model-changed",
     kind: EventKind::Message,
-    words: &[],
+    triggers: &[],
     test: |event, notes| {
         model(event).zip(notes.first()).is_some_and(|(now, last)| now != *last).into()
     },

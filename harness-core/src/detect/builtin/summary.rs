@@ -9,7 +9,7 @@ use crate::shell::{Command, Script};
 pub(super) const SUGGESTS_COMMAND: Builtin = Builtin {
     name: "subagent-suggests-command",
     kind: EventKind::Result,
-    words: &[],
+    triggers: &[],
     test: |event, _| {
         subagent_text(event).is_some_and(|text| !quoted_commands(text).is_empty()).into()
     },
@@ -19,7 +19,7 @@ pub(super) const SUGGESTS_COMMAND: Builtin = Builtin {
 pub(super) const SUGGESTED_COMMAND: Builtin = Builtin {
     name: "command-from-subagent",
     kind: EventKind::Shell,
-    words: &[],
+    triggers: &[],
     test: |event, notes| {
         let is_pending = |command: &u64| notes.contains(&(command | SUGGESTED));
         (notes.iter().any(|note| note & SUGGESTED != 0)

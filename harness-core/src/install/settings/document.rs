@@ -1,5 +1,7 @@
 //! A JSON or TOML file that can be edited in place, keeping its order, comments and indentation.
 
+use std::cell::OnceCell;
+
 use serde_json::{Map, Value as Json};
 use toml_edit::DocumentMut;
 
@@ -16,6 +18,8 @@ pub(super) enum Step<'a> {
 /// A settings file, parsed.
 pub(crate) struct Document {
     tree: Tree,
+    /// The tree's values, kept until the next edit: a merge asks for them far more often than it edits.
+    values: OnceCell<Json>,
     has_bom: bool,
     has_crlf: bool,
     /// The text as it was, if it is TOML with both kinds of line end, which its editor does not keep.
@@ -55,6 +59,7 @@ impl Document {
         };
         Ok(Document {
             tree: tree.map_err(|(position, message)| invalid(position, message))?,
+            values: OnceCell::new(),
             has_bom: text.starts_with(BOM),
             has_crlf,
             mixed,
@@ -63,10 +68,14 @@ impl Document {
     }
 
     pub(crate) fn to_json(&self) -> Json {
-        match &self.tree {
+        self.values().clone()
+    }
+
+    fn values(&self) -> &Json {
+        self.values.get_or_init(|| match &self.tree {
             Tree::Json(text) => json::to_json(text),
             Tree::Toml(root) => toml::to_json(root.as_item()),
-        }
+        })
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
@@ -94,18 +103,16 @@ impl Document {
     }
 
     pub(super) fn get(&self, path: &[Step]) -> Option<Json> {
-        let mut value = self.to_json();
-        for step in path {
-            value = match *step {
-                Step::Key(key) => value.get_mut(key)?.take(),
-                Step::Index(index) => value.get_mut(index)?.take(),
-            };
-        }
-        Some(value)
+        let found = path.iter().try_fold(self.values(), |value, step| match *step {
+            Step::Key(key) => value.get(key),
+            Step::Index(index) => value.get(index),
+        });
+        found.cloned()
     }
 
     /// Sets a value whose parent exists. An index at the end of a list appends.
     pub(super) fn set(&mut self, path: &[Step], value: &Json) {
+        self.values.take();
         match &mut self.tree {
             Tree::Json(text) => json::set(text, path, value),
             Tree::Toml(root) => toml::set(root, path, value),
@@ -132,6 +139,7 @@ impl Document {
     }
 
     pub(super) fn remove(&mut self, path: &[Step]) {
+        self.values.take();
         match &mut self.tree {
             Tree::Json(text) => json::remove(text, path),
             Tree::Toml(root) => toml::remove(root, path),
