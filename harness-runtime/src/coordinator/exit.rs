@@ -10,6 +10,8 @@ use std::time::Duration;
 use harness_core::model::Gate;
 use harness_core::text::{one_line, shorten};
 
+#[cfg(unix)]
+use super::alarm;
 use crate::handover::{self, Handed};
 use crate::outage::Outage;
 use crate::policies;
@@ -39,23 +41,32 @@ impl Exit {
     pub(super) fn arm(adapter: &'static dyn Adapter, event: &str, moment: Moment) -> Exit {
         let exit =
             Exit { adapter, event: event.to_owned(), moment, handed: Handed::to_this_process() };
-        let allowed = allowed(moment);
-        let (late, deadline) =
-            (exit.clone(), allowed - exit.handed.map_or(Duration::ZERO, |_| HANDED_OVER_MARGIN));
+        let deadline = allowed(moment) - exit.handed.map_or(Duration::ZERO, |_| HANDED_OVER_MARGIN);
+        #[cfg(unix)]
+        if alarm::has_rung() {
+            exit.give_up(deadline);
+        } else if alarm::set(deadline, ["hook", adapter.name(), event]).is_some() {
+            return exit;
+        }
+        let late = exit.clone();
         // With no thread to be had, the runtime's own timeout still stands.
         let _ = thread::Builder::new().stack_size(256 << 10).spawn(move || {
             thread::sleep(deadline);
-            late.finish(Err(Outage::Fault(format!(
-                "the hook did not finish within {} seconds",
-                deadline.as_secs()
-            ))));
+            late.give_up(deadline)
         });
         exit
+    }
+
+    fn give_up(&self, deadline: Duration) -> ! {
+        let seconds = deadline.as_secs();
+        self.finish(Err(Outage::Fault(format!("the hook did not finish within {seconds} seconds"))))
     }
 
     /// Prints the reply in one piece and ends the process. Of two threads, the second never prints.
     pub(super) fn finish(&self, outcome: Result<String, Outage>) -> ! {
         let _first = FINISHED.lock();
+        #[cfg(unix)]
+        alarm::cancel();
         let stdout = match (outcome, self.handed) {
             (Ok(reply), None) => reply,
             (Ok(reply), Some(_)) => handover::answer(Ok(&reply)),

@@ -3,6 +3,8 @@
 //! Whatever goes wrong, the runtime gets a reply, and for a tool call that reply is a denial that
 //! names the cause. The order in which policies speak is in [`crate::policies`].
 
+#[cfg(unix)]
+mod alarm;
 mod exit;
 pub(crate) mod opinion;
 pub(crate) mod situation;
