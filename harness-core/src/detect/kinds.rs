@@ -70,6 +70,24 @@ impl Sources {
     const RESULT: Sources = Sources(1 << 5);
     const COMPACTION: Sources = Sources(1 << 6);
 
+    pub(super) fn of(event: &Event) -> Sources {
+        match event.kind() {
+            Kind::Call(call) => match call.action {
+                Action::Shell { .. } => Sources::SHELL,
+                Action::Spawn { .. } => Sources::SPAWN,
+                _ => Sources::OTHER_CALL,
+            },
+            Kind::Reply { .. } => Sources::REPLY,
+            Kind::Prompt(_) => Sources::PROMPT,
+            Kind::Result { .. } => Sources::RESULT,
+            Kind::Compaction => Sources::COMPACTION,
+        }
+    }
+
+    pub(super) fn overlaps(self, other: Sources) -> bool {
+        self.intersection(other) != Sources::NONE
+    }
+
     pub(super) const fn union(self, other: Sources) -> Sources {
         Sources(self.0 | other.0)
     }

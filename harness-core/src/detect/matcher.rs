@@ -15,22 +15,33 @@ use crate::finding::Findings;
 pub struct Matcher {
     condition: Condition,
     is_stateful: bool,
+    /// Where the events come from that can match, and those that can change the memory.
+    hit_sources: Sources,
+    memory_sources: Sources,
 }
 
 impl Matcher {
     /// Reads a matcher; `None` means that a finding says why not.
     pub fn read(node: &Node, findings: &mut Findings) -> Option<Matcher> {
         let condition = super::read::read(node, findings)?;
-        Some(Matcher { is_stateful: condition.is_stateful(), condition })
+        Some(Matcher {
+            is_stateful: condition.is_stateful(),
+            hit_sources: condition.sources(),
+            memory_sources: condition.memory_sources(),
+            condition,
+        })
     }
 
     /// Whether `event` matches. Show it a session's events in order, with one `memory` for them all.
+    #[inline]
     pub fn observe(&self, event: &Event, memory: &mut Memory) -> bool {
-        let verdict = self.condition.judge(Scene::new(event, memory));
-        if self.is_stateful {
+        let source = Sources::of(event);
+        let is_hit = self.hit_sources.overlaps(source)
+            && self.condition.judge(Scene::new(event, memory)) == Verdict::Yes;
+        if self.memory_sources.overlaps(source) {
             self.condition.remember(event, memory);
         }
-        verdict == Verdict::Yes
+        is_hit
     }
 
     /// Whether earlier events matter, so that its [`Memory`] must be kept.
@@ -116,6 +127,20 @@ impl Condition {
             Condition::Not(_) | Condition::After { .. } => Sources::ANY,
             Condition::Over { counted, .. } => counted.sources(),
         }
+    }
+
+    /// Where an event that changes its memory can come from.
+    fn memory_sources(&self) -> Sources {
+        let own = match self {
+            Condition::After { .. } | Condition::Over { .. } => {
+                self.children().map(Condition::sources).fold(Sources::NONE, Sources::union)
+            }
+            Condition::Test(Test::Builtin(builtin, _)) => {
+                builtin.noted_kinds().map(EventKind::sources).fold(Sources::NONE, Sources::union)
+            }
+            _ => Sources::NONE,
+        };
+        self.children().map(Condition::memory_sources).fold(own, Sources::union)
     }
 
     fn is_stateful(&self) -> bool {

@@ -13,6 +13,7 @@ mod markdown;
 mod matcher;
 mod memory;
 mod pattern;
+mod prefilter;
 mod read;
 mod trigger;
 mod verdict;

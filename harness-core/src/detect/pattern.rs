@@ -1,7 +1,11 @@
 //! The lists that matcher keys take: regular expressions, globs and words. A list means any of them.
 
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
 use regex_lite::{Regex, RegexBuilder};
 
+use super::prefilter::Prefilter;
 use crate::document::{Node, Spanned};
 use crate::finding::Finding;
 use crate::text::shorten;
@@ -9,10 +13,16 @@ use crate::text::shorten;
 /// Bytes of compiled program; matching time grows with it.
 const LARGEST_REGEX: usize = 256 * 1024;
 const LONGEST_QUOTE: usize = 60;
+/// A shorter text is matched sooner than a prefilter is made.
+const SHORTEST_FILTERED: usize = 32;
 
 /// Regular expressions that may match anywhere in a text.
 #[derive(Debug, Clone)]
-pub(super) struct Regexes(Vec<Regex>);
+pub(super) struct Regexes {
+    regexes: Vec<Regex>,
+    /// One for each, made when the first long text comes.
+    prefilters: OnceLock<Vec<Prefilter>>,
+}
 
 impl Regexes {
     pub(super) fn read(node: &Node) -> Result<Regexes, Finding> {
@@ -28,11 +38,18 @@ impl Regexes {
                 )
             })
         })
-        .map(Regexes)
+        .map(|regexes| Regexes { regexes, prefilters: OnceLock::new() })
     }
 
     pub(super) fn matches(&self, text: &str) -> bool {
-        self.0.iter().any(|regex| regex.is_match(text))
+        if text.len() < SHORTEST_FILTERED {
+            return self.regexes.iter().any(|regex| regex.is_match(text));
+        }
+        let prefilters =
+            self.prefilters.get_or_init(|| self.regexes.iter().map(Prefilter::of).collect());
+        let lower_case = text.to_ascii_lowercase();
+        let mut pairs = self.regexes.iter().zip(prefilters);
+        pairs.any(|(regex, prefilter)| prefilter.admits(&lower_case) && regex.is_match(text))
     }
 }
 
@@ -65,9 +82,8 @@ impl Globs {
 
     /// Matches a name, in which a slash is nothing special.
     pub(super) fn matches_name(&self, name: &str) -> bool {
-        let flat = |text: &str| text.replace('/', "\0");
-        let name = flat(name);
-        self.matches_by(|glob| fast_glob::glob_match(flat(glob), &name))
+        let name = without_slashes(name);
+        self.matches_by(|glob| fast_glob::glob_match(&*without_slashes(glob), &*name))
     }
 
     pub(super) fn matches_by(&self, matches: impl Fn(&str) -> bool) -> bool {
@@ -79,6 +95,10 @@ impl Globs {
     pub(super) fn alternatives(&self) -> impl Iterator<Item = &str> {
         self.included.iter().map(String::as_str).chain(self.included.is_empty().then_some("*"))
     }
+}
+
+fn without_slashes(text: &str) -> Cow<'_, str> {
+    if text.contains('/') { text.replace('/', "\0").into() } else { text.into() }
 }
 
 fn read_glob(node: &Node) -> Result<String, Finding> {
