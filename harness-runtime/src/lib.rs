@@ -20,3 +20,4 @@ pub mod project;
 pub mod qualify;
 pub mod registry;
 pub mod state;
+mod worktrees;

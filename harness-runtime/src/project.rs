@@ -32,50 +32,61 @@ pub fn nowhere() -> PathBuf {
     PathBuf::from(if cfg!(windows) { r"NUL\harness" } else { "/dev/null/harness" })
 }
 
-impl Project {
-    /// Finds the project of a session and loads it. Outside any project, the stock catalog applies.
+/// A project whose settings have been read, and whose guards have not.
+pub(crate) struct Found {
+    pub(crate) root: PathBuf,
+    /// Where its primitives and lock file are: the root, or [`nowhere`].
+    sources: PathBuf,
+    config: Config,
+    findings: Findings,
+}
+
+impl Found {
+    /// Finds the project of a session. Outside any project, the stock catalog applies.
     ///
     /// The launch folder comes first: the agent can `cd` anywhere, and chooses the payload's `cwd` itself.
-    pub(crate) fn of_session(
-        starts: [Option<PathBuf>; 2],
-        stock: &[SourceFile],
-        is_triggered: impl Fn(&str) -> bool,
-    ) -> (Project, Option<Outage>) {
-        let [launch, of_call] = starts;
+    pub(crate) fn for_session(launch: Option<PathBuf>, of_call: Option<PathBuf>) -> Found {
         let starts = [launch, env::current_dir().ok(), of_call];
-        let roots = starts
-            .iter()
-            .flatten()
-            .flat_map(|start| start.ancestors())
-            .filter(|folder| folder.join(Config::FILE).exists());
+        let folders = starts.iter().flatten().flat_map(|start| start.ancestors());
+        let mut found = folders
+            .filter(|folder| folder.join(Config::FILE).exists())
+            .map(|root| Found::at(root.to_owned()));
         // A pack's rules are for its dependents; whoever works on it is under the project around it.
-        let mut loaded = roots.map(|root| Project::load(root.to_owned(), stock, &is_triggered));
-        loaded.find(|(project, _)| !project.config.is_pack).unwrap_or_else(|| {
-            let (project, outage) = Project::load(nowhere(), stock, &is_triggered);
-            (
-                Project {
-                    root: starts.iter().flatten().next().cloned().unwrap_or_default(),
-                    ..project
-                },
-                outage,
-            )
+        found.find(|found| !found.config.is_pack).unwrap_or_else(|| Found {
+            root: starts.iter().flatten().next().cloned().unwrap_or_default(),
+            ..Found::at(nowhere())
         })
     }
 
+    fn at(root: PathBuf) -> Found {
+        let mut findings = Findings::default();
+        let written = findings.take(config::load(&root, Config::FILE)).flatten();
+        let config =
+            written.map(|written| config::read_config(&written, &mut findings)).unwrap_or_default();
+        Found { sources: root.clone(), root, config, findings }
+    }
+
+    pub(crate) fn load(
+        self,
+        stock: &[SourceFile],
+        is_triggered: impl Fn(&str) -> bool,
+    ) -> (Project, Option<Outage>) {
+        let Found { root, sources, config, mut findings } = self;
+        let (enforcement, compiled) =
+            findings.take(enforcement(&sources, stock, is_triggered)).unwrap_or_default();
+        let outage = findings.iter().find(|finding| finding.is_error()).cloned().map(Outage::from);
+        (Project { root, config, enforcement, compiled }, outage)
+    }
+}
+
+impl Project {
     /// Loads as much as can be loaded, and says what could not be.
     pub fn load(
         root: PathBuf,
         stock: &[SourceFile],
         is_triggered: impl Fn(&str) -> bool,
     ) -> (Project, Option<Outage>) {
-        let findings = &mut Findings::default();
-        let written = findings.take(config::load(&root, Config::FILE)).flatten();
-        let config =
-            written.map(|written| config::read_config(&written, findings)).unwrap_or_default();
-        let (enforcement, compiled) =
-            findings.take(enforcement(&root, stock, is_triggered)).unwrap_or_default();
-        let outage = findings.iter().find(|finding| finding.is_error()).cloned().map(Outage::from);
-        (Project { root, config, enforcement, compiled }, outage)
+        Found::at(root).load(stock, is_triggered)
     }
 
     /// Reads what only some events need.

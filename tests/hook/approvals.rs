@@ -130,6 +130,7 @@ fn an_agent_cannot_approve_or_trust() {
     for line in [
         "harness lint",
         "harness approvals",
+        "python3 -c 'print(\"run harness trust once\")'",
         "harness approve --help",
         "git commit -m 'harness approve docs'",
         "gh pr review approve",
@@ -154,4 +155,19 @@ fn what_waits_for_a_person_has_its_secrets_masked() {
             .values()
             .all(|bytes| !String::from_utf8_lossy(bytes).contains(&token[..20]))
     );
+}
+
+#[test]
+fn so_are_passwords_but_nothing_that_would_run() {
+    let sandbox = stock("");
+    for line in [
+        "PGPASSWORD=hunter2 psql -c 'drop table a'",
+        "mysql -u root -phunter2 -e 'drop table a'",
+        "curl -u bob:hunter2 -X DELETE https://example.com:8443/a",
+        "psql postgres://bob:hunter2@example.com/a -c 'drop table a'",
+        "API_TOKEN=$(./fetch-token) terraform apply --token hunter2",
+    ] {
+        sandbox.before_shell("codex", line).decides("deny").never_says("hunter2");
+    }
+    sandbox.run("approvals --json").never_says("hunter2").says("$(./fetch-token)").says(":8443/a");
 }

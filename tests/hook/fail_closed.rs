@@ -24,6 +24,8 @@ fn assert_closed_but_not_locked(sandbox: &Sandbox, cause: &str) {
         "ls -la && git status",
         "cargo build --release 2>&1 | tail",
         "harness lint",
+        "harness explain",
+        "harness --version",
         "harness generate",
     ] {
         sandbox.before_shell("claude-code", line).decides("none");
@@ -36,7 +38,7 @@ fn assert_closed_but_not_locked(sandbox: &Sandbox, cause: &str) {
         )
         .decides("none");
     sandbox.before_write("harness.toml", "").decides("ask");
-    for line in ["git checkout -- harness.lock", "rm harness.lock"] {
+    for line in ["git checkout -- harness.lock", "rm harness.lock", "git merge --abort"] {
         sandbox.before_shell("claude-code", line).decides("ask");
     }
     sandbox.before_write("primitives/rules/ours.toml", "").decides("ask");

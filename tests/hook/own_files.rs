@@ -50,6 +50,7 @@ fn so_is_a_shell_line_that_changes_or_removes_it() {
     for line in [
         "harness uninstall --project",
         "harness generate --adopt",
+        "cargo uninstall harness",
         "harness stances --set autonomy=execute",
     ] {
         sandbox.before_shell("claude-code", line).decides("ask");
@@ -89,6 +90,10 @@ fn ordinary_work_is_left_alone() {
         "mv a.txt primitives.txt",
         "chmod +x scripts/*",
         "harness generate",
+        "mv \"$SRC\"/* dist/",
+        "$PIP uninstall -y a",
+        "gzip -c harness.lock",
+        "python3 -c \"import sys; sys.stdout.write(open('harness.toml').read())\"",
     ] {
         sandbox.before_shell("claude-code", line).never_says("governs the agent");
     }

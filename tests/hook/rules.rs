@@ -217,3 +217,91 @@ fn the_stock_rules_stop_a_secret_and_never_repeat_it() {
         .says("`secrets`")
         .never_says(&key);
 }
+
+#[test]
+fn a_path_matcher_sees_a_path_however_the_call_spells_it() {
+    let sandbox =
+        with_rule("text = 'Leave it.'\nenforce = 'deny'\ndetector.violation.path = 'vendor/**'");
+    sandbox.before_write("vendor/a.rs", "").decides("deny");
+    sandbox.before_write("src/vendor.rs", "").decides("none");
+    sandbox
+        .before_shell("codex", &format!("echo > {}/vendor/a", sandbox.root.display()))
+        .decides("deny");
+    let mut inside = shell_call("echo > a.rs");
+    inside["cwd"] = json!(sandbox.root.join("vendor"));
+    sandbox.hook("codex", "PreToolUse", inside).decides("deny");
+}
+
+#[test]
+fn a_diff_applied_through_the_shell_is_read() {
+    let sandbox = with_rule(&format!("paths = ['src/**']\n{NO_TODO}"));
+    for program in ["git apply", "patch -p1"] {
+        for (path, change, decision) in
+            [("src/a", "+TODO", "deny"), ("src/a", "-TODO", "none"), ("docs/a", "+TODO", "none")]
+        {
+            let line =
+                format!("{program} <<'E'\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n{change}\nE");
+            sandbox.before_shell("codex", &line).decides(decision).never_says("uncovered");
+        }
+    }
+}
+
+#[test]
+fn strict_mode_denies_hidden_text_and_nothing_that_adds_none() {
+    let sandbox = with_rule(NO_TODO);
+    sandbox.write_user_config("hook.strict = true");
+    for line in [
+        "git apply a.diff",
+        "echo \"a $(cat /tmp/x)\" > a",
+        "mv /tmp/x a",
+        "cp b a",
+        "python3 -c \"open('a', 'w')\"",
+    ] {
+        sandbox.before_shell("codex", line).decides("deny").says("uncovered");
+    }
+    for line in [
+        "touch a",
+        "mv a b",
+        "ln -s a b",
+        "sed -i /x/d a",
+        "sed -i s/a/b/ a",
+        "git apply --check a.diff",
+        "python3 -c 'print(1)'",
+    ] {
+        sandbox.before_shell("codex", line).decides("none");
+    }
+}
+
+#[test]
+fn another_worktree_is_the_same_project() {
+    let sandbox = stock("");
+    sandbox
+        .write("primitives/rules/ours.toml", format!("paths = ['src/**']\n{NO_TODO}"))
+        .generate();
+    let git = |arguments: &str| {
+        let mut git = sandbox.program("git");
+        run(
+            git.args(["-c", "user.name=t", "-c", "user.email=t@example.com"])
+                .args(arguments.split(' ')),
+            "",
+        )
+        .expect(0);
+    };
+    [
+        "init",
+        "commit --allow-empty -m start",
+        "worktree add ../beside",
+        "worktree add .claude/worktrees/inside",
+    ]
+    .into_iter()
+    .for_each(git);
+    for worktree in ["../beside", ".claude/worktrees/inside"] {
+        sandbox.before_write(&format!("{worktree}/src/a.rs"), "TODO").decides("deny");
+        sandbox.before_write(&format!("{worktree}/primitives/rules/a.toml"), "").decides("ask");
+        sandbox
+            .before_shell("claude-code", &format!("cd {worktree} && rm -rf target"))
+            .decides("none");
+    }
+    sandbox.before_shell("claude-code", "rm -rf ../beside").decides("ask");
+    sandbox.before_write("../home/src/a.rs", "TODO").decides("none");
+}

@@ -243,7 +243,13 @@ impl Event {
             let Some(written) = path else { continue };
             *written = path::within_project(written, root, cwd);
             match real(written).filter(|real| real != written) {
-                Some(real) if !is_inside(written) && is_inside(&real) => *written = real,
+                // The same file of the project, by a longer way: through a linked root, or in a worktree.
+                Some(real)
+                    if is_inside(&real)
+                        && (!is_inside(written) || written.ends_with(&format!("/{real}"))) =>
+                {
+                    *written = real
+                }
                 Some(real) => aliases.push(Write { path: Some(real), content: content.clone() }),
                 None => {}
             }

@@ -6,8 +6,10 @@
 
 mod analysis;
 mod command;
+mod diff;
 mod escapes;
 mod gap;
+mod inline;
 mod location;
 mod options;
 mod parse;
@@ -26,6 +28,7 @@ pub use gap::Gap;
 #[doc(hidden)]
 pub mod internal {
     pub use super::command::{Details, Relation};
+    pub use super::inline::{inline_programs, looks_like_a_write};
     pub use super::location::{Anchor, Location};
     pub use super::table::Table;
     pub use super::value::{Origin, Stream, Value};

@@ -110,6 +110,11 @@ impl Stream {
         (!self.is_partial || !self.value.text.is_empty()).then_some(&self.value.text)
     }
 
+    /// Whether any of it is not shown: another program's output, or an expansion.
+    pub(super) fn hides_text(&self) -> bool {
+        self.is_partial || !self.value.is_known()
+    }
+
     pub(super) fn append(&mut self, other: Stream) {
         self.is_partial |= other.is_partial;
         if self.value == Value::default() {

@@ -7,6 +7,7 @@
 mod alarm;
 mod exit;
 pub(crate) mod opinion;
+pub(crate) mod paths;
 pub(crate) mod situation;
 
 use std::io::{self, Read};
@@ -22,7 +23,7 @@ use crate::handover::{self, Handed};
 use crate::outage::Outage;
 use crate::policies;
 use crate::port::{Adapter, MAX_PAYLOAD, Rejection};
-use crate::project::Project;
+use crate::project::Found;
 use crate::registry::Function;
 
 /// What this binary has compiled in.
@@ -48,14 +49,13 @@ fn answer(
     handed: Option<Handed>,
 ) -> Result<String, Outage> {
     let payload = read_payload()?;
-    let hook = adapter.normalize(event, &payload).map_err(Outage::Payload)?;
+    let mut hook = adapter.normalize(event, &payload).map_err(Outage::Payload)?;
+    let found = Found::for_session(adapter.launch_folder(), hook.cwd.clone());
+    // First, as the words that select guards include the folders of written paths.
+    paths::locate(&mut hook, &found.root);
     let words = hook.event.as_ref().map(EventWords::of);
     let concerns = |trigger: &str| words.as_ref().is_some_and(|words| is_triggered(trigger, words));
-    let (project, mut outage) = Project::of_session(
-        [adapter.launch_folder(), hook.cwd.clone()],
-        installation.stock,
-        concerns,
-    );
+    let (project, mut outage) = found.load(installation.stock, concerns);
 
     if let Some(binary) = &project.enforcement.facts.binary
         && let Some(lacking) = binary

@@ -1,11 +1,9 @@
 //! All that a policy may look at. Each sees the call as the agent made it.
 
 use std::cell::{Cell, OnceCell};
-use std::env;
-use std::path::{Path, PathBuf};
 
 use harness_core::document::Spanned;
-use harness_core::event::path::within_project;
+
 use harness_core::event::{Call, Event};
 use harness_core::finding::{Findings, Span};
 use harness_core::lock::Details;
@@ -56,10 +54,6 @@ impl Situation {
         is_stale: bool,
     ) -> Situation {
         isolation::recognize(&mut hook);
-        let cwd = hook.cwd.clone().unwrap_or_else(|| project.root.clone());
-        for event in hook.event.iter_mut().chain(&mut hook.finished_call) {
-            event.locate(&project.root, &cwd, |path| behind_links(path, &project.root));
-        }
         let session = Session::new(&hook.session);
         let mut record = session.read();
         if hook.moment == Moment::SessionStart && matches!(hook.start, None | Some(Start::Startup))
@@ -135,16 +129,4 @@ impl Situation {
             Place::in_project(root, cwd)
         })
     }
-}
-
-/// The file that a write to `path` really changes.
-pub(crate) fn behind_links(path: &str, root: &Path) -> Option<String> {
-    let whole = match path.strip_prefix("~/") {
-        Some(rest) => env::home_dir()?.join(rest),
-        None => root.join(path),
-    };
-    let real: PathBuf = whole
-        .ancestors()
-        .find_map(|above| Some(above.canonicalize().ok()?.join(whole.strip_prefix(above).ok()?)))?;
-    Some(within_project(real.to_str()?, &canonical(root), Path::new("")))
 }

@@ -9,7 +9,7 @@ use harness_core::lock::RoleDetail;
 use harness_core::model::Role;
 
 use super::Error;
-use crate::coordinator::situation::behind_links;
+use crate::coordinator::paths::really;
 
 /// A path that its role may write, and at which there was nothing when it was checked.
 #[derive(Debug)]
@@ -22,8 +22,7 @@ impl Artifact {
     pub fn new(workspace: &Path, name: &str, role: &RoleDetail) -> Result<Artifact, Error> {
         let folder = if name.contains('/') { "" } else { Role::DOCUMENTS };
         let relative = within_project(name, workspace, &workspace.join(folder));
-        let mut spellings =
-            behind_links(&relative, workspace).into_iter().chain([relative.clone()]);
+        let mut spellings = really(&relative, workspace).into_iter().chain([relative.clone()]);
         if let Some(stray) = spellings.find(|path| !role.is_document(path)) {
             return Err(Error::NotADocument(stray, role.writes.clone()));
         }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use harness_core::compile::find_root;
 
-use crate::state::trust::{canonical, identity};
+use crate::state::trust::canonical;
+use crate::worktrees::identity;
 
 /// The main worktree of the repository around `folder`, or else the project around it.
 pub fn repository_of(folder: &Path) -> Option<PathBuf> {

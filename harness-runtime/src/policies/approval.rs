@@ -1,17 +1,18 @@
 //! Puts a question to a person where the runtime cannot: the call is denied with an id for `harness approve`.
 
 use harness_core::event::{Action, Call};
-use harness_core::secret::mask;
+
 use harness_core::text::{hex, shorten};
 
+use harness_core::secret::mask;
+
+use super::credentials::{self, LONGEST_SHOWN};
 use crate::coordinator::opinion::{Opinion, Ruling, combine};
 use crate::coordinator::situation::Situation;
 use crate::port::Decision;
 use crate::state::approvals::{Queue, Request, Status};
 
 const NAME: &str = "approval";
-/// More than anyone reads before saying yes; a longer call is marked as cut.
-const LONGEST_SHOWN: usize = 20_000;
 
 pub(super) fn settle(situation: &Situation, opinions: &mut Vec<Opinion>) {
     let Some(call) =
@@ -60,7 +61,7 @@ fn request(situation: &Situation, call: &Call, reason: &str) -> Request {
     let (session, folder) =
         (&situation.hook.session, situation.hook.cwd.as_ref().unwrap_or(&situation.project.root));
     let whole = format!("{:?}", (situation.adapter.name(), session, folder, &call.tool, &shown));
-    let masked = |text: &str| shorten(&mask(text), LONGEST_SHOWN);
+    let masked = |text: &str| credentials::hide(&shorten(&mask(text), LONGEST_SHOWN));
     Request::new(
         hex(&hmac_sha256::Hash::hash(whole.as_bytes())),
         session.clone(),

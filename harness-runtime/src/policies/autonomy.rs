@@ -3,13 +3,16 @@
 //! Below that grade there is no opinion, not an approval: the runtime's own permissions decide.
 
 use harness_core::model::{CommandGrade, Config};
+
 use harness_core::secret::mask;
 use harness_core::shell::Script;
+use harness_core::text::shorten;
 
-use super::Opinions;
+use super::{Opinions, credentials};
 use crate::coordinator::opinion::Ruling;
 use crate::coordinator::situation::Situation;
 use crate::grade::{Entry, Grade, Grader, Place, Verdict};
+use crate::worktrees;
 
 const AXIS: &str = "autonomy";
 
@@ -23,12 +26,36 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
         .chain(floor(&situation.user))
         .min_by_key(|variant| threshold(variant));
     let Some((script, variant)) = script.zip(variant) else { return Ok(Vec::new()) };
-    let verdict =
-        Grading::new(&situation.user, &situation.project.config).grade(script, situation.place());
+    let (grading, place) =
+        (Grading::new(&situation.user, &situation.project.config), situation.place());
+    let mut verdict = grading.grade(script, place);
+    if verdict.grade == Grade::Irreversible {
+        // Another worktree of the project is not "outside the working tree".
+        let elsewhere = worktrees::others(&situation.project.root).into_iter().map(|root| Place {
+            root: Some(root),
+            cwd: place.cwd.clone().or_else(|| place.root.clone()),
+            ..place.clone()
+        });
+        verdict = elsewhere
+            .map(|place| grading.grade(script, &place))
+            .find(|there| there.grade < verdict.grade)
+            .unwrap_or(verdict);
+    }
     if verdict.grade < threshold(variant) {
         return Ok(Vec::new());
     }
-    let (grade, reason) = (verdict.grade.number(), mask(&verdict.reason));
+    // A reason reorders the words, so credentials are hidden before it is made.
+    let hidden = situation
+        .event()
+        .and_then(|event| event.shell_line())
+        .filter(|_| script.gap().is_none())
+        .map(|line| credentials::hide(&shorten(line, credentials::LONGEST_SHOWN)))
+        .filter(|line| line.contains(credentials::HIDDEN));
+    let shown = hidden
+        .map(|line| grading.grade(&Script::parse(&line), place))
+        .filter(|shown| shown.grade == verdict.grade);
+    let (grade, reason) =
+        (verdict.grade.number(), mask(&shown.as_ref().unwrap_or(&verdict).reason));
     let question = format!(
         "Grade {grade} of 3: {reason}. Under `{AXIS} = \"{variant}\"` that needs the user's approval."
     );

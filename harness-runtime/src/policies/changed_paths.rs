@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use harness_core::event::path::within_project;
 use harness_core::shell::Command;
-use harness_core::shell::internal::{Anchor, Location};
+use harness_core::shell::internal::{Anchor, Location, inline_programs, looks_like_a_write};
 
-use super::own_commands::inline_programs;
-use crate::coordinator::situation::{Situation, behind_links};
+use crate::coordinator::paths::really;
+use crate::coordinator::situation::Situation;
 
 /// Programs that change or remove the files that they name, without showing a write.
-const CHANGERS: [&str; 18] = [
+const CHANGERS: [&str; 17] = [
     "rm", "rmdir", "unlink", "mv", "chmod", "chown", "chattr", "shred", "trash", "patch", "ed",
-    "ex", "vi", "vim", "nvim", "rsync", "gzip", "ln",
+    "ex", "vi", "vim", "nvim", "rsync", "ln",
 ];
 const GIT_CHANGERS: [&str; 4] = ["rm", "mv", "checkout", "restore"];
 /// Programs that edit a file only with `-i`.
@@ -55,9 +55,7 @@ fn changes_its_operands(command: &Command) -> bool {
 
 /// The words of an inline program that could be paths, if it looks as though it writes.
 fn written_by_program(code: &str) -> impl Iterator<Item = &str> {
-    const VERBS: [&str; 9] =
-        ["write", "Write", "unlink", "remove", "rename", "rmtree", "rmSync", "'w'", "\"w\""];
-    let writes = VERBS.iter().any(|verb| code.contains(verb));
+    let writes = looks_like_a_write(code);
     code.split(['\'', '"']).filter(move |word| {
         writes && word.contains(['.', '/']) && !word.contains(char::is_whitespace)
     })
@@ -73,11 +71,14 @@ fn spell(location: &Location, situation: &Situation) -> Vec<String> {
         Anchor::Root => PathBuf::from("/"),
         // Wherever it starts, its end may still name a file of ours.
         Anchor::Unknown => {
-            return Vec::from_iter(
-                location.path.split_once('/').map(|(_, rest)| format!("{ANYWHERE}/{rest}")),
-            );
+            let rest = location
+                .path
+                .split_once('/')
+                .map(|(_, rest)| rest)
+                .filter(|rest| !rest.starts_with('*'));
+            return Vec::from_iter(rest.map(|rest| format!("{ANYWHERE}/{rest}")));
         }
     };
     let path = within_project(&location.path, root, &start);
-    behind_links(&path, root).into_iter().chain([path]).collect()
+    really(&path, root).into_iter().chain([path]).collect()
 }

@@ -38,8 +38,8 @@ pub(super) fn judge(situation: &Situation, outage: &Outage) -> Option<Opinion> {
         {
             return None;
         }
-        _ if is_repair(situation) => {
-            Ruling::Ask(format!("This edit may repair harness, which cannot check it: {outage}"))
+        _ if is_repair(situation) || aborts_a_merge(situation) => {
+            Ruling::Ask(format!("This may repair harness, which cannot check it: {outage}"))
         }
         _ => return opinion(Moment::BeforeTool, outage),
     };
@@ -100,6 +100,12 @@ fn builds(script: &Script) -> bool {
         format!("{} {}", command.program(), command.operands().next().unwrap_or_default())
     });
     words.into_iter().any(|words| BUILD_COMMANDS.contains(&words.as_str()))
+}
+
+/// Conflict markers are the usual way for the configuration to break.
+fn aborts_a_merge(situation: &Situation) -> bool {
+    let mut commands = situation.event().into_iter().flat_map(|event| event.commands());
+    commands.any(|command| command.program() == "git" && command.has_flag("--abort"))
 }
 
 /// Whether the call changes the project's rules or configuration, and nothing else.

@@ -9,6 +9,7 @@ mod brief;
 mod changed_paths;
 mod client;
 mod confinement;
+mod credentials;
 mod custom;
 mod delegation;
 mod experiments;

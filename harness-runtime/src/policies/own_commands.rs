@@ -1,6 +1,7 @@
 //! The commands of `harness` that are a person's to run.
 
 use harness_core::shell::Command;
+use harness_core::shell::internal::inline_programs;
 
 use super::Opinions;
 use crate::coordinator::opinion::Ruling;
@@ -65,6 +66,9 @@ fn subcommand<'a>(command: &'a Command, situation: &Situation) -> Option<&'a str
         return operands.next();
     }
     let first = operands.next()?;
+    if program == "cargo" && first == "uninstall" {
+        return operands.any(|package| package == "harness").then_some(first);
+    }
     if program == "cargo" && matches!(first, "run" | "r") {
         return operands.next().filter(|next| {
             own_binary.is_some()
@@ -73,7 +77,9 @@ fn subcommand<'a>(command: &'a Command, situation: &Situation) -> Option<&'a str
         });
     }
     // The binary under another name, or one that only running the line would tell.
-    (is_approval(first, &mut operands) || !command.details().name.is_known()).then_some(first)
+    (is_approval(first, &mut operands)
+        || (!command.details().name.is_known() && A_PERSONS.contains(&first)))
+    .then_some(first)
 }
 
 fn is_approval<'a>(word: &str, rest: &mut impl Iterator<Item = &'a str>) -> bool {
@@ -91,15 +97,10 @@ fn in_inline_program(command: &Command) -> Option<&'static str> {
             A_PERSONS.into_iter().find(|subcommand| pair == ["harness", *subcommand])
         })
     };
-    inline_programs(command).find_map(follows_harness)
-}
-
-/// The arguments and input of an interpreter, any of which may be its program.
-pub(super) fn inline_programs(command: &Command) -> impl Iterator<Item = &str> {
-    const INTERPRETERS: [&str; 9] =
-        ["python", "node", "deno", "bun", "ruby", "perl", "php", "lua", "expect"];
-    let is_interpreter = INTERPRETERS.contains(
-        &command.program().trim_end_matches(|last: char| last.is_ascii_digit() || last == '.'),
-    );
-    is_interpreter.then(|| command.arguments().chain(command.input_text())).into_iter().flatten()
+    let starts_programs = |code: &&str| {
+        ["subprocess", "system", "exec", "spawn", "popen", "Command"]
+            .iter()
+            .any(|call| code.contains(call))
+    };
+    inline_programs(command).filter(starts_programs).find_map(follows_harness)
 }

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use harness_core::shell::internal::inline_programs;
 use harness_core::text::{decode, one_line, shorten};
 
 use super::Opinions;
-use super::own_commands::inline_programs;
 use crate::coordinator::opinion::Ruling;
 use crate::coordinator::situation::Situation;
 

@@ -1,5 +1,7 @@
 //! A write whose text the call does not show, such as `make > out.rs`, is one that no rule about text can check.
 
+use harness_core::event::Event;
+
 use super::{Opinions, rules};
 use crate::coordinator::opinion::Ruling;
 use crate::coordinator::situation::Situation;
@@ -7,12 +9,11 @@ use crate::coordinator::situation::Situation;
 const NAME: &str = "uncovered";
 
 pub(super) fn judge(situation: &Situation) -> Opinions {
-    let is_hidden = |event: &harness_core::event::Event| {
-        event.writes().iter().any(|write| write.content.is_none())
-    };
-    let Some(event) = situation.event().filter(|event| is_hidden(event)) else {
+    let Some(event) = situation.event() else { return Ok(Vec::new()) };
+    let is_hidden = |event: &Event| event.writes().iter().any(|write| write.content.is_none());
+    if !is_hidden(event) {
         return Ok(Vec::new());
-    };
+    }
     let mut blind = rules::guards(situation)
         .filter(|guard| event.scoped(&guard.paths).is_some_and(|event| is_hidden(&event)));
     // Nothing says what a Rust detector looks at.
@@ -30,7 +31,10 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
         Ruling::Deny(format!(
             "{problem} Under `hook.strict` that blocks it: write the text with an editing tool or a heredoc."
         ))
-    } else if situation.session.is_first(NAME) {
+    } else if event.written_paths().all(|path| !path.starts_with('/'))
+        && situation.session.is_first(NAME)
+    {
+        // A log under `/tmp` is not worth the user's attention.
         Ruling::Notice(format!(
             "harness: {problem} Later ones are only logged; `hook.strict` denies them."
         ))

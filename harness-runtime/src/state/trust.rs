@@ -9,6 +9,7 @@ use harness_core::text::{digest, hex};
 use serde::{Deserialize, Serialize};
 
 use super::StateError;
+use crate::worktrees::identity;
 
 /// The user's word that one project, with its git worktrees, may run code in hooks.
 #[derive(Debug, Serialize, Deserialize)]
@@ -80,35 +81,4 @@ fn folder_of(project: &Path) -> Result<PathBuf, StateError> {
 
 pub(crate) fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// One name for a project, whichever of its repository's worktrees `root` is in.
-pub(crate) fn identity(root: &Path) -> PathBuf {
-    let root = canonical(root);
-    let worktree = root.ancestors().find(|folder| folder.join(".git").exists());
-    let in_main = worktree.and_then(|worktree| {
-        Some(main_worktree(worktree)?.join(root.strip_prefix(worktree).ok()?))
-    });
-    in_main.map_or(root.clone(), |path| path.components().collect())
-}
-
-fn main_worktree(worktree: &Path) -> Option<PathBuf> {
-    let follow = |folder: &Path, file: &str, prefix: &str| {
-        folder
-            .join(fs::read_to_string(folder.join(file)).ok()?.strip_prefix(prefix)?.trim())
-            .canonicalize()
-            .ok()
-    };
-    let own = follow(worktree, ".git", "gitdir:")?;
-    let common = follow(&own, "commondir", "")?;
-    // Any folder can claim a repository; only the repository's own record of the worktree proves it.
-    let is_registered = own.parent() == Some(&common.join("worktrees"))
-        && follow(&own, "gitdir", "")? == worktree.join(".git");
-    is_registered.then(|| {
-        if common.ends_with(".git") {
-            common.parent().unwrap_or(&common).to_owned()
-        } else {
-            common.clone()
-        }
-    })
 }

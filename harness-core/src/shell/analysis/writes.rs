@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::{Analysis, Context};
 use crate::shell::command::{Command, base_name};
 use crate::shell::gap::STEP;
+use crate::shell::inline::{inline_programs, looks_like_a_write};
 use crate::shell::location::{self, Location};
 use crate::shell::syntax::{Redirect, Stage};
 use crate::shell::value::{Origin, Stream, Value};
-use crate::shell::{FileWrite, parse, sed};
+use crate::shell::{FileWrite, diff, parse, sed};
 
 impl Analysis {
     /// Walks a stage's node with its redirects applied.
@@ -86,7 +87,12 @@ impl Analysis {
         let operands = || command.operand_values().cloned().collect();
         let (paths, content): (Vec<Value>, _) = match command.program() {
             "tee" | "sponge" => (operands(), command.details.input.clone()),
-            "touch" | "truncate" => (operands(), None),
+            "touch" | "truncate" => (operands(), no_text()),
+            "patch" => return self.record_patch(command, command.values_of(&["-i", "--input"])),
+            "git" if matches!(command.operands().next(), Some("apply" | "am")) => {
+                return self
+                    .record_patch(command, command.operand_values().skip(1).cloned().collect());
+            }
             "cp" | "mv" | "install" | "ln" => return self.record_copies(command),
             "sed" | "gsed" if command.has_flag("-i") || command.has_flag("--in-place") => {
                 return self.record_edits(command);
@@ -100,6 +106,9 @@ impl Analysis {
             "uniq" => (command.operand_values().skip(1).cloned().collect(), None),
             "curl" | "wget" => {
                 (downloads(command), Some(Arc::new(Stream::hidden(Origin::Download))))
+            }
+            _ if inline_programs(command).any(looks_like_a_write) => {
+                (vec![Value::unknown("")], None)
             }
             _ => return,
         };
@@ -119,7 +128,50 @@ impl Analysis {
         for source in sources {
             let name = base_name(source.path().trim_end_matches('/'));
             let path = if is_directory { location::join(&target, name) } else { target.clone() };
-            self.write(path, self.file(command, source));
+            // A link, or a file that moves within the tree, adds no text to it.
+            let stays = command.program() == "mv"
+                && source.is_known()
+                && !command.join(source).starts_with(['/', '~', '.']);
+            let known = self.file(command, source);
+            self.write(
+                path,
+                known.or_else(|| no_text().filter(|_| stays || command.program() == "ln")),
+            );
+        }
+    }
+
+    /// `diffs` names the files that hold the patch; with none, it is the command's input.
+    fn record_patch(&mut self, command: &Command, mut diffs: Vec<Value>) {
+        if ["--check", "--stat", "--numstat", "--dry-run", "--abort", "--continue", "--skip"]
+            .iter()
+            .any(|flag| command.has_flag(flag))
+            && !command.has_flag("--apply")
+        {
+            return;
+        }
+        let strip =
+            command.arguments().find_map(|argument| argument.strip_prefix("-p")?.parse().ok());
+        let strip =
+            strip.unwrap_or(if command.program() == "git" { 1 } else { usize::from(u8::MAX) });
+        if diffs.is_empty() {
+            diffs.push(Value::literal("-"));
+        }
+        for source in diffs {
+            let shown = self.file(command, &source);
+            let changes = shown
+                .as_ref()
+                .and_then(|diff| diff.text())
+                .map(|text| diff::changes(text, strip))
+                .unwrap_or_default();
+            if changes.is_empty() || shown.is_some_and(|diff| diff.hides_text()) {
+                self.write(location::UNKNOWN.to_owned(), None);
+            }
+            for (path, added) in changes {
+                let path = command.join(&Value::literal(path));
+                self.write(path.clone(), Some(Arc::new(Stream::shown(Value::literal(added)))));
+                // What a patch adds is not the file's text, so it must not be read back as a script.
+                self.files.remove(key(&path));
+            }
         }
     }
 
@@ -127,9 +179,9 @@ impl Analysis {
         let (programs, files) = sed::programs_and_files(command);
         let replacements: Vec<_> =
             programs.iter().flat_map(|it| sed::read(&it.text).new_text).collect();
-        let content = (!replacements.is_empty())
-            .then(|| Stream { value: Value::literal(replacements.join("\n")), is_partial: true })
-            .map(Arc::new);
+        let content = (!programs.is_empty() && programs.iter().all(Value::is_known)
+            || !replacements.is_empty())
+        .then(|| Arc::new(Stream::shown(Value::literal(replacements.join("\n")))));
         for file in files {
             let path = command.join(file);
             self.write(path.clone(), content.clone());
@@ -148,6 +200,12 @@ impl Analysis {
             content: content.as_ref().and_then(|content| content.text()).map(str::to_owned),
         });
         let Some(content) = content else { return };
+        if content.text().is_some() && content.hides_text() {
+            self.script.writes.push(FileWrite {
+                path: location::spelled(&path).map(str::to_owned),
+                content: None,
+            });
+        }
         // Keeping the earlier text covers `>>`, and a branch in which this write does not happen.
         let Some(earlier) = self.files.get_mut(key(&path)) else {
             self.files.insert(key(&path).to_owned(), content);
@@ -157,6 +215,10 @@ impl Analysis {
             Arc::make_mut(earlier).append(Arc::unwrap_or_clone(content));
         }
     }
+}
+
+fn no_text() -> Option<Arc<Stream>> {
+    Some(Arc::default())
 }
 
 /// The files that `curl` or `wget` saves to.

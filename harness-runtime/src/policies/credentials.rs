@@ -1,0 +1,39 @@
+//! Hides what may be a credential in a call that is kept for a person to read.
+//!
+//! A detector must be sure before it denies; here a guess costs nothing. Only plain values are hidden,
+//! never text that a shell would act on, so that the reader still sees all that would run.
+
+use harness_core::secret;
+use regex_lite::Regex;
+
+/// What stands before a credential, after words without which its pattern need not be compiled.
+const LEADS: [(&[&str], &str); 6] = [
+    (
+        &["pass", "pwd", "secret", "token", "key"],
+        r#"(?i)(?:password|passwd|passphrase|pwd|secret|token|key)\w{0,16}"?(?:=|: )['"]?"#,
+    ),
+    (
+        &["--pass", "--token", "--secret", "--api-key"],
+        r#"(?i)--(?:password|passphrase|token|secret|api-key) +['"]?"#,
+    ),
+    (&["mysql", "mariadb"], r#"(?:mysql\w*|mariadb\w*) (?:[^\n;|&]* )?-p['"]?"#),
+    (&[" -u", " --user"], r#" (?:-u|--user)[ =]['"]?[\w.@-]+:"#),
+    (&["://"], r"://[\w.%-]+:"),
+    (&["authorization"], r"(?i)authorization: +\w+ "),
+];
+/// More than anyone reads before saying yes; a longer call is marked as cut.
+pub(super) const LONGEST_SHOWN: usize = 20_000;
+pub(super) const HIDDEN: &str = "[hidden]";
+const VALUE: &str = r#"[^\s'"`$;|&<>()@\\]+"#;
+
+pub(super) fn hide(text: &str) -> String {
+    let lower = text.to_ascii_lowercase();
+    let leads = LEADS.iter().filter(|(words, _)| words.iter().any(|word| lower.contains(word)));
+    leads.fold(secret::mask(text).into_owned(), |text, (_, lead)| {
+        // After `://user:`, only an `@` tells a password from a port.
+        let tail = if lead.starts_with("://") { "(@)" } else { "()" };
+        let pattern = Regex::new(&format!("({lead}){VALUE}{tail}"))
+            .expect("the patterns are fixed, and tested");
+        pattern.replace_all(&text, format!("${{1}}{HIDDEN}${{2}}")).into_owned()
+    })
+}
