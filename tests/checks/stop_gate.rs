@@ -72,7 +72,8 @@ fn a_worktree_shares_the_trust_and_runs_the_gate_at_its_own_root() {
 #[test]
 fn red_blocks_with_the_status_and_the_last_lines_masked() {
     let secret = concat!("AKIA", "IOSFODNN7EXAMPLE");
-    let sandbox = gated(&format!("seq -f line%g. 100000; echo {secret} >&2; (exit 4) | cat; true"));
+    let sandbox = gated("seq -f line%g. 100000; cat key >&2; (exit 4) | cat; true");
+    sandbox.write("key", format!("{secret}\n"));
     let reply = stop(&sandbox);
     reply.decides("block").says("exit status 4").says("line99972.").never_says("line99971.");
     reply.never_says(secret);
