@@ -1,6 +1,6 @@
 //! Measures whole processes beside their peers, and prints the table in `docs/performance.md`.
 //!
-//! `cargo bench` runs every topic but `build`; `cargo bench -- hook build` runs those two.
+//! `cargo bench` runs `generate` and `hook`; `cargo bench -- hook build` runs those two.
 
 mod build;
 mod generate;
@@ -9,6 +9,7 @@ mod peers;
 mod race;
 mod rules;
 mod table;
+mod usage;
 mod workshop;
 
 use std::env;
@@ -30,6 +31,7 @@ const TOPICS: &[Topic] = &[
     Topic { name: "generate", measure: generate::measure, is_default: true },
     Topic { name: "hook", measure: hook::measure, is_default: true },
     Topic { name: "build", measure: build::measure, is_default: false },
+    Topic { name: "usage", measure: usage::measure, is_default: false },
 ];
 
 /// Marks the run that has no network.

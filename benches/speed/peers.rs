@@ -10,8 +10,12 @@ use crate::race::succeed;
 /// Names a folder whose `node_modules` already holds the peers.
 const VARIABLE: &str = "HARNESS_BENCH_PEERS";
 const NODE: &str = "v22.";
-const PACKAGES: &[(&str, &str)] =
-    &[("rulesync", "17.0.0"), ("@intellectronica/ruler", "0.3.44"), ("cc-safety-net", "2.4.5")];
+const PACKAGES: &[(&str, &str)] = &[
+    ("rulesync", "17.0.0"),
+    ("@intellectronica/ruler", "0.3.44"),
+    ("cc-safety-net", "2.4.5"),
+    ("ccusage", "20.0.24"),
+];
 
 /// The folder of the peers' commands, after installing any that the cache lacks.
 pub(crate) fn install() -> Result<PathBuf> {

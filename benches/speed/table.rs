@@ -40,7 +40,7 @@ impl Row {
 
     /// The goal of being `least` times faster than the peer `name`.
     pub(crate) fn faster(&mut self, ratio: f64, name: &str, least: f64) -> &mut Row {
-        self.result(format!("{ratio:.0}× faster than {name}"))
+        self.result(format!("{ratio:.1}× faster than {name}"))
             .goal(format!("≥ {least}× faster"), ratio >= least)
     }
 

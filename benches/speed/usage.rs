@@ -1,0 +1,149 @@
+//! `harness usage` beside ccusage and ruleprobe, on made-up Claude Code transcripts.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value as Json;
+
+use crate::Result;
+use crate::race::{Contestant, race, succeed};
+use crate::table::Table;
+use crate::workshop::Workshop;
+
+/// Names the Python script that writes transcripts and prints their true totals.
+const GENERATOR: &str = "HARNESS_BENCH_GENERATOR";
+const RULEPROBE_VERSION: &str = "0.2.0";
+
+const HISTORY_MEGABYTES: u32 = 200;
+/// The generator's sessions are at least a tenth of `--session-mb`, so this is one.
+const ONE_SESSION: &str = "--mb 2 --session-mb 20 --seed 2";
+const ROUNDS: usize = 9;
+/// ruleprobe runs in one round of this many.
+const SLOW: usize = 3;
+const MOST_MEGABYTES: f64 = 80.0;
+
+/// Each count of tokens, as the generator, `harness` and ccusage name it.
+const COUNTS: [[&str; 3]; 4] = [
+    ["input_tokens", "input", "inputTokens"],
+    ["output_tokens", "output", "outputTokens"],
+    ["cache_read_input_tokens", "cache_read", "cacheReadTokens"],
+    ["cache_creation_input_tokens", "cache_write", "cacheCreationTokens"],
+];
+
+pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
+    let corpus = Corpus::new(workshop)?;
+    let contestants = [
+        corpus.ccusage(),
+        corpus.ruleprobe()?.every(SLOW),
+        corpus.harness().after(|| corpus.remove_ledger()),
+        corpus.harness().after(|| corpus.restore_ledger()),
+    ];
+    let [ccusage, ruleprobe, cold, repeat] = race(ROUNDS, contestants)?;
+    table.row(format!("ccusage, {HISTORY_MEGABYTES} MB"), Some(ccusage));
+    table.row(format!("ruleprobe, {HISTORY_MEGABYTES} MB"), Some(ruleprobe));
+    table
+        .row(format!("`usage`, {HISTORY_MEGABYTES} MB, cold"), Some(cold))
+        .faster(ccusage.over(cold), "ccusage", 1.5)
+        .faster(ruleprobe.over(cold), "ruleprobe", 12.0)
+        .under_megabytes(MOST_MEGABYTES);
+    table
+        .row("`usage`, repeat with one new session", Some(repeat))
+        .faster(cold.over(repeat), "the cold scan", 20.0)
+        .under_megabytes(MOST_MEGABYTES);
+    Ok(())
+}
+
+/// A home with a history and one new session, and a ledger that has seen only the history.
+struct Corpus<'a> {
+    workshop: &'a Workshop,
+    home: PathBuf,
+    ledger: PathBuf,
+    earlier_ledger: PathBuf,
+    /// What the generator printed for each of the two.
+    truths: [Json; 2],
+}
+
+impl<'a> Corpus<'a> {
+    fn new(workshop: &'a Workshop) -> Result<Self> {
+        let (home, new) = (workshop.path("home"), workshop.path("new"));
+        let ledger = home.join(".local/state/harness/ledger.sqlite");
+        let earlier_ledger = workshop.path("earlier.sqlite");
+
+        let history =
+            generate(&home.join(".claude"), &format!("--mb {HISTORY_MEGABYTES} --seed 1"))?;
+        succeed(&mut workshop.harness(&home, "usage --json --all"))?;
+        fs::copy(&ledger, &earlier_ledger)?;
+
+        let session = generate(&new, ONE_SESSION)?;
+        for project in fs::read_dir(new.join("projects"))? {
+            fs::rename(project?.path(), home.join(".claude/projects/new"))?;
+        }
+        Ok(Corpus { workshop, home, ledger, earlier_ledger, truths: [history, session] })
+    }
+
+    fn harness(&self) -> Contestant<'_> {
+        self.contestant(self.workshop.harness(&self.home, "usage --json --all"), |report| {
+            COUNTS.iter().all(|[count, own, _]| self.is_true(count, &report["totals"][own]))
+        })
+    }
+
+    fn ccusage(&self) -> Contestant<'_> {
+        let command = self.workshop.peer("ccusage", &self.home, "claude daily --json --offline");
+        self.contestant(command, |report| {
+            COUNTS.iter().all(|[count, _, own]| self.is_true(count, &report["totals"][own]))
+        })
+    }
+
+    /// It counts no tokens, so the compactions show that it read everything.
+    fn ruleprobe(&self) -> Result<Contestant<'_>> {
+        let command =
+            |arguments| self.workshop.command(Path::new("ruleprobe"), &self.home, arguments);
+        if !succeed(&mut command("--version")).is_ok_and(|said| said.contains(RULEPROBE_VERSION)) {
+            let help = format!("run `pipx install ruleprobe=={RULEPROBE_VERSION}`");
+            return Err(
+                format!("ruleprobe {RULEPROBE_VERSION} is not on `PATH`; help: {help}").into()
+            );
+        }
+        Ok(self.contestant(command("report --json --root .claude/projects"), |report| {
+            report["detectors"].as_array().into_iter().flatten().any(|row| {
+                row["detector"] == "cache-hygiene/compact"
+                    && self.is_true("compactions", &row["hits"])
+            })
+        }))
+    }
+
+    fn contestant<'b>(
+        &self,
+        command: Command,
+        check: impl Fn(&Json) -> bool + 'b,
+    ) -> Contestant<'b> {
+        Contestant::new(command, move |said| {
+            serde_json::from_str(said).is_ok_and(|report| check(&report))
+        })
+    }
+
+    fn is_true(&self, count: &str, reported: &Json) -> bool {
+        *reported == self.truths.iter().filter_map(|truth| truth[count].as_u64()).sum::<u64>()
+    }
+
+    fn remove_ledger(&self) -> Result {
+        Ok(fs::remove_file(&self.ledger)?)
+    }
+
+    fn restore_ledger(&self) -> Result {
+        fs::copy(&self.earlier_ledger, &self.ledger)?;
+        // Or the timed commit would flush this copy too.
+        Ok(File::open(&self.ledger)?.sync_all()?)
+    }
+}
+
+fn generate(folder: &Path, arguments: &str) -> Result<Json> {
+    let script = env::var_os(GENERATOR).ok_or_else(|| {
+        format!("`usage` needs transcripts; help: set `{GENERATOR}` as `docs/performance.md` says")
+    })?;
+    let mut python = Command::new("python3");
+    python.arg(script).arg(folder).args(arguments.split(' '));
+    Ok(serde_json::from_str(&succeed(&mut python)?)?)
+}
