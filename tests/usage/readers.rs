@@ -211,6 +211,12 @@ fn a_gemini_message_that_is_written_again_keeps_its_place() {
 
     sandbox.write(&root, r"C:\app");
     assert_eq!(read(&path, Detail::Full).0[1], "1 c1 run_shell_command []");
+
+    std::fs::remove_file(root).unwrap();
+    assert_eq!(read(&path, Detail::Full).0, expected);
+    let projects = json!({ "projects": { r"C:\app": "app" } });
+    sandbox.write(sandbox.home.join(".gemini/projects.json"), projects.to_string());
+    assert_eq!(read(&path, Detail::Full).0[1], "1 c1 run_shell_command []");
 }
 
 #[test]

@@ -47,6 +47,14 @@ fn a_codex_fork_adds_only_what_follows_its_replay() {
     // The same counts in an unrelated session are no copy.
     sandbox.transcript(".codex/sessions/other.jsonl", &[meta("other", None), total(200)]);
     assert_eq!(sandbox.usage("")["totals"]["input"], 1200);
+
+    // A fork that inherits a total, and does not say what it added, is not counted whole.
+    sandbox.transcript(".codex/sessions/heir.jsonl", &[meta("heir", Some("origin")), total(900)]);
+    let report = sandbox.usage("");
+    assert_eq!(
+        (&report["totals"]["input"], &report["totals"]["partial"]),
+        (&json!(1200), &json!(true))
+    );
 }
 
 #[test]

@@ -48,6 +48,5 @@ impl Memory {
 
 /// Stands for a text in a [`Memory`]. It has 48 bits, so any JSON reader keeps it exact.
 pub(super) fn fingerprint(text: &str) -> u64 {
-    let hash = hmac_sha256::Hash::hash(text.as_bytes());
-    hash[..6].iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
+    crate::text::key(&[text]) >> 16
 }

@@ -207,6 +207,8 @@ impl Rollout<'_> {
                 Some(now.zip(before, u64::saturating_sub))
             }
             (None, now) if before.is_none() && !is_fork => now,
+            // How much of a fork's first total is its origin's is not known otherwise.
+            (None, _) if before.is_none() => last,
             (_, now) => last.or(now),
         };
         let (key, time, model) = (key(&[&total.spell()]), self.recorder.time, self.model.clone());

@@ -42,7 +42,8 @@ impl Reader for Transcripts {
         let mut recorder = Recorder::new(identify(path, &header), visit);
         recorder.at(header["startTime"].as_str());
         let root = recorder.transcript.folder.as_ref().and_then(|folder| folder.to_str());
-        let is_posix = root.is_some_and(|root| root.starts_with('/'));
+        // With no word of where it was written, it was most likely written here.
+        let is_posix = root.map_or(cfg!(unix), |root| root.starts_with('/'));
         let shell = if is_posix { Shell::Posix } else { Shell::Unknown };
 
         let (places, mut unreadable) = last_versions(path)?;
@@ -107,7 +108,7 @@ fn chats(path: &Path) -> Option<&Path> {
 fn identify(path: &Path, header: &Json) -> Transcript {
     let thread = header["sessionId"].as_str().map_or_else(|| stem(path), str::to_owned);
     let root = chats(path).map(|chats| chats.with_file_name(".project_root"));
-    let root = root.and_then(|root| fs::read_to_string(root).ok());
+    let root = root.and_then(|root| fs::read_to_string(root).ok()).or_else(|| listed_root(path));
     // A subagent's file lies in a folder that is named for its parent.
     let parent = path.parent().filter(|folder| chats(path).is_some_and(|chats| chats != *folder));
     Transcript {
@@ -118,6 +119,16 @@ fn identify(path: &Path, header: &Json) -> Transcript {
         folder: root.map(|root| PathBuf::from(root.trim())),
         ..Transcript::default()
     }
+}
+
+/// The folder that `projects.json` maps to the name of this transcript's own.
+fn listed_root(path: &Path) -> Option<String> {
+    let project = chats(path)?.parent()?;
+    let list = fs::read(project.parent()?.with_file_name("projects.json")).ok()?;
+    let list: Json = serde_json::from_slice(&list).ok()?;
+    let mut projects = list.get("projects").unwrap_or(&list).as_object()?.iter();
+    let name = project.file_name()?.to_str()?;
+    projects.find(|(_, known)| *known == name).map(|(root, _)| root.clone())
 }
 
 /// Only the parent's call names the role. The parent's file ends in the start of its id.

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use harness_core::event::{Action, Call, Event, Kind};
+pub(crate) use harness_core::text::key;
 
 use super::{Response, Step, Time, Tokens, Transcript};
 use crate::port::Rejection;
@@ -185,19 +186,4 @@ impl<'a> Recorder<'a> {
             (self.transcript.turns, self.time, self.inline_agent.clone());
         Step { event, key, turn, time, call_id: None, folder: None, cwd: None, inline_agent }
     }
-}
-
-/// One number for a list of ids. The ledger stores these, so the arithmetic must never change.
-pub(crate) fn key(parts: &[&str]) -> u64 {
-    let mix = |hash: u64, word: u64| {
-        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
-        (product as u64 ^ (product >> 64) as u64).wrapping_add(hash.rotate_left(23))
-    };
-    parts.iter().fold(0x243F_6A88_85A3_08D3, |hash, part| {
-        let (words, rest) = part.as_bytes().as_chunks::<8>();
-        let mut last = [0; 8];
-        last[..rest.len()].copy_from_slice(rest);
-        let words = words.iter().copied().chain([last]).map(u64::from_le_bytes);
-        mix(words.fold(hash, mix), part.len() as u64)
-    })
 }
