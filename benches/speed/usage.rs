@@ -16,10 +16,10 @@ use crate::workshop::Workshop;
 const GENERATOR: &str = "HARNESS_BENCH_GENERATOR";
 const RULEPROBE_VERSION: &str = "0.2.0";
 
-const HISTORY_MEGABYTES: u32 = 200;
+const HISTORY_MEGABYTES: u32 = 1000;
 /// The generator's sessions are at least a tenth of `--session-mb`, so this is one.
 const ONE_SESSION: &str = "--mb 2 --session-mb 20 --seed 2";
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 5;
 /// ruleprobe runs in one round of this many.
 const SLOW: usize = 3;
 const MOST_MEGABYTES: f64 = 80.0;
