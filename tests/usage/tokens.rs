@@ -51,10 +51,7 @@ fn a_codex_fork_adds_only_what_follows_its_replay() {
     // A fork that inherits a total, and does not say what it added, is not counted whole.
     sandbox.transcript(".codex/sessions/heir.jsonl", &[meta("heir", Some("origin")), total(900)]);
     let report = sandbox.usage("");
-    assert_eq!(
-        (&report["totals"]["input"], &report["totals"]["partial"]),
-        (&json!(1200), &json!(true))
-    );
+    assert_eq!((&report["totals"]["input"], &report["partial"]), (&json!(1200), &json!(true)));
 }
 
 #[test]
