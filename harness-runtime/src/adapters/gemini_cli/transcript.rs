@@ -42,8 +42,9 @@ impl Reader for Transcripts {
         let mut recorder = Recorder::new(identify(path, &header), visit);
         recorder.at(header["startTime"].as_str());
         let root = recorder.transcript.folder.as_ref().and_then(|folder| folder.to_str());
-        // With no word of where it was written, it was most likely written here.
-        let is_posix = root.map_or(cfg!(unix), |root| root.starts_with('/'));
+        // One that still lies where the client put it was most likely written here; a loose one could be anybody's.
+        let is_posix =
+            root.map_or(cfg!(unix) && chats(path).is_some(), |root| root.starts_with('/'));
         let shell = if is_posix { Shell::Posix } else { Shell::Unknown };
 
         let (places, mut unreadable) = last_versions(path)?;
