@@ -64,18 +64,3 @@ pub fn position(text: &str, offset: usize) -> (usize, usize) {
     let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
     (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
 }
-
-/// One number for a list of ids, quickly and with no defence against forgery. It is stored, so the arithmetic must never change.
-pub fn key(parts: &[&str]) -> u64 {
-    let mix = |hash: u64, word: u64| {
-        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
-        (product as u64 ^ (product >> 64) as u64).wrapping_add(hash.rotate_left(23))
-    };
-    parts.iter().fold(0x243F_6A88_85A3_08D3, |hash, part| {
-        let (words, rest) = part.as_bytes().as_chunks::<8>();
-        let mut last = [0; 8];
-        last[..rest.len()].copy_from_slice(rest);
-        let words = words.iter().copied().chain([last]).map(u64::from_le_bytes);
-        mix(words.fold(hash, mix), part.len() as u64)
-    })
-}

@@ -48,5 +48,5 @@ impl Memory {
 
 /// Stands for a text in a [`Memory`]. It has 48 bits, so any JSON reader keeps it exact.
 pub(super) fn fingerprint(text: &str) -> u64 {
-    crate::text::key(&[text]) >> 16
+    crate::event::key(&[text]) >> 16
 }

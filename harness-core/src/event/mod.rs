@@ -3,6 +3,7 @@
 //! A live hook payload, a detector's example and a transcript line all become an [`Event`], so the
 //! detector that measures a rule is the one that enforces it.
 
+mod key;
 pub mod path;
 
 use std::borrow::Cow;
@@ -10,6 +11,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
+pub use self::key::key;
 use crate::shell::{Command, Script};
 
 /// One thing that happened in a session: a prompt, a reply, a tool call or its result.

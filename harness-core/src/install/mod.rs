@@ -1,6 +1,6 @@
 //! Brings the files on disk in line with a projection, without ever losing what a person wrote.
 //!
-//! [`Plan::new`] only compares. Checking for drift and writing are two uses of the same plan.
+//! Making a [`Plan`] only compares. Checking for drift and writing are two uses of the same plan.
 
 mod apply;
 mod files;

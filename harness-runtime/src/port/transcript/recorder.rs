@@ -4,8 +4,8 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+pub(crate) use harness_core::event::key;
 use harness_core::event::{Action, Call, Event, Kind};
-pub(crate) use harness_core::text::key;
 
 use super::{Response, Step, Time, Tokens, Transcript};
 use crate::port::Rejection;
