@@ -6,9 +6,11 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 use std::path::{Path, PathBuf};
 
+use harness_core::event::key;
+
 use crate::ledger::{Entry, Ledger, LedgerError};
 use crate::port::transcript::Time;
-use crate::port::transcript::recorder::key;
+
 use crate::state::in_force::InForce;
 
 /// A chain of forks that is longer than this is a loop.

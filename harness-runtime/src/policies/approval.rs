@@ -1,12 +1,9 @@
 //! Puts a question to a person where the runtime cannot: the call is denied with an id for `harness approve`.
 
 use harness_core::event::{Action, Call};
+use harness_core::text::hex;
 
-use harness_core::text::{hex, shorten};
-
-use harness_core::secret::mask;
-
-use super::credentials::{self, LONGEST_SHOWN};
+use super::credentials;
 use crate::coordinator::opinion::{Opinion, Ruling, combine};
 use crate::coordinator::situation::Situation;
 use crate::port::Decision;
@@ -61,12 +58,11 @@ fn request(situation: &Situation, call: &Call, reason: &str) -> Request {
     let (session, folder) =
         (&situation.hook.session, situation.hook.cwd.as_ref().unwrap_or(&situation.project.root));
     let whole = format!("{:?}", (situation.adapter.name(), session, folder, &call.tool, &shown));
-    let masked = |text: &str| credentials::hide(&shorten(&mask(text), LONGEST_SHOWN));
     Request::new(
         hex(&hmac_sha256::Hash::hash(whole.as_bytes())),
         session.clone(),
         folder.clone(),
-        masked(&shown),
-        masked(reason),
+        credentials::hide(&shown),
+        credentials::hide(reason),
     )
 }

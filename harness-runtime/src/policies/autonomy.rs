@@ -3,10 +3,8 @@
 //! Below that grade there is no opinion, not an approval: the runtime's own permissions decide.
 
 use harness_core::model::{CommandGrade, Config};
-
 use harness_core::secret::mask;
 use harness_core::shell::Script;
-use harness_core::text::shorten;
 
 use super::{Opinions, credentials};
 use crate::coordinator::opinion::Ruling;
@@ -49,7 +47,7 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
         .event()
         .and_then(|event| event.shell_line())
         .filter(|_| script.gap().is_none())
-        .map(|line| credentials::hide(&shorten(line, credentials::LONGEST_SHOWN)))
+        .map(credentials::hide)
         .filter(|line| line.contains(credentials::HIDDEN));
     let shown = hidden
         .map(|line| grading.grade(&Script::parse(&line), place))

@@ -4,6 +4,7 @@
 //! never text that a shell would act on, so that the reader still sees all that would run.
 
 use harness_core::secret;
+use harness_core::text::shorten;
 use regex_lite::Regex;
 
 /// What stands before a credential, after words without which its pattern need not be compiled.
@@ -22,14 +23,16 @@ const LEADS: [(&[&str], &str); 6] = [
     (&["authorization"], r"(?i)authorization: +\w+ "),
 ];
 /// More than anyone reads before saying yes; a longer call is marked as cut.
-pub(super) const LONGEST_SHOWN: usize = 20_000;
+const LONGEST_SHOWN: usize = 20_000;
 pub(super) const HIDDEN: &str = "[hidden]";
 const VALUE: &str = r#"[^\s'"`$;|&<>()@\\]+"#;
 
+/// The text as it may be shown and kept. Secrets are masked first, so that the cut cannot leave half of one.
 pub(super) fn hide(text: &str) -> String {
+    let text = shorten(&secret::mask(text), LONGEST_SHOWN);
     let lower = text.to_ascii_lowercase();
     let leads = LEADS.iter().filter(|(words, _)| words.iter().any(|word| lower.contains(word)));
-    leads.fold(secret::mask(text).into_owned(), |text, (_, lead)| {
+    leads.fold(text, |text, (_, lead)| {
         // After `://user:`, only an `@` tells a password from a port.
         let tail = if lead.starts_with("://") { "(@)" } else { "()" };
         let pattern = Regex::new(&format!("({lead}){VALUE}{tail}"))

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{fs, io};
 
+use harness_core::event::key;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -13,7 +14,7 @@ use super::tools;
 use crate::port::Environment;
 use crate::port::transcript::content::text_of;
 use crate::port::transcript::lines::Lines;
-use crate::port::transcript::recorder::{Recorder, key};
+use crate::port::transcript::recorder::Recorder;
 use crate::port::transcript::{Detail, Reader, Step, Transcript, home_of, stem};
 
 /// Where the client notes the requests that have no `assistant` line, a compaction's for one.

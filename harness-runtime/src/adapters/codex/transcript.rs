@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use harness_core::event::key;
 use serde_json::Value as Json;
 
 use super::items::Written;
@@ -10,7 +11,7 @@ use super::records::{Line, Meta, Payload, Snapshot, Usage};
 use crate::port::Environment;
 use crate::port::transcript::content::text_of;
 use crate::port::transcript::lines::Lines;
-use crate::port::transcript::recorder::{Recorder, key};
+use crate::port::transcript::recorder::Recorder;
 use crate::port::transcript::{Detail, Lineage, Reader, Response, Step, Transcript, home_of, stem};
 
 /// What the client tells the model in place of a denied call's output.

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use harness_core::event::key;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value as Json;
@@ -12,7 +13,7 @@ use serde_json::Value as Json;
 use super::tools::{self, Shell};
 use crate::port::transcript::content::Content;
 use crate::port::transcript::lines::{Lines, with_repair};
-use crate::port::transcript::recorder::{Recorder, key};
+use crate::port::transcript::recorder::Recorder;
 use crate::port::transcript::{
     Detail, Lineage, Reader, Step, Tokens, Transcript, first_line, home_of, stem,
 };

@@ -4,7 +4,6 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-pub(crate) use harness_core::event::key;
 use harness_core::event::{Action, Call, Event, Kind};
 
 use super::{Response, Step, Time, Tokens, Transcript};
