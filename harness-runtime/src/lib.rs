@@ -20,4 +20,5 @@ pub mod project;
 pub mod qualify;
 pub mod registry;
 pub mod state;
+pub mod store;
 mod worktrees;

@@ -26,9 +26,15 @@ use std::process::ExitCode;
 use clap::Parser;
 use harness_runtime::coordinator::{self, Installation};
 use harness_runtime::registry::Function;
+use harness_runtime::store::Connector;
 use harness_runtime::{adapters, handover, port::Adapter};
 
 use self::report::{Failure, Status};
+
+#[cfg(feature = "tools")]
+const POSTGRES: Option<Connector> = Some(harness_tools::postgres::connect);
+#[cfg(not(feature = "tools"))]
+const POSTGRES: Option<Connector> = None;
 
 /// A compiler for what teams tell their coding agents
 #[derive(Parser)]
@@ -89,7 +95,7 @@ enum Command {
 }
 
 pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode {
-    let installation = Installation { stock: crate::STOCK, functions };
+    let installation = Installation { stock: crate::STOCK, functions, postgres: POSTGRES };
     // The hook runs before every tool call, so it does not wait for the argument parser to be built.
     if let [command, runtime, event] = Vec::from_iter(env::args_os().skip(1)).as_slice()
         && command == "hook"

@@ -57,6 +57,12 @@ impl From<harness_runtime::state::StateError> for Failure {
     }
 }
 
+impl From<harness_runtime::store::StoreError> for Failure {
+    fn from(error: harness_runtime::store::StoreError) -> Failure {
+        Failure::Message(error.to_string())
+    }
+}
+
 pub(super) fn finish(outcome: Outcome) -> ExitCode {
     let status = outcome.unwrap_or_else(|failure| match failure {
         Failure::Reported(status) => status,

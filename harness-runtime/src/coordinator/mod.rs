@@ -25,6 +25,7 @@ use crate::policies;
 use crate::port::{Adapter, MAX_PAYLOAD, Rejection};
 use crate::project::Found;
 use crate::registry::Function;
+use crate::store::Connector;
 
 /// What this binary has compiled in.
 #[derive(Debug, Clone, Copy)]
@@ -33,6 +34,8 @@ pub struct Installation {
     pub stock: &'static [SourceFile],
     /// The Rust primitives.
     pub functions: &'static [Function],
+    /// The way to PostgreSQL, in a binary with the `tools` feature.
+    pub postgres: Option<Connector>,
 }
 
 /// Answers the hook for `event`, the runtime's own name for it, and ends the process.

@@ -1,0 +1,58 @@
+//! What a database must do to stand behind a [`Store`](super::Store).
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::StoreError;
+
+/// How long anyone waits for a turn to write, or for a connection.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Connects to the database at a URL. Its errors never hold the URL.
+pub type Connector = fn(&str) -> Result<Box<dyn Connection>, StoreError>;
+
+/// One connection. Values are null, booleans, numbers and strings, never arrays or objects.
+pub trait Connection: Send {
+    /// Starts a transaction. One that writes waits until no other does, and then sees all that they wrote.
+    fn begin(&mut self, access: Access) -> Result<(), StoreError>;
+
+    /// Refuses writes, or stops doing so after a rollback to a savepoint from before it started.
+    fn restrict(&mut self, access: Access) -> Result<(), StoreError>;
+
+    /// Runs one statement, whose parameters are `$1`, `$2` and so on.
+    fn run(&mut self, sql: &str, parameters: &[Value]) -> Result<Rows, StoreError>;
+
+    /// Runs any number of statements without parameters.
+    fn script(&mut self, sql: &str) -> Result<(), StoreError>;
+}
+
+/// What a transaction may do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Only read.
+    Read,
+    /// Read and write.
+    Write,
+}
+
+/// Which database a store is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// SQLite.
+    Sqlite,
+    /// PostgreSQL.
+    Postgres,
+}
+
+/// What a statement gave.
+#[derive(Debug, Default)]
+pub struct Rows {
+    /// The name of each column.
+    pub columns: Vec<String>,
+    /// Each row's values.
+    pub values: Vec<Vec<Value>>,
+    /// How many rows it returned, inserted, updated or deleted.
+    pub count: u64,
+}

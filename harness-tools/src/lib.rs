@@ -1,0 +1,6 @@
+//! Governed tools: all of `harness` that needs a network, a server or an async runtime.
+//!
+//! Nothing here writes to a project's data without an approved action. Its items are public for the
+//! `harness` package, whose API is the stable one.
+
+pub mod postgres;
