@@ -14,7 +14,7 @@ pub use linkme;
 pub static FUNCTIONS: [Function];
 
 /// Runs the command line. `scanned` names the functions that the build saw.
-pub fn main(scanned: &[&str]) -> ExitCode {
+pub fn main(scanned: &[&str], _toolset: &str) -> ExitCode {
     crate::cli::main(&FUNCTIONS, scanned)
 }
 

@@ -24,3 +24,4 @@ pub mod secret;
 pub mod shell;
 pub mod source;
 pub mod text;
+pub mod toolset;

@@ -5,12 +5,13 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 pub(crate) fn expand() -> TokenStream {
-    let Scanned { library, packs, functions, .. } = Scanned::current().unwrap_or_default();
+    let Scanned { library, packs, functions, toolset, .. } = Scanned::current().unwrap_or_default();
+    let toolset = toolset.to_json();
     // The linker drops a library that the binary never names, and its primitives with it.
     let library = library.filter(|_| std::env::var_os("CARGO_BIN_NAME").is_some());
     let libraries = library.iter().chain(&packs).map(|name| format_ident!("{name}"));
     quote!({
         #(use ::#libraries as _;)*
-        ::harness::__private::main(&[#(#functions),*])
+        ::harness::__private::main(&[#(#functions),*], #toolset)
     })
 }

@@ -3,8 +3,10 @@
 //! Each reads its item with the parser that the build script used, turns findings into errors at
 //! their tokens, and always emits the item, so that one mistake gives one error.
 
+mod database;
 mod entry_point;
 mod primitive;
+mod tool;
 
 use harness_core::model::Kind;
 use proc_macro::TokenStream;
@@ -31,6 +33,14 @@ attributes! {
     preset => Preset,
     mcp => Mcp,
     policy => Policy,
+    tool => Tool,
+    context => Context,
+}
+
+#[allow(missing_docs, reason = "documented where `harness` re-exports it")]
+#[proc_macro_attribute]
+pub fn database(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    database::expand(arguments.into(), item.into()).into()
 }
 
 #[allow(missing_docs, reason = "documented where `harness` re-exports it")]

@@ -23,17 +23,20 @@ pub(crate) fn expand(kind: Kind, arguments: TokenStream, tokens: TokenStream) ->
     }
     let errors = findings.iter().map(|finding| error(finding, &annotated));
     let generated = match &item {
-        Item::Fn(function) if !findings.has_errors() => {
-            register(&annotated.declaration, &function.sig.ident)
-        }
+        _ if findings.has_errors() => TokenStream::new(),
+        _ if kind == Kind::Tool => crate::tool::register(&annotated.declaration, &item),
+        Item::Fn(function) => register(&annotated.declaration, &function.sig.ident),
         _ => TokenStream::new(),
     };
     quote!(#(#errors)* #[allow(dead_code)] #tokens #generated)
 }
 
-/// An item that the build script did not see would compile, and reach no agent.
+/// Adds what only the build script knows. An item that it did not see would reach no agent.
 fn check_scanned(declaration: &Declaration, findings: &mut Findings) {
-    let keys = Scanned::current().and_then(|scanned| scanned.keys);
+    let Scanned { keys, dangling, .. } = Scanned::current().unwrap_or_default();
+    for finding in dangling.iter().filter_map(|name| name.about(&declaration.key)) {
+        findings.push(finding);
+    }
     if keys.is_some_and(|keys| !keys.contains(&declaration.key.to_string())) {
         let message = format!("the build did not see `{}`, so no agent would", declaration.key);
         let attribute = declaration.key.kind.singular();

@@ -9,7 +9,8 @@ use harness_core::event::Event;
 #[derive(Debug)]
 pub struct Function {
     name: &'static str,
-    code: Code,
+    /// `None` for a tool, whose code the hook never runs.
+    code: Option<Code>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -21,12 +22,17 @@ pub(crate) enum Code {
 impl Function {
     /// The detector that the lock file calls `name`.
     pub const fn detector(name: &'static str, detect: fn(&Event) -> bool) -> Function {
-        Function { name, code: Code::Detector(detect) }
+        Function { name, code: Some(Code::Detector(detect)) }
     }
 
     /// The policy that the lock file calls `name`.
     pub const fn policy(name: &'static str, decide: fn(&Event, &Session) -> Decision) -> Function {
-        Function { name, code: Code::Policy(decide) }
+        Function { name, code: Some(Code::Policy(decide)) }
+    }
+
+    /// The mark that this binary holds the tool `name`.
+    pub const fn tool(name: &'static str) -> Function {
+        Function { name, code: None }
     }
 
     /// Its package and key, as in `app:rules/no-dbg`.
@@ -36,7 +42,7 @@ impl Function {
 }
 
 pub(crate) fn find(functions: &[Function], name: &str) -> Option<Code> {
-    functions.iter().find(|function| function.name == name).map(|function| function.code)
+    functions.iter().find(|function| function.name == name)?.code
 }
 
 /// A policy's answer on one tool call. There is no way to approve one.

@@ -8,11 +8,12 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{error, instruct};
+use super::{Dangling, error, instruct};
 use crate::compile::Compilation;
 use crate::install::write_atomically;
 use crate::lock::Pack;
 use crate::model::Catalog;
+use crate::toolset::Toolset;
 
 /// The file, in the crate's folder, that lists the folders where Cargo may put the binary, one a line.
 ///
@@ -32,10 +33,32 @@ pub struct Scanned {
     pub packs: Vec<String>,
     /// Every function in force, which its binary must hold.
     pub functions: Vec<String>,
+    /// Its tools, skills and context sources.
+    pub toolset: Toolset,
+    /// The names in its attributes that lead nowhere.
+    pub dangling: Vec<Dangling>,
 }
 
 impl Scanned {
     const VARIABLE: &'static str = "HARNESS_SCAN";
+
+    /// What the macros of the project's crate need; `None` if it has no crate.
+    pub fn of(compilation: &Compilation) -> Option<Scanned> {
+        let Compilation { catalog, config, scan, packs, findings, .. } = compilation;
+        let manifest = compilation.manifest.as_ref()?;
+        let keys = scan.declarations.iter().map(|declaration| declaration.key.to_string());
+        let named =
+            |pack: &Pack| manifest.renamed(&pack.name).unwrap_or_else(|| pack.library.clone());
+        Some(Scanned {
+            package: manifest.package.clone(),
+            keys: (!scan.is_partial).then(|| keys.collect()),
+            library: manifest.library.as_ref().map(|library| library.name.clone()),
+            packs: packs.iter().map(named).collect(),
+            functions: functions(catalog),
+            toolset: Toolset::of(catalog, config),
+            dangling: findings.iter().filter_map(|finding| Dangling::of(finding, scan)).collect(),
+        })
+    }
 
     /// The scan of the package being compiled, if it had one.
     pub fn current() -> Option<Scanned> {
@@ -49,24 +72,11 @@ impl Scanned {
 }
 
 pub(super) fn announce(compilation: &Compilation) {
-    let Some(manifest) = &compilation.manifest else { return };
-    let library = manifest.library.as_ref().map(|library| library.name.clone());
-    if let Some(library) = library.as_ref().filter(|_| compilation.config.is_pack) {
-        let pack = Pack::export(&manifest.package, library, &compilation.catalog);
+    let Some(scanned) = Scanned::of(compilation) else { return };
+    if let Some(library) = scanned.library.as_ref().filter(|_| compilation.config.is_pack) {
+        let pack = Pack::export(&scanned.package, library, &compilation.catalog);
         leave("harness-pack.json", &pack, "metadata", "harness_pack");
     }
-    let keys = compilation.scan.declarations.iter().map(|declaration| declaration.key.to_string());
-    let scanned = Scanned {
-        package: manifest.package.clone(),
-        keys: (!compilation.scan.is_partial).then(|| keys.collect()),
-        library,
-        packs: compilation
-            .packs
-            .iter()
-            .map(|pack| manifest.renamed(&pack.name).unwrap_or_else(|| pack.library.clone()))
-            .collect(),
-        functions: functions(&compilation.catalog),
-    };
     leave("harness-scan.json", &scanned, "rustc-env", Scanned::VARIABLE);
 }
 
@@ -100,7 +110,8 @@ pub(super) fn supplied_packs() -> Vec<Pack> {
 
 /// A best guess, so a failure is no error: `harness trust` also asks Cargo.
 pub(super) fn leave_binary_hint(root: &Path, compilation: &Compilation) -> Option<()> {
-    compilation.facts.binary.as_ref().filter(|_| !compilation.config.is_pack)?;
+    let is_handed_to = compilation.facts.binary.is_some() || !compilation.catalog.tools.is_empty();
+    (is_handed_to && !compilation.config.is_pack).then_some(())?;
     let out_dir = out_dir();
     let profile = out_dir.ancestors().find(|folder| folder.ends_with("build"))?.parent()?;
     let mut folders = format!("{}\n", profile.to_str()?);

@@ -3,6 +3,7 @@
 //! A build always checks. It writes only into a project that somebody is working on, never into a
 //! copy that Cargo made, and it reads no user or session layer.
 
+mod dangling;
 mod handoff;
 mod watch;
 
@@ -10,6 +11,7 @@ use std::env;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+pub use dangling::Dangling;
 pub use handoff::{BINARY_HINT, Scanned};
 
 use crate::compile::{
@@ -138,7 +140,10 @@ fn is_copy(package: &Path) -> bool {
 /// dependents' build steps would go ahead with only some of its primitives.
 fn report(compilation: &Compilation) -> bool {
     let is_local = |finding: &Finding| {
-        !compilation.config.is_pack && compilation.scan.local.iter().any(|local| local == finding)
+        let scan = &compilation.scan;
+        !compilation.config.is_pack
+            && (scan.local.iter().any(|local| local == finding)
+                || Dangling::of(finding, scan).is_some())
     };
     let is_left_to_the_compiler =
         compilation.findings.iter().filter(|finding| finding.is_error()).all(is_local);

@@ -8,6 +8,7 @@ mod constraints;
 mod experiments;
 mod references;
 mod text;
+mod tools;
 
 use std::path::Path;
 
@@ -15,6 +16,7 @@ pub use budget::Budget;
 pub use constraints::check_constraints;
 pub(crate) use experiments::check_experiments;
 pub(crate) use text::check_config_texts;
+pub(crate) use tools::check_tools;
 
 use crate::finding::Findings;
 use crate::model::{Catalog, DetectorUse, Logic};

@@ -34,6 +34,7 @@ pub(super) fn gather(
     declarations.extend(scan.declarations.iter().cloned());
     attach(&mut declarations, skill_files, findings);
     declarations.extend(packs.iter().flat_map(Pack::declarations));
+    declarations.extend(crate::toolset::server(&declarations));
 
     let stock_path = |key: &Key| format!("{FOLDER}/{key}.toml");
     let wanted: Vec<String> = if config.catalog {

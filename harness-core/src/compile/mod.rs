@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use installer::from_git as install_from_git;
 pub(crate) use installer::{from_path as install_from_path, install_command};
 
-use crate::check::{Budget, check, check_config_texts, check_experiments};
+use crate::check::{Budget, check, check_config_texts, check_experiments, check_tools};
 use crate::document::{Node, Value};
 use crate::finding::{Finding, Findings, Lint, Span};
 use crate::install::{Action, Change, OnConflict, Plan};
@@ -110,6 +110,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     let stances = resolve(&catalog, &config, findings);
     check(root, &catalog, &stances, findings);
     check_experiments(&config, &catalog, findings);
+    check_tools(&config, &catalog, &scan, findings);
     let templates = Templates::load(root, stock, &config, &catalog, findings);
     let are_scopes_kept = templates.runtimes.iter().all(Runtime::keeps_scopes);
     let budget = Budget::check(&catalog, config.caps, &written, are_scopes_kept, findings);

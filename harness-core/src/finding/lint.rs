@@ -41,6 +41,10 @@ keywords! {
         UnknownRuntime = "unknown-runtime",
         /// No detector has this name.
         UnknownDetector = "unknown-detector",
+        /// No tool has this name.
+        UnknownTool = "unknown-tool",
+        /// No context source has this id.
+        UnknownContext = "unknown-context",
         /// No dependency, and no lock entry, supplies this pack.
         UnknownPack = "unknown-pack",
         /// `disable`, `overrides` or a link names nothing.
@@ -83,7 +87,9 @@ keywords! {
         IgnoredFile = "ignored-file",
         /// A runtime will not run the hook, because of something else in its settings.
         InertHook = "inert-hook",
-        /// A Rust detector is enforced, but no binary calls `harness::main!()` to run it.
+        /// No skill allows a tool.
+        ToolWithoutSkill = "tool-without-skill",
+        /// No binary calls `harness::main!()` to run an enforced Rust detector, or a tool.
         MissingBinary = "missing-binary",
     }
 }
@@ -98,6 +104,7 @@ impl Lint {
             | Lint::ExpandedText
             | Lint::IgnoredFile
             | Lint::InertHook
+            | Lint::ToolWithoutSkill
             | Lint::MissingBinary => Level::Warn,
             _ => Level::Deny,
         }

@@ -5,8 +5,8 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::{
-    Constraint, Declaration, Key, Kind, McpServer, NamedDetector, Policy, Presentation, Preset,
-    Role, Rule, Skill, Stance, Workflow,
+    Constraint, ContextSource, Declaration, Key, Kind, McpServer, NamedDetector, Policy,
+    Presentation, Preset, Role, Rule, Skill, Stance, Tool, Workflow,
 };
 
 /// The primitives left after overriding and disabling, each list by origin and then by id.
@@ -26,6 +26,8 @@ pub struct Catalog {
     pub presets: Vec<Primitive<Preset>>,
     pub servers: Vec<Primitive<McpServer>>,
     pub policies: Vec<Primitive<Policy>>,
+    pub tools: Vec<Primitive<Tool>>,
+    pub context: Vec<Primitive<ContextSource>>,
 }
 
 impl Catalog {
@@ -43,6 +45,12 @@ impl Catalog {
     /// The stance with this id.
     pub fn stance(&self, id: &str) -> Option<&Primitive<Stance>> {
         self.stances.iter().find(|stance| stance.id() == id)
+    }
+
+    /// The tool with this name or id.
+    pub fn tool(&self, name: &str) -> Option<&Primitive<Tool>> {
+        let id = Tool::id(name);
+        self.tools.iter().find(|tool| tool.id() == id)
     }
 
     /// The detector with this id.

@@ -23,6 +23,8 @@ pub struct Config {
     pub packs: Vec<Spanned>,
     /// Whether this crate is itself a pack.
     pub is_pack: bool,
+    /// The surface of tools and callers that name none.
+    pub default_surface: Option<String>,
     /// The chosen variants.
     pub stances: Selection,
     /// Limits on always-loaded text.
@@ -82,6 +84,7 @@ impl Default for Config {
             crate_folder: String::new(),
             packs: Vec::new(),
             is_pack: false,
+            default_surface: None,
             stances: Selection::new(),
             caps: Caps { tokens: 4202, lines: 200 },
             lints: Vec::new(),

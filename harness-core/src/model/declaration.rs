@@ -33,6 +33,10 @@ keywords! {
         Mcp = "mcp",
         /// A Rust function with a say in every tool call.
         Policy = "policies",
+        /// A Rust function that agents call.
+        Tool = "tools",
+        /// Where a tool's data comes from.
+        Context = "context",
     }
 }
 
@@ -105,7 +109,7 @@ pub struct Declaration {
     pub document: Option<Node>,
     /// A skill's supporting files, by their paths inside the skill.
     pub files: Vec<SourceFile>,
-    /// The Rust function that is its detector, as a binary's registry names it.
+    /// The Rust function that is its detector, policy or tool, as a binary's registry names it.
     pub function: Option<Spanned>,
 }
 

@@ -10,6 +10,7 @@ mod experiment;
 mod role;
 mod rule;
 mod stance;
+mod tool;
 
 pub use catalog::{Catalog, Primitive};
 pub use config::{Caps, CommandGrade, Config, Gate, OnMissing};
@@ -19,6 +20,7 @@ pub use experiment::{Experiment, Varied};
 pub use role::{Authority, Class, Effort, Role};
 pub use rule::{DetectorUse, Enforce, Logic, Measure, NamedDetector, Policy, Rule};
 pub use stance::{Condition, Constraint, Preset, RoleExclusion, Selection, Stance, Variant};
+pub use tool::{Access, Allowlist, Approval, ContextSource, Pii, Risk, SourceKind, Tool};
 
 use crate::document::{Spanned, keywords};
 
@@ -63,6 +65,8 @@ keywords! {
 pub struct Skill {
     /// When to use it.
     pub description: Spanned,
+    /// The governed tools that it may call.
+    pub allowlist: Allowlist,
     /// The procedure.
     pub text: Prose,
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::experiment::read_experiments;
+use super::tool::read_surface;
 use super::{read_line, read_string, rule::read_glob, stance::read_selection};
 use crate::document::{Keyword, Node, Table, parse_toml};
 use crate::finding::{Finding, Findings, Level, Lint, suggest};
@@ -18,6 +19,7 @@ const KEYS: &[&str] = &[
     "crate",
     "packs",
     "pack",
+    "default_surface",
     "stances",
     "caps",
     "lints",
@@ -50,6 +52,7 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         crate_folder: table.optional("crate", read_folder).unwrap_or_default(),
         packs: table.optional("packs", Node::strings).unwrap_or_default(),
         is_pack: table.optional("pack", Node::boolean).unwrap_or_default(),
+        default_surface: table.optional("default_surface", read_surface).map(|name| name.text),
         stances: read_selection(&mut table, "stances"),
         lints: read_lints(&mut table),
         gate: table.get("gate").and_then(|node| read_gate(node, table.findings)),

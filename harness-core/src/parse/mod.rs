@@ -14,6 +14,7 @@ pub mod merge;
 mod rule;
 pub mod rust;
 mod stance;
+mod tool;
 
 use std::rc::Rc;
 
@@ -56,6 +57,10 @@ pub fn read_catalog(mut declarations: Vec<Declaration>, findings: &mut Findings)
                 catalog.policies.extend(reader.read(&["description"], rule::read_policy))
             }
             Kind::Mcp => catalog.servers.extend(reader.read(mcp::KEYS, mcp::read_server)),
+            Kind::Tool => catalog.tools.extend(reader.read(tool::TOOL_KEYS, tool::read_tool)),
+            Kind::Context => {
+                catalog.context.extend(reader.read(tool::CONTEXT_KEYS, tool::read_context))
+            }
         }
     }
     catalog
@@ -76,12 +81,13 @@ impl Reader<'_> {
         let has_valid_id =
             self.findings.take(check_id(&declaration.key.id, &declaration.span)).is_some();
         // A Rust function is the detector, and these are what a `[detector]` table would add to it.
-        let function_keys: &[&str] =
-            if declaration.function.is_some() && declaration.key.kind != Kind::Policy {
-                &["opportunity", "fires", "quiet"]
-            } else {
-                &[]
-            };
+        let function_keys: &[&str] = if declaration.function.is_some()
+            && matches!(declaration.key.kind, Kind::Rule | Kind::Detector)
+        {
+            &["opportunity", "fires", "quiet"]
+        } else {
+            &[]
+        };
         let keys = [keys, function_keys, &["overrides"]].concat();
         let mut table = Table::open(declaration.document.as_ref()?, &keys, self.findings);
         table.optional("overrides", Node::boolean);

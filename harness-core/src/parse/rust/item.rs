@@ -6,9 +6,10 @@ use syn::spanned::Spanned as _;
 use syn::{Attribute, Expr, ExprLit, Ident, Item, ItemEnum, Lit, Meta, Signature};
 
 use super::arguments::Locator;
+use super::tool;
 use crate::document::{Node, Spanned, Value};
 use crate::finding::{Finding, Findings, Lint, Span, suggest};
-use crate::model::{Declaration, Key, Kind, Origin};
+use crate::model::{Declaration, Key, Kind, Origin, Tool};
 use crate::parse::check_id;
 
 /// What one attribute declares.
@@ -45,7 +46,7 @@ pub fn declare(
     // An item with no name is refused, and its id must not be a second error.
     let mut key = Key { kind, id: name.map_or_else(|| "unnamed".to_owned(), kebab_case) };
     let entries = findings.take(read_entries(&mut key, arguments, item, &span, &mut locator));
-    let function = matches!(item, Item::Fn(_))
+    let function = matches!(item, Item::Fn(_) | Item::Impl(_))
         .then(|| Spanned { text: format!("{package}:{key}"), span: span.clone() });
     let document = entries.map(|entries| Node { value: Value::Table(entries), span: span.clone() });
     let declaration =
@@ -75,13 +76,16 @@ fn read_entries(
     })?;
     if let Some(index) = entries.iter().position(|(name, _)| name.text == "id") {
         let (_, id) = entries.remove(index);
-        check_id(id.string()?, &id.span)?;
-        key.id = id.string()?.to_owned();
+        let written = id.string()?;
+        let written = if key.kind == Kind::Tool { Tool::id(written) } else { written.to_owned() };
+        check_id(&written, &id.span)?;
+        key.id = written;
     }
     let doc_key = match key.kind {
         Kind::Rule | Kind::Role | Kind::Skill | Kind::Workflow | Kind::Presentation => "text",
         Kind::Constraint => "reason",
         Kind::Detector | Kind::Stance | Kind::Preset | Kind::Mcp | Kind::Policy => "description",
+        Kind::Tool | Kind::Context => "description",
     };
     if let Some((name, _)) = entries.iter().find(|(name, _)| name.text == doc_key) {
         let message = format!("in Rust, the doc comment is the `{doc_key}`");
@@ -103,6 +107,9 @@ fn read_entries(
             ));
         }
     }
+    if key.kind == Kind::Tool {
+        add_access(item, &mut entries, span)?;
+    }
     if let Item::Enum(stance) = item {
         add_variants(stance, &mut entries, span, locator)?;
     }
@@ -119,6 +126,7 @@ pub(super) fn name_and_attributes(item: &Item) -> Option<(&Ident, &[Attribute])>
         Item::Mod(item) => Some((&item.ident, &item.attrs)),
         Item::Trait(item) => Some((&item.ident, &item.attrs)),
         Item::Type(item) => Some((&item.ident, &item.attrs)),
+        Item::Impl(item) => Some((tool::input_name(item)?, &item.attrs)),
         _ => None,
     }
 }
@@ -126,6 +134,7 @@ pub(super) fn name_and_attributes(item: &Item) -> Option<(&Ident, &[Attribute])>
 fn check_item<'a>(kind: Kind, item: &'a Item, span: &Span) -> Result<&'a [Attribute], Finding> {
     const DETECTOR: &str = "`fn(event: &harness::Event) -> bool`";
     let expected = match (kind, item) {
+        (Kind::Tool, _) => return tool::check_shape(item, span),
         (Kind::Rule | Kind::Detector, Item::Fn(function)) if decides(&function.sig, 1) => {
             return Ok(&function.attrs);
         }
@@ -154,6 +163,16 @@ fn decides(signature: &Signature, inputs: usize) -> bool {
     signature.inputs.len() == inputs
         && signature.asyncness.is_none()
         && matches!(signature.output, syn::ReturnType::Type(..))
+}
+
+fn add_access(item: &Item, entries: &mut Entries, span: &Span) -> Result<(), Finding> {
+    if let Some((name, _)) = entries.iter().find(|(name, _)| name.text == "access") {
+        let message = "a function reads, and an `impl` writes";
+        return Err(Finding::new(Lint::UnknownKey, &name.span, message, "remove `access`"));
+    }
+    let value = Value::String(tool::access(item).to_string());
+    entries.push(entry("access", Node { value, span: span.clone() }));
+    Ok(())
 }
 
 fn add_variants(

@@ -8,6 +8,7 @@ mod imports;
 mod item;
 mod manifest;
 mod scan;
+mod tool;
 
 pub use item::{Annotated, declare};
 pub use manifest::Manifest;

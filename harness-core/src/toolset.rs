@@ -1,0 +1,152 @@
+//! A project's tools, skills and context sources as plain data.
+//!
+//! `harness::main!()` embeds it, so that a binary knows its tools without the source folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::document::Node;
+use crate::finding::Span;
+use crate::model::{
+    Access, Approval, Catalog, Config, ContextSource, Declaration, Key, Kind, Origin, Primitive,
+    Risk, Skill, Tool,
+};
+
+/// The surface of a tool that names none, in a project that names none.
+const DEFAULT_SURFACE: &str = "default";
+
+/// What the build knows of the tools in force. A name that leads to nothing in force is left out.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Toolset {
+    /// The surface of a caller that names none.
+    pub default_surface: String,
+    /// The tools, by name.
+    pub tools: Vec<ToolEntry>,
+    /// The skills that allow any tool, by id.
+    pub skills: Vec<SkillEntry>,
+    /// The context sources, by id.
+    pub context: BTreeMap<String, ContextSource>,
+}
+
+/// A tool as it was declared.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ToolEntry {
+    /// The name that agents see.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// Whether it reads or writes.
+    pub access: Access,
+    /// Who must agree to a call, until an admin says otherwise.
+    pub approval: Approval,
+    /// How much harm a wrong call does, until an admin says otherwise.
+    pub risk: Risk,
+    /// The group of callers that it serves.
+    pub surface: String,
+    /// The ids of its context sources.
+    pub context: Vec<String>,
+    /// Its code, as a binary's registry names it.
+    pub function: String,
+}
+
+/// A skill that allows tools.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SkillEntry {
+    /// Its id.
+    pub id: String,
+    /// When to use it.
+    pub description: String,
+    /// The procedure.
+    pub text: String,
+    /// The surface of its tools.
+    pub surface: String,
+    /// The names of the only tools that may be called under it.
+    pub tools: Vec<String>,
+    /// Requests that it handles.
+    pub examples: Vec<String>,
+}
+
+impl Toolset {
+    /// The toolset of a checked catalog.
+    pub fn of(catalog: &Catalog, config: &Config) -> Toolset {
+        let mut tools =
+            Vec::from_iter(catalog.tools.iter().map(|tool| ToolEntry::of(tool, catalog, config)));
+        tools.sort_by(|left, right| left.name.cmp(&right.name));
+        let mut skills = Vec::from_iter(
+            catalog.skills.iter().filter_map(|skill| SkillEntry::of(skill, catalog, config)),
+        );
+        skills.sort_by(|left, right| left.id.cmp(&right.id));
+        let surfaces = BTreeSet::from_iter(tools.iter().map(|tool| tool.surface.as_str()));
+        let only_surface = surfaces.first().copied().filter(|_| surfaces.len() == 1);
+        let named = config.default_surface.as_deref();
+        let context = catalog.context.iter();
+        Toolset {
+            default_surface: named.or(only_surface).unwrap_or(DEFAULT_SURFACE).to_owned(),
+            context: context.map(|source| (source.id().to_owned(), source.body.clone())).collect(),
+            tools,
+            skills,
+        }
+    }
+
+    /// The form in which a binary holds it.
+    pub fn to_json(&self) -> String {
+        json!(self).to_string()
+    }
+}
+
+impl ToolEntry {
+    fn of(tool: &Primitive<Tool>, catalog: &Catalog, config: &Config) -> ToolEntry {
+        let context = tool.context.iter().map(|source| source.text.clone());
+        ToolEntry {
+            name: Tool::name(tool.id()),
+            description: tool.description.clone(),
+            access: tool.access,
+            approval: tool.approval,
+            risk: tool.risk,
+            surface: surface_of(tool, config).to_owned(),
+            context: context.filter(|id| catalog.declares(Kind::Context, id)).collect(),
+            function: tool.function.clone(),
+        }
+    }
+}
+
+impl SkillEntry {
+    fn of(skill: &Primitive<Skill>, catalog: &Catalog, config: &Config) -> Option<SkillEntry> {
+        let names = skill.allowlist.tools.iter();
+        let tools = Vec::from_iter(names.filter_map(|name| catalog.tool(&name.text)));
+        Some(SkillEntry {
+            surface: surface_of(tools.first()?, config).to_owned(),
+            id: skill.id().to_owned(),
+            description: skill.description.text.clone(),
+            text: skill.text.text().to_owned(),
+            tools: tools.iter().map(|tool| Tool::name(tool.id())).collect(),
+            examples: skill.allowlist.examples.clone(),
+        })
+    }
+}
+
+pub(crate) fn surface_of<'a>(tool: &'a Tool, config: &'a Config) -> &'a str {
+    let own = tool.surface.as_ref().map(|surface| surface.text.as_str());
+    own.or(config.default_surface.as_deref()).unwrap_or(DEFAULT_SURFACE)
+}
+
+/// The entry `mcp/harness`, through which runtimes reach the tools, if there are any.
+///
+/// It counts as stock, so a project can disable or override it like any other.
+pub(crate) fn server(declarations: &[Declaration]) -> Option<Declaration> {
+    declarations.iter().find(|declaration| declaration.key.kind == Kind::Tool)?;
+    let span = Span::file("<stock>/primitives/mcp/harness.toml");
+    // Some runtimes start a server with almost no environment, and these say where its state is.
+    let pass_env = ["HARNESS_DATABASE_URL", "XDG_STATE_HOME"];
+    let keys = json!({ "command": "harness", "args": ["mcp"], "pass_env": pass_env });
+    Some(Declaration {
+        key: Key::new(Kind::Mcp, "harness"),
+        origin: Origin::Stock,
+        document: Some(Node::from_json(&keys, &span)),
+        files: Vec::new(),
+        function: None,
+        span,
+    })
+}
