@@ -79,9 +79,9 @@ impl Posture {
 fn bind(role: &RoleDetail, row: CostRow, delegation: Option<&str>, multiplier: f64) -> Binding {
     let row = if role.is_fixed { CostRow { spend: row.spend, ..CostRow::default() } } else { row };
     let class = match delegation {
-        Some(TIERED) => Some(row.class.unwrap_or(role.class)),
+        Some(TIERED) => row.class.or(role.class),
         Some(SESSION_MODEL) if role.is_stock => None,
-        _ => Some(role.class),
+        _ => role.class,
     };
     let budget = Spend {
         output_tokens: row.spend.output_tokens.map(|tokens| scale(tokens, multiplier, 100.0)),

@@ -15,6 +15,11 @@ pub(super) fn run() -> Outcome {
     let errors = compilation.findings.iter().filter(|finding| finding.is_error()).count();
     let warnings = compilation.findings.iter().count() - errors;
     print(compilation.budget);
+    let unreviewed = compilation.catalog.rules.iter().filter(|rule| !rule.is_reviewed).count();
+    if unreviewed > 0 {
+        let opt_outs = counted(unreviewed, "unreviewed opt-out");
+        print(format_args!("{opt_outs}: give each a detector or a reason, and remove `reviewed`"));
+    }
     let primitives = counted(compilation.catalog.declarations.len(), "primitive");
     print(format_args!(
         "{primitives}: {}, {}",

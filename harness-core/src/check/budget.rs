@@ -5,7 +5,8 @@ use std::fmt;
 
 use crate::document::Node;
 use crate::finding::{Findings, Lint, Span};
-use crate::model::{Caps, Catalog, Declaration, Prose};
+use crate::model::{Caps, Catalog, Declaration, Primitive, Prose, Rule};
+use crate::render::Runtime;
 
 const CHARACTERS_PER_TOKEN: usize = 4;
 const MOST_CONTRIBUTORS: usize = 5;
@@ -29,16 +30,14 @@ struct Contributor<'a> {
 
 impl Budget {
     /// Measures the text and reports a cap that it is over.
-    ///
-    /// `are_scopes_kept` says that every runtime loads a scoped rule only when it applies.
     pub(crate) fn check(
         catalog: &Catalog,
         caps: Caps,
         config: &Node,
-        are_scopes_kept: bool,
+        runtimes: &[Runtime],
         findings: &mut Findings,
     ) -> Budget {
-        let rules = catalog.rules.iter().filter(|rule| rule.paths.is_empty() || !are_scopes_kept);
+        let rules = catalog.rules.iter().filter(|rule| is_always_loaded(rule, runtimes));
         let mut contributors: Vec<_> =
             rules.map(|rule| longest(&rule.declaration, [&rule.text])).collect();
         for stance in &catalog.stances {
@@ -98,6 +97,11 @@ impl Budget {
         check_cap(Lint::OverLineCap, "lines", budget.lines, caps.lines, &|each| each.lines);
         budget
     }
+}
+
+fn is_always_loaded(rule: &Primitive<Rule>, runtimes: &[Runtime]) -> bool {
+    let mut readers = runtimes.iter().filter(|runtime| rule.aim.includes(&runtime.name));
+    rule.scope().is_empty() || readers.any(|runtime| !runtime.keeps_scope_of(rule))
 }
 
 /// The variant with the most characters need not be the one with the most lines.

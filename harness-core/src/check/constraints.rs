@@ -54,8 +54,10 @@ fn check_roles(
 ) {
     let Some(exclusion) = &constraint.excludes_roles else { return };
     let is_excepted = |id: &str| exclusion.except.iter().any(|excepted| excepted.text == id);
-    for role in
-        catalog.roles.iter().filter(|role| role.class == exclusion.class && !is_excepted(role.id()))
+    for role in catalog
+        .roles
+        .iter()
+        .filter(|role| role.class == Some(exclusion.class) && !is_excepted(role.id()))
     {
         let class = role
             .declaration
@@ -64,7 +66,7 @@ fn check_roles(
             .and_then(|document| document.get("class"))
             .filter(|_| role.is_own());
         let span = class.map_or(&constraint.declaration.span, |class| &class.span);
-        let broken = format!("the {} role `{}`", role.class, role.id());
+        let broken = format!("the {} role `{}`", exclusion.class, role.id());
         let help = help(constraint, "give the role another class");
         findings.report(Lint::BrokenConstraint, span, message(constraint, stances, &broken), help);
     }

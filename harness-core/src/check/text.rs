@@ -105,6 +105,7 @@ pub(super) fn check_repository_paths(root: &Path, catalog: &Catalog, findings: &
         let is_missing = |path: &str| {
             !ignored.iter().any(|name| Path::new(path).starts_with(name) && !name.is_empty())
                 && !root.join(path).exists()
+                && !rule.directory.iter().any(|folder| root.join(folder).join(path).exists())
         };
         let paths = text.split_whitespace().filter_map(|word| repository_path(root, word));
         for path in paths.filter(|path| is_missing(path)).take(MOST_IN_ONE_TEXT) {

@@ -112,8 +112,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     check_experiments(&config, &catalog, findings);
     check_tools(&config, &catalog, &scan, findings);
     let templates = Templates::load(root, stock, &config, &catalog, findings);
-    let are_scopes_kept = templates.runtimes.iter().all(Runtime::keeps_scopes);
-    let budget = Budget::check(&catalog, config.caps, &written, are_scopes_kept, findings);
+    let budget = Budget::check(&catalog, config.caps, &written, &templates.runtimes, findings);
 
     let guards = lock::guards(&catalog);
     let facts =

@@ -90,13 +90,19 @@ impl Node {
         }
     }
 
-    /// A whole number from 0 up.
-    pub fn count(&self) -> Result<usize, Finding> {
+    /// A whole number.
+    pub fn integer(&self) -> Result<i64, Finding> {
         match self.value {
-            Value::Integer(value) => usize::try_from(value)
-                .map_err(|_| self.invalid(format!("`{value}` is negative"), "use 0 or more")),
+            Value::Integer(value) => Ok(value),
             _ => Err(self.mismatch("a whole number", "write digits, without quotes")),
         }
+    }
+
+    /// A whole number from 0 up.
+    pub fn count(&self) -> Result<usize, Finding> {
+        let value = self.integer()?;
+        usize::try_from(value)
+            .map_err(|_| self.invalid(format!("`{value}` is negative"), "use 0 or more"))
     }
 
     /// One of a fixed set of words.

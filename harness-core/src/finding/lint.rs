@@ -83,6 +83,8 @@ keywords! {
         MissingPath = "missing-path",
         /// A runtime would expand or drop part of a text.
         ExpandedText = "expanded-text",
+        /// A `native` key lets an agent do something unasked, or undoes a role's limits.
+        NativeGrant = "native-grant",
         /// A file under `primitives/` or `templates/` is not used.
         IgnoredFile = "ignored-file",
         /// A runtime will not run the hook, because of something else in its settings.
@@ -102,6 +104,7 @@ impl Lint {
             | Lint::HomePath
             | Lint::MissingPath
             | Lint::ExpandedText
+            | Lint::NativeGrant
             | Lint::IgnoredFile
             | Lint::InertHook
             | Lint::ToolWithoutSkill

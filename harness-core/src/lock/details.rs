@@ -39,8 +39,8 @@ pub struct RoleDetail {
     /// Globs of the documents that it may write.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub writes: Vec<String>,
-    /// Its own class.
-    pub class: Class,
+    /// Its own class; `None` for the session's model.
+    pub class: Option<Class>,
     /// Its own effort.
     pub effort: Effort,
     /// Whether a cost row gives it a budget and nothing else.
@@ -128,7 +128,7 @@ impl RoleDetail {
             authority: role.authority,
             writes: role.writes.clone(),
             class: role.class,
-            effort: role.effort,
+            effort: role.effort.unwrap_or(Effort::Medium),
             // Whoever replaces a stock role chose its class and effort knowing more than a stock row does.
             is_fixed: role.is_fixed || (are_rows_stock && !is_stock),
             is_stock,

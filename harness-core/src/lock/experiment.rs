@@ -113,8 +113,9 @@ fn rule_text(rule: &Primitive<Rule>) -> String {
     if let Some(skill) = &rule.skill {
         text += &format!(" (reasoning: the `{}` skill)", skill.text);
     }
-    if !rule.paths.is_empty() {
-        let globs = quoted_list(rule.paths.iter().map(String::as_str));
+    let scope = rule.scope();
+    if !scope.is_empty() {
+        let globs = quoted_list(scope.iter().map(String::as_str));
         text += &format!("\nOnly for files that match {globs}:");
     }
     format!("{text}\n{}", rule.text.text())

@@ -24,6 +24,9 @@ pub struct Guard {
     /// Globs of the files that the rule is about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
+    /// The runtimes in which it is enforced; none means all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runtimes: Vec<String>,
     /// The variants under which the detector applies.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub when: BTreeMap<String, Vec<String>>,
@@ -128,7 +131,8 @@ fn guard(rule: &Primitive<Rule>, enforce: Enforce, logic: &Logic, when: &Conditi
             rule: id,
             enforce,
             check,
-            paths: rule.paths.clone(),
+            paths: rule.scope(),
+            runtimes: rule.aim.runtimes.iter().map(|name| name.text.clone()).collect(),
             when: when.collect(),
             text,
         },

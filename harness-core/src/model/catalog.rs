@@ -5,11 +5,13 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::{
-    Constraint, ContextSource, Declaration, Key, Kind, McpServer, NamedDetector, Policy,
+    Aim, Constraint, ContextSource, Declaration, Key, Kind, McpServer, NamedDetector, Policy,
     Presentation, Preset, Role, Rule, Skill, Stance, Tool, Workflow,
 };
 
 /// The primitives left after overriding and disabling, each list by origin and then by id.
+///
+/// A rule's `order` comes before both.
 #[derive(Debug, Default)]
 #[expect(missing_docs, reason = "each list is named for its kind")]
 pub struct Catalog {
@@ -64,6 +66,8 @@ impl Catalog {
 pub struct Primitive<T> {
     /// Its name and origin.
     pub declaration: Rc<Declaration>,
+    /// The runtimes that it is for.
+    pub aim: Aim,
     /// Its keys.
     pub body: T,
 }

@@ -45,6 +45,11 @@ impl Kind {
     pub fn singular(self) -> &'static str {
         if self == Kind::Policy { "policy" } else { self.word().trim_end_matches('s') }
     }
+
+    /// Whether it takes `runtimes` and `native`.
+    pub fn can_be_aimed(self) -> bool {
+        matches!(self, Kind::Rule | Kind::Role | Kind::Skill | Kind::Workflow | Kind::Mcp)
+    }
 }
 
 /// A primitive's full name, such as `rules/no-force-push`.

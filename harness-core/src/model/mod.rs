@@ -2,6 +2,7 @@
 //!
 //! This module holds data only: it reads no file and reports no finding.
 
+mod aim;
 mod catalog;
 mod config;
 mod cost;
@@ -12,6 +13,7 @@ mod rule;
 mod stance;
 mod tool;
 
+pub use aim::Aim;
 pub use catalog::{Catalog, Primitive};
 pub use config::{Caps, CommandGrade, Config, Gate, OnMissing};
 pub use cost::{CostRow, CostTable, Costs, Feed, Spend, TurnFeed};

@@ -8,10 +8,10 @@ use crate::document::{Spanned, keywords};
 pub struct Role {
     /// When to spawn it.
     pub description: Spanned,
-    /// How capable its model is.
-    pub class: Class,
-    /// How hard that model thinks.
-    pub effort: Effort,
+    /// How capable its model is; `None` for the session's own model.
+    pub class: Option<Class>,
+    /// How hard that model thinks; `None` to leave that to the session too.
+    pub effort: Option<Effort>,
     /// Whether the cost stance must leave its class and effort alone.
     pub is_fixed: bool,
     /// What it may change.

@@ -13,13 +13,34 @@ pub struct Rule {
     pub skill: Option<Spanned>,
     /// Globs of the files that it is about; none means always.
     pub paths: Vec<String>,
+    /// The folder that it is about, relative to the project; `paths` then start there.
+    pub directory: Option<String>,
+    /// Its place among the rules, lowest first.
+    pub order: i64,
     /// What the hook does on a violation; `None` means measure only.
     pub enforce: Option<Enforce>,
     /// How a violation shows.
     pub measure: Measure,
+    /// Whether a person stands behind its opt-out, if it has one.
+    pub is_reviewed: bool,
 }
 
 impl Rule {
+    /// Globs, from the project's root, of the files that it is about; none means all.
+    pub fn scope(&self) -> Vec<String> {
+        let Some(directory) = &self.directory else { return self.paths.clone() };
+        // Web frameworks name folders `[slug]`.
+        let escapes = directory.chars().flat_map(|character| {
+            "*?[]{}!".contains(character).then_some('\\').into_iter().chain([character])
+        });
+        let folder = String::from_iter(escapes);
+        if self.paths.is_empty() {
+            return vec![format!("{folder}/**")];
+        }
+        let depth = |glob: &str| if glob.contains('/') { "" } else { "**/" };
+        self.paths.iter().map(|glob| format!("{folder}/{}{glob}", depth(glob))).collect()
+    }
+
     /// Its detectors; none if it opted out.
     pub fn detectors(&self) -> &[DetectorUse] {
         match &self.measure {

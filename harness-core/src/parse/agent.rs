@@ -31,7 +31,7 @@ keywords! {
 
 pub(super) fn read_role(table: &mut Table, _: &Declaration) -> Option<Role> {
     let description = table.required("description", read_line);
-    let class: Option<Class> = table.required("class", Node::keyword);
+    let class = table.required("class", read_class);
     let authority = table.required("authority", Node::keyword);
     let more = table.optional("writes", |node| read_writes(node, authority)).unwrap_or_default();
     let plans = format!("{}/**/*.md", Role::DOCUMENTS);
@@ -40,7 +40,7 @@ pub(super) fn read_role(table: &mut Table, _: &Declaration) -> Option<Role> {
     let is_fixed = table.optional("posture", Node::keyword) == Some(Posture::Fixed);
     let skills = table.optional("skills", Node::strings).unwrap_or_default();
     let text = read_prose(table)?;
-    let effort = effort.unwrap_or(class?.default_effort());
+    let effort = effort.or(class?.map(Class::default_effort));
     Some(Role {
         description: description?,
         class: class?,
@@ -51,6 +51,10 @@ pub(super) fn read_role(table: &mut Table, _: &Declaration) -> Option<Role> {
         skills,
         text,
     })
+}
+
+fn read_class(node: &Node) -> Result<Option<Class>, Finding> {
+    if node.string()? == "inherit" { Ok(None) } else { node.keyword().map(Some) }
 }
 
 fn read_writes(node: &Node, authority: Option<Authority>) -> Result<Vec<String>, Finding> {

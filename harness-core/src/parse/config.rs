@@ -131,7 +131,7 @@ fn read_command(node: &Node, findings: &mut Findings) -> Option<CommandGrade> {
 }
 
 /// A cloned project must not be able to make a build write outside it.
-fn read_folder(node: &Node) -> Result<String, Finding> {
+pub(super) fn read_folder(node: &Node) -> Result<String, Finding> {
     let written = read_string(node)?;
     let folder =
         written.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/");

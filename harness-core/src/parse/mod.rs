@@ -5,6 +5,7 @@
 //! here; one that takes the whole catalog to see belongs to [`crate::check`].
 
 mod agent;
+mod aim;
 pub mod config;
 mod cost;
 mod experiment;
@@ -20,7 +21,7 @@ use std::rc::Rc;
 
 use crate::document::{Node, Table};
 use crate::finding::{Finding, Findings, Lint, Span};
-use crate::model::{Catalog, Declaration, Kind, Primitive, Prose};
+use crate::model::{Aim, Catalog, Declaration, Kind, Primitive, Prose};
 
 const LONGEST_ID: usize = 64;
 
@@ -63,6 +64,7 @@ pub fn read_catalog(mut declarations: Vec<Declaration>, findings: &mut Findings)
             }
         }
     }
+    catalog.rules.sort_by_key(|rule| rule.order);
     catalog
 }
 
@@ -88,11 +90,14 @@ impl Reader<'_> {
         } else {
             &[]
         };
-        let keys = [keys, function_keys, &["overrides"]].concat();
+        let can_be_aimed = declaration.key.kind.can_be_aimed();
+        let aim_keys = if can_be_aimed { aim::KEYS } else { &[] };
+        let keys = [keys, function_keys, aim_keys, &["overrides"]].concat();
         let mut table = Table::open(declaration.document.as_ref()?, &keys, self.findings);
         table.optional("overrides", Node::boolean);
+        let aim = if can_be_aimed { aim::read_aim(&mut table) } else { Aim::default() };
         let body = read(&mut table, declaration).filter(|_| has_valid_id)?;
-        Some(Primitive { declaration: declaration.clone(), body })
+        Some(Primitive { declaration: declaration.clone(), aim, body })
     }
 }
 

@@ -1,13 +1,24 @@
 //! Reads rules and detectors.
 
+use super::config::read_folder;
 use super::{read_line, read_prose, read_string, stance::read_condition};
 use crate::detect::{Detector, Examples, Matcher};
 use crate::document::{Node, Spanned, Table, Value};
 use crate::finding::{Finding, Lint};
 use crate::model::{Declaration, DetectorUse, Logic, Measure, NamedDetector, Policy, Rule};
 
-pub(super) const RULE_KEYS: &[&str] =
-    &["text", "expand", "skill", "paths", "enforce", "detector", "opt_out"];
+pub(super) const RULE_KEYS: &[&str] = &[
+    "text",
+    "expand",
+    "skill",
+    "paths",
+    "directory",
+    "order",
+    "enforce",
+    "detector",
+    "opt_out",
+    "reviewed",
+];
 pub(super) const DETECTOR_KEYS: &[&str] =
     &["description", "when", "violation", "opportunity", "fires", "quiet"];
 
@@ -17,6 +28,14 @@ pub(super) fn read_rule(table: &mut Table, declaration: &Declaration) -> Option<
     let paths = table
         .optional("paths", |node| node.one_or_many().iter().map(read_glob).collect())
         .unwrap_or_default();
+    let directory = table.optional("directory", read_folder).filter(|folder| !folder.is_empty());
+    let order = table.optional("order", Node::integer).unwrap_or_default();
+    let opts_out = table.mentions("opt_out");
+    let is_reviewed = table.optional("reviewed", |node| {
+        let stray =
+            || node.invalid("`reviewed` is about an opt-out, and there is none", "remove it");
+        if opts_out { node.boolean() } else { Err(stray()) }
+    });
     let enforce = table.optional("enforce", Node::keyword);
     check_measure(table, declaration);
     // A rule whose measure is wrong still has text, which the caps must count in the same run.
@@ -26,7 +45,8 @@ pub(super) fn read_rule(table: &mut Table, declaration: &Declaration) -> Option<
         }
         _ => Measure::Detectors(read_detectors(table, declaration)),
     };
-    Some(Rule { text: text?, skill, paths, enforce, measure })
+    let is_reviewed = is_reviewed.unwrap_or(true);
+    Some(Rule { text: text?, skill, paths, directory, order, enforce, measure, is_reviewed })
 }
 
 pub(super) fn read_detector(table: &mut Table, declaration: &Declaration) -> Option<NamedDetector> {

@@ -1,5 +1,8 @@
 //! The filters through which text reaches JSON, YAML and TOML, so that no template quotes by hand.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value as Json;
 use tera::{Kwargs, State, Tera, Value};
 
 pub(super) fn register(tera: &mut Tera) {
@@ -10,6 +13,68 @@ pub(super) fn register(tera: &mut Tera) {
         toml_edit::Value::from(text).to_string()
     });
     tera.register_filter("yaml", |text: &str, _: Kwargs, _: &State| yaml_scalar(text));
+    tera.register_filter("glob_list", |globs: Value, _: Kwargs, _: &State| {
+        let globs = serde_json::to_value(&globs).and_then(serde_json::from_value::<Vec<String>>);
+        globs.map(|globs| glob_list(&globs)).map_err(tera::Error::message)
+    });
+}
+
+/// Any value on one line. Plain words stay bare, as some front matter is read by less than a YAML parser.
+pub(super) fn yaml_value(value: &Json) -> String {
+    const NOT_TEXT: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+    let is_plain = |text: &str| {
+        text.starts_with(char::is_alphabetic)
+            && text.chars().all(|next| next.is_alphanumeric() || " ,._-/()*".contains(next))
+            && !text.ends_with(' ')
+            && !text.contains("--")
+            && !NOT_TEXT.contains(&text.to_lowercase().as_str())
+    };
+    match value {
+        Json::String(text) if is_plain(text) => text.clone(),
+        _ => yaml_flow(value),
+    }
+}
+
+fn yaml_flow(value: &Json) -> String {
+    match value {
+        Json::String(text) => yaml_scalar(text),
+        Json::Array(items) => {
+            format!("[{}]", Vec::from_iter(items.iter().map(yaml_flow)).join(", "))
+        }
+        Json::Object(entries) => {
+            let entry =
+                |(key, value): (&String, _)| format!("{}: {}", yaml_scalar(key), yaml_flow(value));
+            format!("{{{}}}", Vec::from_iter(entries.iter().map(entry)).join(", "))
+        }
+        _ => value.to_string(),
+    }
+}
+
+/// Globs on one line, for a reader that splits it at every comma: `{a,b}` is spelt out.
+fn glob_list(globs: &[String]) -> String {
+    /// Each group of braces multiplies the globs.
+    const MOST_GLOBS: usize = 1_000;
+    let (mut done, mut waiting) = (Vec::new(), Vec::from_iter(globs.iter().rev().cloned()));
+    while let Some(glob) = waiting.pop() {
+        match innermost_group(&glob).filter(|_| done.len() + waiting.len() < MOST_GLOBS) {
+            Some((before, choices, after)) => {
+                waiting.extend(choices.rsplit(',').map(|choice| [before, choice, after].concat()))
+            }
+            None => done.push(glob),
+        }
+    }
+    let mut seen = BTreeSet::new();
+    done.retain(|glob| seen.insert(glob.clone()));
+    // `?` matches whatever would end the glob, the line or the front matter.
+    let ends = |next: char| next == ',' || next.is_control();
+    Vec::from_iter(done.iter().map(|glob| glob.replace(ends, "?").replace("---", "--?"))).join(",")
+}
+
+fn innermost_group(glob: &str) -> Option<(&str, &str, &str)> {
+    let is_bare = |(at, _): &(usize, &str)| !glob[..*at].ends_with('\\');
+    let (close, _) = glob.match_indices('}').find(is_bare)?;
+    let (open, _) = glob[..close].rmatch_indices('{').find(is_bare)?;
+    Some((&glob[..open], &glob[open + 1..close], &glob[close + 1..]))
 }
 
 /// A double-quoted scalar on one line.

@@ -1,19 +1,20 @@
 //! Lists what a project uses and a runtime cannot express, so that nothing is dropped silently.
 
+use super::placement::Placement;
 use super::runtime::{Each, Feature, Runtime};
 use super::view::{ARGUMENTS, Subject};
 use crate::document::Keyword;
 use crate::lock::Loss;
 use crate::model::{Authority, Enforce, Key, Kind, Primitive, Varied};
 
-pub(super) fn losses(subject: &Subject, runtime: &Runtime) -> Vec<Loss> {
+pub(super) fn losses(subject: &Subject, runtime: &Runtime, placement: &Placement) -> Vec<Loss> {
     let loss = |feature: &Feature| {
         let outcome = runtime
             .lacks
             .get(feature)
             .map(String::as_str)
             .or_else(|| unrendered(*feature, runtime))?;
-        let primitives = users(subject, *feature);
+        let primitives = users(subject, runtime, *feature);
         (!primitives.is_empty()).then(|| Loss {
             runtime: runtime.name.clone(),
             outcome: outcome.to_owned(),
@@ -33,9 +34,16 @@ pub(super) fn losses(subject: &Subject, runtime: &Runtime) -> Vec<Loss> {
         outcome,
         primitives: passed_over,
     });
+    let strays = placement.strays(runtime).into_iter();
+    let strays = strays.map(|(outcome, primitives)| Loss {
+        runtime: runtime.name.clone(),
+        outcome,
+        primitives,
+    });
     Feature::ALL
         .iter()
         .filter_map(loss)
+        .chain(strays)
         .chain(passed_over)
         .chain(undelivered(subject, runtime))
         .collect()
@@ -48,7 +56,7 @@ fn undelivered(subject: &Subject, runtime: &Runtime) -> Option<Loss> {
         Varied::Rule(rule) => Key::new(Kind::Rule, &rule.text).to_string(),
     });
     let primitives = Vec::from_iter(varied);
-    (!primitives.is_empty() && !runtime.renders(Each::Settings)).then(|| Loss {
+    (!primitives.is_empty() && !runtime.has_hook()).then(|| Loss {
         runtime: runtime.name.clone(),
         outcome: "there is no hook, so what is under experiment is not told".to_owned(),
         primitives,
@@ -62,44 +70,49 @@ fn unrendered(feature: Feature, runtime: &Runtime) -> Option<&'static str> {
         Feature::Skill => Each::Skill,
         Feature::Workflow => Each::Workflow,
         Feature::Presentation => Each::Presentation,
-        Feature::Mcp | Feature::Enforcement => Each::Settings,
+        Feature::Mcp => Each::Settings,
+        Feature::Enforcement => return (!runtime.has_hook()).then_some("not enforced"),
         _ => return None,
     };
-    (!runtime.renders(each)).then_some(if feature == Feature::Enforcement {
-        "not enforced"
-    } else {
-        "not projected"
-    })
+    (!runtime.renders(each)).then_some("not projected")
 }
 
-fn users(subject: &Subject, feature: Feature) -> Vec<String> {
-    fn keys<T>(primitives: &[Primitive<T>], uses: impl Fn(&T) -> bool) -> Vec<String> {
+fn users(subject: &Subject, runtime: &Runtime, feature: Feature) -> Vec<String> {
+    fn keys<T>(
+        primitives: &[Primitive<T>],
+        runtime: &Runtime,
+        uses: impl Fn(&T) -> bool,
+    ) -> Vec<String> {
         primitives
             .iter()
-            .filter(|primitive| uses(primitive))
+            .filter(|primitive| primitive.aim.includes(&runtime.name) && uses(primitive))
             .map(|primitive| primitive.declaration.key.to_string())
             .collect()
     }
     let catalog = subject.catalog;
     match feature {
-        Feature::ScopedRule => keys(&catalog.rules, |rule| !rule.paths.is_empty()),
-        Feature::Enforcement => keys(&catalog.rules, |rule| rule.enforce.is_some()),
-        Feature::Ask => keys(&catalog.rules, |rule| rule.enforce == Some(Enforce::Ask)),
-        Feature::Role => keys(&catalog.roles, |_| true),
+        Feature::ScopedRule => keys(&catalog.rules, runtime, |rule| {
+            !rule.scope().is_empty() && !runtime.keeps_scope_of(rule)
+        }),
+        Feature::DirectoryRule => keys(&catalog.rules, runtime, |rule| rule.directory.is_some()),
+        Feature::RoleClass => keys(&catalog.roles, runtime, |role| role.class.is_some()),
+        Feature::Enforcement => keys(&catalog.rules, runtime, |rule| rule.enforce.is_some()),
+        Feature::Ask => keys(&catalog.rules, runtime, |rule| rule.enforce == Some(Enforce::Ask)),
+        Feature::Role => keys(&catalog.roles, runtime, |_| true),
         Feature::ConfinedRole => {
-            keys(&catalog.roles, |role| role.authority != Authority::WorkspaceWrite)
+            keys(&catalog.roles, runtime, |role| role.authority != Authority::WorkspaceWrite)
         }
         Feature::ArtifactRole => {
-            keys(&catalog.roles, |role| role.authority == Authority::ArtifactWrite)
+            keys(&catalog.roles, runtime, |role| role.authority == Authority::ArtifactWrite)
         }
-        Feature::Skill => keys(&catalog.skills, |_| true),
-        Feature::Workflow => keys(&catalog.workflows, |_| true),
+        Feature::Skill => keys(&catalog.skills, runtime, |_| true),
+        Feature::Workflow => keys(&catalog.workflows, runtime, |_| true),
         Feature::WorkflowArguments => {
-            keys(&catalog.workflows, |workflow| workflow.text.text().contains(ARGUMENTS))
+            keys(&catalog.workflows, runtime, |workflow| workflow.text.text().contains(ARGUMENTS))
         }
         Feature::Presentation => {
             Vec::from_iter(subject.presentation().map(|style| style.declaration.key.to_string()))
         }
-        Feature::Mcp => keys(&catalog.servers, |_| true),
+        Feature::Mcp => keys(&catalog.servers, runtime, |_| true),
     }
 }

@@ -7,6 +7,8 @@ mod expansion;
 mod filters;
 mod limits;
 mod loss;
+mod native;
+mod placement;
 mod runtime;
 mod templates;
 mod view;
@@ -24,7 +26,9 @@ use crate::install::settings::Document;
 use crate::lock::Loss;
 use crate::model::{Catalog, Key, Kind};
 use crate::source::{is_contained, under};
+use placement::Placement;
 use runtime::{Each, Output};
+use view::View;
 
 /// Everything that a project generates, by path relative to the project.
 #[derive(Debug, Default)]
@@ -74,18 +78,20 @@ pub(crate) fn render(
 ) -> Projection {
     let mut projection = Projection::default();
     let shadowed = check_shadowed_workflows(subject.catalog, findings);
+    native::check_aims(subject.catalog, templates, findings);
+    let placement = Placement::of(subject.catalog, &templates.runtimes);
     for runtime in &templates.runtimes {
-        for output in &runtime.outputs {
-            for view in subject.views(runtime, output, findings) {
+        for output in runtime.active_outputs() {
+            for view in subject.views(runtime, output, &placement, findings) {
                 if output.each == Each::Workflow && shadowed.contains(&view.id()) {
                     continue;
                 }
-                let path = output.path.replace("{id}", view.id());
+                let path = view.path(output);
                 let source = view.declaration.map_or(&output.span, |declaration| &declaration.span);
                 let Some(text) = findings.take(templates.render(output, &view.context)) else {
                     continue;
                 };
-                let Some(content) = content_of(output, text, findings) else { continue };
+                let Some(content) = content_of(output, &view, text, findings) else { continue };
                 projection.add(under(&subject.config.out, &path), content, source, findings);
 
                 let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
@@ -108,7 +114,7 @@ pub(crate) fn render(
                 }
             }
         }
-        projection.losses.extend(loss::losses(subject, runtime));
+        projection.losses.extend(loss::losses(subject, runtime, &placement));
     }
     if let Some(command) = subject.install.filter(|_| subject.hook.is_some()) {
         let content =
@@ -142,17 +148,28 @@ fn check_shadowed_workflows<'a>(catalog: &'a Catalog, findings: &mut Findings) -
 }
 
 /// A template that renders nothing asks for no file.
-fn content_of(output: &Output, text: String, findings: &mut Findings) -> Option<Content> {
+fn content_of(
+    output: &Output,
+    view: &View,
+    text: String,
+    findings: &mut Findings,
+) -> Option<Content> {
     if text.trim().is_empty() {
         return None;
     }
     if output.each != Each::Settings {
+        let text = native::overlay(text, &output.path, &view.native);
         let text = format!("{}\n", text.trim_start_matches('\n').trim_end());
         return Some(Content::File { bytes: text.into_bytes(), is_executable: false });
     }
     match Document::parse(&output.path, text.as_bytes()) {
         Ok(document) => {
-            Some(Content::Settings { entries: document.to_json(), rules: output.rules.clone() })
+            let mut entries = document.to_json();
+            if let Some(servers) = output.servers.as_ref().and_then(|table| entries.get_mut(table))
+            {
+                native::overlay_servers(servers, &view.native);
+            }
+            Some(Content::Settings { entries, rules: output.rules.clone() })
         }
         Err(finding) => {
             let message = format!(
@@ -166,6 +183,27 @@ fn content_of(output: &Output, text: String, findings: &mut Findings) -> Option<
                 "fix the template",
             );
             None
+        }
+    }
+}
+
+impl Content {
+    /// Takes in what another output gives for the same path; false if the two disagree.
+    fn absorb(&mut self, other: Content) -> bool {
+        use serde_json::Value::Object;
+        match (self, other) {
+            (
+                Content::Settings { entries: Object(ours), rules },
+                Content::Settings { entries: Object(theirs), rules: more },
+            ) => {
+                if *rules == SettingsRules::default() {
+                    *rules = more;
+                }
+                theirs
+                    .into_iter()
+                    .all(|(key, value)| *ours.entry(key).or_insert(value.clone()) == value)
+            }
+            (ours, theirs) => *ours == theirs,
         }
     }
 }
@@ -185,8 +223,10 @@ impl Projection {
             Entry::Vacant(vacant) => {
                 vacant.insert(Rendered { content, source: source.clone() });
             }
-            Entry::Occupied(taken) if taken.get().content == content => {}
-            Entry::Occupied(taken) => {
+            Entry::Occupied(mut taken) => {
+                if taken.get_mut().content.absorb(content) {
+                    return;
+                }
                 let mut sources = [&taken.get().source, source];
                 sources.sort_by_key(|span| span.path.starts_with('<'));
                 let message = format!(

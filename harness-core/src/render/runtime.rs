@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::expansion::Syntax;
+use super::native::Watched;
 use crate::document::{Keyword, Node, Spanned, Table, keywords};
 use crate::finding::{Finding, Findings, Span, suggest};
-use crate::model::Class;
+use crate::model::{Class, Rule};
 
 /// What one runtime reads, and what it cannot express.
 #[derive(Debug)]
@@ -24,6 +25,14 @@ pub struct Runtime {
     pub enforces: BTreeMap<String, String>,
     /// Globs of the files, ours or not, that decide its hooks, instructions and roles; they match at the end of a path.
     pub controls: Vec<String>,
+    /// Whether its files follow the vendor's manual alone, and were never tried on the client.
+    pub is_untested: bool,
+    /// The paths of other runtimes' outputs that it loads too.
+    pub(super) reads: Vec<String>,
+    /// Native keys that let an agent act unasked.
+    pub(super) grants: Watched,
+    /// Native keys that let a read-only role change things.
+    pub(super) widens: Watched,
     pub(super) outputs: Vec<Output>,
     pub(super) syntaxes: Vec<Syntax>,
 }
@@ -33,8 +42,12 @@ keywords! {
     pub enum Feature {
         /// A rule with `paths`.
         ScopedRule = "scoped-rule",
+        /// A rule with `directory`.
+        DirectoryRule = "directory-rule",
         /// Any role.
         Role = "role",
+        /// A role with a class.
+        RoleClass = "role-class",
         /// A role that may not change the working tree.
         ConfinedRole = "confined-role",
         /// A role that may write documents and nothing else.
@@ -57,13 +70,21 @@ keywords! {
 }
 
 /// One template and the path, or paths, that it fills.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Output {
     pub(super) each: Each,
     /// Relative to `templates/`.
     pub(super) template: String,
     pub(super) path: String,
     pub(super) span: Span,
+    /// The runtimes beside which it is not written, since their files do its work.
+    unless: Vec<String>,
+    /// Whether none of those is in force.
+    pub(super) is_active: bool,
+    /// Whether it takes only what the runtime's usual file would show to a runtime that it is not for.
+    pub(super) is_aimed: bool,
+    /// The table of a settings file that holds the MCP servers.
+    pub(super) servers: Option<String>,
     /// Whether a skill's supporting files go beside it.
     pub(super) takes_files: bool,
     /// The size at which the runtime cuts this file, together with nested files of the same name.
@@ -109,6 +130,10 @@ impl Runtime {
             "lacks",
             "enforces",
             "controls",
+            "untested",
+            "reads",
+            "grants",
+            "widens",
             "output",
             "syntax",
         ];
@@ -120,13 +145,16 @@ impl Runtime {
             activation: table.optional("activation", string),
             models: table.optional("models", keyed).unwrap_or_default(),
             lacks: table.optional("lacks", keyed).unwrap_or_default(),
-            controls: table
-                .optional("controls", |node| node.one_or_many().iter().map(string).collect())
-                .unwrap_or_default(),
+            controls: table.optional("controls", strings).unwrap_or_default(),
             enforces: table.optional("enforces", named).unwrap_or_default(),
+            is_untested: table.optional("untested", Node::boolean).unwrap_or_default(),
+            reads: table.optional("reads", strings).unwrap_or_default(),
+            grants: table.optional("grants", Watched::read).unwrap_or_default(),
+            widens: table.optional("widens", Watched::read).unwrap_or_default(),
             outputs: list("output")
                 .iter()
                 .filter_map(|node| Output::read(name, node, table.findings))
+                .flatten()
                 .collect(),
             syntaxes: list("syntax")
                 .iter()
@@ -147,9 +175,35 @@ impl Runtime {
         output.map(|output| output.path.as_str())
     }
 
-    /// Whether a scoped rule gets a file of its own, and so loads only when it applies.
-    pub(crate) fn keeps_scopes(&self) -> bool {
+    /// Whether a rule with a scope gets a file that loads only when it applies.
+    pub(crate) fn keeps_scope_of(&self, rule: &Rule) -> bool {
         self.renders(Each::ScopedRule)
+            || (rule.directory.is_some() && self.outputs.iter().any(Output::is_nested))
+    }
+
+    /// Switches off each output whose `unless` names one of `targets`.
+    pub(super) fn stand_beside(&mut self, targets: &[String]) {
+        for output in &mut self.outputs {
+            output.is_active = !output.unless.iter().any(|name| targets.contains(name));
+        }
+    }
+
+    pub(super) fn active_outputs(&self) -> impl Iterator<Item = &Output> {
+        self.outputs.iter().filter(|output| output.is_active)
+    }
+
+    pub(super) fn writes(&self, path: &str) -> bool {
+        self.active_outputs().any(|output| output.path == path)
+    }
+
+    /// Whether it loads what an output with this `path` gives, be that its own or not.
+    pub(super) fn loads(&self, path: &str) -> bool {
+        self.writes(path) || self.reads.iter().any(|read| read == path)
+    }
+
+    /// Whether an output can register the hook.
+    pub(super) fn has_hook(&self) -> bool {
+        self.outputs.iter().any(|output| output.each == Each::Settings && output.servers.is_none())
     }
 
     pub(super) fn renders(&self, each: Each) -> bool {
@@ -158,10 +212,16 @@ impl Runtime {
 }
 
 impl Output {
+    /// Stands, in a path, for the folder of a rule.
+    pub(super) const DIRECTORY: &str = "{directory}";
     const KEYS: &[&str] = &[
         "each",
         "template",
         "path",
+        "nested",
+        "unless",
+        "aimed",
+        "servers",
         "files",
         "byte_limit",
         "description_limit",
@@ -170,23 +230,25 @@ impl Output {
         "hooks_off_key",
     ];
 
-    fn read(runtime: &str, node: &Node, findings: &mut Findings) -> Option<Output> {
+    /// The output, and after it the one that its `nested` key stands for.
+    fn read(runtime: &str, node: &Node, findings: &mut Findings) -> Option<Vec<Output>> {
         let mut table = Table::open(node, Self::KEYS, findings);
-        let texts = |names: Option<Vec<Spanned>>| {
-            names.into_iter().flatten().map(|name| name.text).collect()
-        };
         let (each, template, path) = (
             table.required("each", Node::keyword),
             table.required("template", string),
             table.required("path", string),
         );
-        Some(Output {
+        let output = Output {
+            unless: table.optional("unless", strings).unwrap_or_default(),
+            is_active: true,
+            is_aimed: table.optional("aimed", Node::boolean).unwrap_or_default(),
+            servers: table.optional("servers", string),
             takes_files: table.optional("files", Node::boolean).unwrap_or_default(),
             byte_limit: table.optional("byte_limit", Node::count),
             description_limit: table.optional("description_limit", Node::count),
             rules: SettingsRules {
-                runtime_keys: texts(table.optional("runtime_keys", Node::strings)),
-                only_keys: texts(table.optional("only_keys", Node::strings)),
+                runtime_keys: table.optional("runtime_keys", strings).unwrap_or_default(),
+                only_keys: table.optional("only_keys", strings).unwrap_or_default(),
                 hooks_off_key: table.optional("hooks_off_key", string),
             },
             span: node.span.clone(),
@@ -194,12 +256,26 @@ impl Output {
             template: template
                 .map(|name| if name.contains('/') { name } else { format!("{runtime}/{name}") })?,
             path: path?,
-        })
+        };
+        let nested = table.optional("nested", string).map(|name| Output {
+            path: format!("{}/{name}", Self::DIRECTORY),
+            byte_limit: None,
+            ..output.clone()
+        });
+        Some([output].into_iter().chain(nested).collect())
+    }
+
+    pub(super) fn is_nested(&self) -> bool {
+        self.path.starts_with(Self::DIRECTORY)
     }
 }
 
 pub(super) fn string(node: &Node) -> Result<String, Finding> {
     node.string().map(str::to_owned)
+}
+
+pub(super) fn strings(node: &Node) -> Result<Vec<String>, Finding> {
+    node.one_or_many().iter().map(string).collect()
 }
 
 fn named(node: &Node) -> Result<BTreeMap<String, String>, Finding> {

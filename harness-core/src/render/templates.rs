@@ -1,13 +1,14 @@
 //! The stock templates with a project's overrides laid over them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::Path;
 
 use tera::{Context, ErrorKind, Tera};
 
 use super::filters;
 use super::runtime::{Each, Output, Runtime};
-use crate::document::{Node, parse_toml};
+use crate::document::{Node, Spanned, parse_toml};
 use crate::finding::{Finding, Findings, Lint, Span, suggest};
 use crate::model::{Catalog, Config};
 use crate::source::{SourceFile, read_folder};
@@ -23,6 +24,8 @@ const STOCK: &str = "<stock>/";
 pub struct Templates {
     /// The runtimes in force, by name.
     pub runtimes: Vec<Runtime>,
+    /// The name of every runtime that the project could list.
+    pub(super) known: Vec<String>,
     /// `None` if a template does not compile.
     tera: Option<Tera>,
 }
@@ -49,7 +52,8 @@ impl Templates {
             })
             .collect();
         let stock_names: Vec<String> = files.keys().cloned().collect();
-        let names = runtime_names(root, &files, config, findings);
+        let known = known_runtimes(root, &files);
+        let names = runtime_names(&known, &files, config, findings);
 
         // A crate may keep its own web templates here too, so only these folders are read.
         let folders = || names.iter().map(String::as_str).chain([CROSS_RUNTIME]);
@@ -76,7 +80,8 @@ impl Templates {
                 findings.take(parse_toml(&files.get(&path)?.0, texts.get(path.as_str())?))?;
             Runtime::read(name, &manifest, findings)
         };
-        let runtimes: Vec<Runtime> = names.iter().filter_map(read_runtime).collect();
+        let mut runtimes: Vec<Runtime> = names.iter().filter_map(read_runtime).collect();
+        runtimes.iter_mut().for_each(|runtime| runtime.stand_beside(&names));
         // A project's own template may include any other, and is checked even where it is not used.
         let is_all_stock = files.values().all(|(shown_as, _)| shown_as.starts_with(STOCK));
         let is_needed = |name: &str| {
@@ -88,7 +93,7 @@ impl Templates {
         let compiled = tera.add_raw_templates(texts.iter().filter(|(name, _)| is_needed(name)));
         let compiled = findings
             .take(compiled.map_err(|error| broken_template(&error, &Span::file(Self::FOLDER))));
-        Templates { runtimes, tera: compiled.map(|()| tera) }
+        Templates { runtimes, known, tera: compiled.map(|()| tera) }
     }
 
     pub(super) fn render(&self, output: &Output, context: &Context) -> Result<String, Finding> {
@@ -98,49 +103,48 @@ impl Templates {
     }
 }
 
+/// The folders with a manifest, among `files` and in the project.
+fn known_runtimes(root: &Path, files: &Files) -> Vec<String> {
+    let supplied = files.keys().filter_map(|name| name.strip_suffix(MANIFEST)?.strip_suffix('/'));
+    let folders = fs::read_dir(root.join(Templates::FOLDER)).into_iter().flatten().flatten();
+    let own = folders
+        .filter(|folder| folder.path().join(MANIFEST).is_file())
+        .filter_map(|folder| folder.file_name().into_string().ok())
+        .filter(|name| crate::parse::check_id(name, &Span::file(Templates::FOLDER)).is_ok());
+    Vec::from_iter(BTreeSet::from_iter(supplied.map(str::to_owned).chain(own)))
+}
+
 fn runtime_names(
-    root: &Path,
-    stock: &Files,
+    known: &[String],
+    files: &Files,
     config: &Config,
     findings: &mut Findings,
 ) -> Vec<String> {
-    let manifests = || {
-        stock.iter().filter_map(|(name, file)| {
-            Some((name.strip_suffix(MANIFEST)?.strip_suffix('/')?, file))
-        })
+    let is_default = |name: &&String| {
+        let manifest = files
+            .get(&format!("{name}/{MANIFEST}"))
+            .filter(|(shown_as, _)| shown_as.starts_with(STOCK));
+        let manifest = manifest
+            .and_then(|(shown_as, file)| parse_toml(shown_as, &file.text(shown_as).ok()?).ok());
+        manifest
+            .is_some_and(|manifest| manifest.get("default").map(Node::boolean) == Some(Ok(true)))
     };
     let Some(listed) = &config.runtimes else {
-        let is_default = |(shown_as, file): &(String, SourceFile)| {
-            let manifest = file.text(shown_as).and_then(|text| parse_toml(shown_as, &text));
-            manifest
-                .is_ok_and(|manifest| manifest.get("default").map(Node::boolean) == Some(Ok(true)))
-        };
-        return manifests()
-            .filter(|(_, file)| is_default(file))
-            .map(|(name, _)| name.to_owned())
-            .collect();
+        return known.iter().filter(is_default).cloned().collect();
     };
-    let mut names = Vec::new();
-    for name in listed {
-        let is_own = || {
-            crate::parse::check_id(&name.text, &name.span).is_ok()
-                && root.join(Templates::FOLDER).join(&name.text).join(MANIFEST).is_file()
-        };
-        if manifests().any(|(known, _)| known == name.text) || is_own() {
-            names.push(name.text.clone());
-        } else {
-            let help = suggest(&name.text, manifests().map(|(known, _)| known));
-            findings.report(
-                Lint::UnknownRuntime,
-                &name.span,
-                format!("unknown runtime `{}`", name.text),
-                help,
-            );
-        }
+    check_runtime_names(listed, known, findings);
+    known.iter().filter(|name| listed.iter().any(|each| each.text == **name)).cloned().collect()
+}
+
+pub(super) fn check_runtime_names<'a>(
+    names: impl IntoIterator<Item = &'a Spanned>,
+    known: &[String],
+    findings: &mut Findings,
+) {
+    for Spanned { text, span } in names.into_iter().filter(|name| !known.contains(&name.text)) {
+        let help = suggest(text, known.iter().map(String::as_str));
+        findings.report(Lint::UnknownRuntime, span, format!("unknown runtime `{text}`"), help);
     }
-    names.sort();
-    names.dedup();
-    names
 }
 
 /// Whether the template is an output's, and the catalog has nothing to render it for.
@@ -150,7 +154,11 @@ fn is_idle(template: &str, runtimes: &[Runtime], catalog: &Catalog) -> bool {
     uses.peek().is_some()
         && uses.all(|output| match output.each {
             Each::Instructions | Each::Settings => false,
-            Each::ScopedRule => catalog.rules.iter().all(|rule| rule.paths.is_empty()),
+            Each::ScopedRule => catalog.rules.iter().all(|rule| {
+                rule.scope().is_empty()
+                    && rule.aim.runtimes.is_empty()
+                    && rule.aim.native.is_empty()
+            }),
             Each::Role => catalog.roles.is_empty(),
             Each::Skill => catalog.skills.is_empty(),
             Each::Workflow => catalog.workflows.is_empty(),

@@ -1,10 +1,14 @@
 //! What a template sees. These names are public: a project's own templates are written against them.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde_json::json;
 use tera::Context;
 
 use super::expansion::literal;
+use super::native::{self, Keys};
+use super::placement::Placement;
 use super::runtime::{Each, Output, Runtime};
 use crate::document::{Node, Spanned, Value};
 use crate::finding::{Findings, Lint};
@@ -32,9 +36,23 @@ pub(crate) struct Subject<'a> {
 pub(super) struct View<'a> {
     pub(super) declaration: Option<&'a Declaration>,
     pub(super) context: Context,
+    /// The folder whose rules it holds.
+    directory: Option<&'a str>,
+    /// Keys to lay over the result; in a settings file, a table of them for each server.
+    pub(super) native: Keys,
 }
 
 impl View<'_> {
+    fn of(context: Context) -> Self {
+        View { declaration: None, context, directory: None, native: Keys::new() }
+    }
+
+    /// Where its rendering goes.
+    pub(super) fn path(&self, output: &Output) -> String {
+        let path = output.path.replace("{id}", self.id());
+        path.replacen(Output::DIRECTORY, self.directory.unwrap_or_default(), 1)
+    }
+
     pub(super) fn id(&self) -> &str {
         self.declaration.map_or("", |declaration| &declaration.key.id)
     }
@@ -45,7 +63,9 @@ struct RuleView<'a> {
     id: &'a str,
     text: String,
     skill: Option<&'a str>,
-    paths: &'a [String],
+    paths: Vec<String>,
+    /// Whether the text opens with a heading, and so needs none of ours.
+    has_heading: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -54,34 +74,43 @@ impl<'a> Subject<'a> {
         &self,
         runtime: &Runtime,
         output: &Output,
+        placement: &Placement,
         findings: &mut Findings,
     ) -> Vec<View<'a>> {
         let catalog = self.catalog;
-        let mut viewer = Viewer { catalog, runtime, output, findings };
+        let mut viewer = Viewer { catalog, runtime, output, placement, findings };
         match output.each {
-            Each::Instructions => vec![self.instructions(&mut viewer)],
+            Each::Instructions if output.is_nested() => {
+                let folders = BTreeSet::from_iter(self.rules().filter_map(|rule| rule.directory.as_deref()));
+                Vec::from_iter(folders.into_iter().map(|folder| self.instructions(Some(folder), &mut viewer)))
+            }
+            Each::Instructions => vec![self.instructions(None, &mut viewer)],
             Each::Settings => vec![self.settings(&mut viewer)],
             Each::ScopedRule => {
-                let scoped = self.rules().filter(|rule| !rule.paths.is_empty());
-                scoped.map(|rule| one(rule, "rule", &viewer.rule(rule))).collect()
+                let scoped = self.rules().filter(|rule| placement.holds(output, rule));
+                Vec::from_iter(scoped.map(|rule| {
+                    let view = viewer.rule(rule);
+                    viewer.one(rule, "rule", &view)
+                }))
             }
             Each::Role => self.roles(&mut viewer),
-            Each::Skill => Vec::from_iter(catalog.skills.iter().map(|skill| {
+            Each::Skill => Vec::from_iter(viewer.held(&catalog.skills).into_iter().map(|skill| {
                 let description = viewer.description(skill, &skill.description);
-                one(skill, "skill", &json!({ "id": skill.id(), "description": description, "text": viewer.text(skill, &skill.text) }))
+                let view = json!({ "id": skill.id(), "description": description, "text": viewer.text(skill, &skill.text) });
+                viewer.one(skill, "skill", &view)
             })),
-            Each::Workflow => Vec::from_iter(catalog.workflows.iter().map(|workflow| {
+            Each::Workflow => Vec::from_iter(viewer.held(&catalog.workflows).into_iter().map(|workflow| {
                 let view = json!({
                     "id": workflow.id(),
                     "description": viewer.description(workflow, &workflow.description),
                     "argument_hint": workflow.argument_hint,
                     "parts": viewer.text(workflow, &workflow.text).split(ARGUMENTS).collect::<Vec<_>>(),
                 });
-                one(workflow, "workflow", &view)
+                viewer.one(workflow, "workflow", &view)
             })),
             Each::Presentation => Vec::from_iter(self.presentation().map(|style| {
                 let view = json!({ "id": style.id(), "description": style.description.text, "text": viewer.text(style, &style.text) });
-                one(style, "presentation", &view)
+                viewer.one(style, "presentation", &view)
             })),
         }
     }
@@ -105,61 +134,94 @@ impl<'a> Subject<'a> {
         self.catalog.rules.iter().filter(|rule| !self.config.varies_rule(rule.id()))
     }
 
-    fn instructions(&self, viewer: &mut Viewer) -> View<'a> {
-        let (scoped, standing): (Vec<_>, Vec<_>) =
-            self.rules().partition(|rule| !rule.paths.is_empty());
-        let scoped = if viewer.runtime.keeps_scopes() { Vec::new() } else { scoped };
+    /// The instructions of one folder, or of the whole project.
+    fn instructions(&self, directory: Option<&'a str>, viewer: &mut Viewer) -> View<'a> {
+        let Viewer { output, placement, .. } = *viewer;
+        let rules = || {
+            self.rules()
+                .filter(|rule| directory.is_none_or(|_| rule.directory.as_deref() == directory))
+        };
+        let held = rules().filter(|rule| placement.holds(output, rule));
+        let (standing, scoped): (Vec<_>, Vec<_>) =
+            held.map(|rule| viewer.rule(rule)).partition(|rule| rule.paths.is_empty());
         let mut context = Context::new();
-        context.insert(
-            "rules",
-            &standing.into_iter().map(|rule| viewer.rule(rule)).collect::<Vec<_>>(),
-        );
-        context.insert(
-            "scoped_rules",
-            &scoped.into_iter().map(|rule| viewer.rule(rule)).collect::<Vec<_>>(),
-        );
+        context.insert("rules", &standing);
+        context.insert("scoped_rules", &scoped);
+
+        let is_main = directory.is_none() && !output.is_aimed;
         let settled =
-            self.catalog.stances.iter().filter(|stance| !self.config.varies_stance(stance.id()));
-        let stances = settled.filter_map(|stance| {
+            || self.catalog.stances.iter().filter(|stance| !self.config.varies_stance(stance.id()));
+        let stances = settled().filter(|_| is_main).filter_map(|stance| {
             let variant = stance.variant(self.stances.variant(stance.id())?)?;
             Some(json!({ "id": stance.id(), "variant": variant.id, "text": viewer.text(stance, &variant.text) }))
         });
         context.insert("stances", &stances.collect::<Vec<_>>());
-        context.insert("presentation", &self.presentation().map(Primitive::id));
-        View { declaration: None, context }
+        context.insert("presentation", &self.presentation().filter(|_| is_main).map(Primitive::id));
+
+        // The files of instructions in this folder that any runtime gets, by their names there.
+        let has_more =
+            directory.is_none() && (settled().next().is_some() || self.presentation().is_some());
+        let files = placement.outputs().filter(|other| {
+            other.each == Each::Instructions
+                && other.is_nested() == output.is_nested()
+                && ((has_more && !other.is_aimed)
+                    || rules().any(|rule| placement.holds(other, rule)))
+        });
+        let names = files
+            .map(|other| other.path.trim_start_matches(Output::DIRECTORY).trim_start_matches('/'));
+        context.insert("files", &BTreeSet::from_iter(names));
+        View { directory, ..View::of(context) }
     }
 
     fn roles(&self, viewer: &mut Viewer) -> Vec<View<'a>> {
         let posture = Posture::of(self.catalog, self.stances);
-        Vec::from_iter(self.catalog.roles.iter().map(|role| {
+        Vec::from_iter(viewer.held(&self.catalog.roles).into_iter().map(|role| {
             let Binding { class, effort, budget, .. } = posture.roles[role.id()];
-            let skills = Vec::from_iter(role.skills.iter().filter_map(|skill| viewer.skill(skill)));
+            let skills = Vec::from_iter(role.skills.iter().filter_map(|skill| {
+                let path = viewer.placement.skill_path(&skill.text, viewer.runtime)?;
+                Some(json!({ "id": skill.text, "path": path }))
+            }));
             let view = json!({
                 "id": role.id(),
                 "description": viewer.description(role, &role.description),
                 "class": class,
                 "model": class.and_then(|class| viewer.runtime.model(class)),
-                "effort": effort,
+                "effort": (class.is_some() || role.effort.is_some()).then_some(effort),
                 "budget": budget.is_limited().then(|| budget.to_string()),
                 "authority": role.authority,
                 "writes": role.writes,
                 "skills": skills,
                 "text": viewer.text(role, &role.text),
             });
-            one(role, "role", &view)
+            viewer.one(role, "role", &view)
         }))
     }
 
     fn settings(&self, viewer: &mut Viewer) -> View<'a> {
-        for server in self.catalog.servers.iter().filter(|server| server.is_own()) {
-            server.declaration.document.iter().for_each(|document| viewer.check_values(document));
+        let is_wanted = |server: &&Primitive<McpServer>| match viewer.output.servers {
+            Some(_) => viewer.placement.holds(viewer.output, server),
+            None => server.aim.includes(&viewer.runtime.name),
+        };
+        let servers = Vec::from_iter(self.catalog.servers.iter().filter(is_wanted));
+        let native =
+            servers.iter().map(|server| (server.id().to_owned(), viewer.native(server).into()));
+        let native = native.collect();
+        for server in servers.iter().filter(|server| server.is_own()) {
+            let entries = server
+                .declaration
+                .document
+                .iter()
+                .flat_map(|node| node.entries().unwrap_or_default());
+            entries
+                .filter(|(key, _)| key.text != "native")
+                .for_each(|(_, node)| viewer.check_values(node));
         }
         let pairs = |pairs: &[(String, String)]| {
             Vec::from_iter(
                 pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })),
             )
         };
-        let servers = self.catalog.servers.iter().map(|server| match &server.body {
+        let servers = servers.iter().map(|server| match &server.body {
             McpServer::Local { command, args, env, pass_env } => {
                 json!({ "id": server.id(), "url": null, "command": command, "args": args, "env": pairs(env), "pass_env": pass_env })
             }
@@ -173,14 +235,8 @@ impl<'a> Subject<'a> {
         context.insert("on_missing", &self.config.on_missing);
         context.insert("presentation", &self.presentation().map(Primitive::id));
         context.insert("has_skills", &!self.catalog.skills.is_empty());
-        View { declaration: None, context }
+        View { native, ..View::of(context) }
     }
-}
-
-fn one<'a, T>(primitive: &'a Primitive<T>, name: &'static str, view: &impl Serialize) -> View<'a> {
-    let mut context = Context::new();
-    context.insert(name, view);
-    View { declaration: Some(&primitive.declaration), context }
 }
 
 /// Prepares texts for one output of one runtime.
@@ -188,13 +244,38 @@ struct Viewer<'a> {
     catalog: &'a Catalog,
     runtime: &'a Runtime,
     output: &'a Output,
+    placement: &'a Placement<'a>,
     findings: &'a mut Findings,
 }
 
 impl Viewer<'_> {
     fn rule<'r>(&mut self, rule: &'r Primitive<Rule>) -> RuleView<'r> {
         let skill = rule.skill.as_ref().and_then(|skill| self.skill(skill));
-        RuleView { id: rule.id(), text: self.text(rule, &rule.text), skill, paths: &rule.paths }
+        let paths = if self.output.is_nested() { rule.paths.clone() } else { rule.scope() };
+        let text = self.text(rule, &rule.text);
+        let has_heading = text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
+        RuleView { id: rule.id(), text, skill, paths, has_heading }
+    }
+
+    /// Those of `primitives` that this output is for.
+    fn held<'p, T>(&self, primitives: &'p [Primitive<T>]) -> Vec<&'p Primitive<T>> {
+        primitives.iter().filter(|each| self.placement.holds(self.output, each)).collect()
+    }
+
+    fn native<T>(&self, primitive: &Primitive<T>) -> Keys {
+        native::keys(&primitive.aim, self.runtime, self.placement.writers(self.output))
+    }
+
+    fn one<'p, T>(
+        &self,
+        primitive: &'p Primitive<T>,
+        name: &'static str,
+        view: &impl Serialize,
+    ) -> View<'p> {
+        let (mut context, native) = (Context::new(), self.native(primitive));
+        context.insert(name, view);
+        context.insert("native", &native);
+        View { declaration: Some(&primitive.declaration), native, ..View::of(context) }
     }
 
     fn text<T>(&mut self, primitive: &Primitive<T>, prose: &Prose) -> String {

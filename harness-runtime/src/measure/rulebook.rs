@@ -221,7 +221,7 @@ impl Builder<'_> {
                 (decider, format!("{name} {}", self.source_of(name)), this_build())
             }
         };
-        let paths = rule.map(|rule| rule.paths.clone()).unwrap_or_default();
+        let paths = rule.map(|rule| rule.scope()).unwrap_or_default();
         let own = digest(format!("{meaning} {}", paths.join("\n")).as_bytes());
         // A stance that the project lacks holds nothing back, as in the hook.
         let when =

@@ -63,7 +63,8 @@ pub(super) fn route(
     let class = role.and_then(|role| posture.roles.get(role)?.class);
     let class = match situation.event()?.argument("model") {
         Some(model) => {
-            let declared = role.and_then(|role| details.roles.get(role)).map(|role| role.class);
+            let declared =
+                role.and_then(|role| details.roles.get(role)).and_then(|role| role.class);
             let is_too_costly = is_frontier(model, runtime) && declared != Some(Class::Frontier);
             is_too_costly.then(|| class.unwrap_or(Class::Strong))
         }

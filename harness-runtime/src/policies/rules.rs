@@ -75,7 +75,7 @@ pub(super) fn remember(situation: &Situation) -> Result<(), Outage> {
     })?)
 }
 
-/// The guards whose rules are on and whose stances hold. A stance that the project lacks holds nothing back.
+/// The guards whose rules are on in this runtime, and whose stances hold. A stance that the project lacks holds nothing back.
 pub(super) fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
     let holds = |(axis, variants): (&String, &Vec<String>)| {
         situation
@@ -83,7 +83,10 @@ pub(super) fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
             .variant(axis)
             .is_none_or(|chosen| variants.iter().any(|variant| variant == chosen))
     };
-    let guards = situation.project.enforcement.guards.iter();
+    let is_aimed_here = |guard: &&Guard| {
+        guard.runtimes.is_empty() || guard.runtimes.iter().any(|name| name == situation.hook.caller)
+    };
+    let guards = situation.project.enforcement.guards.iter().filter(is_aimed_here);
     guards.filter(move |guard| is_on(situation, &guard.rule) && guard.when.iter().all(holds))
 }
 

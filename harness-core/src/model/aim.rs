@@ -1,0 +1,24 @@
+//! Which runtimes a primitive is for, and what it says to one of them in that runtime's own words.
+
+use crate::document::{Node, Spanned};
+
+/// A primitive's `runtimes` and `native` keys.
+#[derive(Debug, Clone, Default)]
+pub struct Aim {
+    /// The runtimes that it is for; none means all.
+    pub runtimes: Vec<Spanned>,
+    /// For a runtime, a table of keys that go into its file as they are.
+    pub native: Vec<(Spanned, Node)>,
+}
+
+impl Aim {
+    /// Whether the primitive is for `runtime`.
+    pub fn includes(&self, runtime: &str) -> bool {
+        self.runtimes.is_empty() || self.runtimes.iter().any(|name| name.text == runtime)
+    }
+
+    /// The table of keys for `runtime`.
+    pub fn native(&self, runtime: &str) -> Option<&Node> {
+        self.native.iter().find(|(name, _)| name.text == runtime).map(|(_, keys)| keys)
+    }
+}

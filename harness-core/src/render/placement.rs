@@ -1,0 +1,164 @@
+//! Decides which files hold each primitive, given that runtimes share files and read one another's.
+//!
+//! A primitive always reaches every runtime that it is for. Within that, it is kept from the others
+//! and loaded once; where it cannot be, that is a loss.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::runtime::{Each, Output, Runtime};
+use crate::model::{Aim, Catalog, Key, Kind, Primitive, Rule};
+
+/// The files of every primitive that can be aimed.
+pub(super) struct Placement<'a> {
+    runtimes: &'a [Runtime],
+    placed: BTreeMap<&'a Key, Placed<'a>>,
+}
+
+struct Placed<'a> {
+    aim: &'a Aim,
+    /// The `path` of each output that holds it, and the runtime for whose sake it does.
+    files: BTreeSet<(&'a str, &'a str)>,
+}
+
+/// Where one runtime could be given one primitive.
+struct Choice<'a> {
+    usual: Vec<&'a Output>,
+    /// For when the usual files are shared with a runtime that it is not for.
+    aimed: Vec<&'a Output>,
+}
+
+impl<'a> Placement<'a> {
+    pub(super) fn of(catalog: &'a Catalog, runtimes: &'a [Runtime]) -> Placement<'a> {
+        let mut placement = Placement { runtimes, placed: BTreeMap::new() };
+        let of = |each| move |runtime| Choice::among(runtime, |output| output.each == each);
+        for rule in &catalog.rules {
+            placement.place(rule, |runtime| Choice::for_rule(rule, runtime));
+        }
+        catalog.roles.iter().for_each(|role| placement.place(role, of(Each::Role)));
+        catalog.skills.iter().for_each(|skill| placement.place(skill, of(Each::Skill)));
+        catalog.workflows.iter().for_each(|workflow| placement.place(workflow, of(Each::Workflow)));
+        for server in &catalog.servers {
+            placement
+                .place(server, |runtime| Choice::among(runtime, |output| output.servers.is_some()));
+        }
+        placement
+    }
+
+    fn place<T>(
+        &mut self,
+        primitive: &'a Primitive<T>,
+        choose: impl Fn(&'a Runtime) -> Choice<'a>,
+    ) {
+        let (runtimes, aim) = (self.runtimes, &primitive.aim);
+        let readers =
+            |output: &'a Output| runtimes.iter().filter(|other| other.loads(&output.path));
+        let is_discreet =
+            |output: &&'a Output| readers(output).all(|each| aim.includes(&each.name));
+        let file = |runtime: &'a Runtime, output: &'a Output| (&*output.path, &*runtime.name);
+
+        let (mut files, mut waiting) = (BTreeSet::new(), Vec::new());
+        for runtime in runtimes.iter().filter(|runtime| aim.includes(&runtime.name)) {
+            let Choice { mut usual, aimed } = choose(runtime);
+            if !aimed.is_empty() && (usual.is_empty() || !usual.iter().all(is_discreet)) {
+                // Only a whole file of settings stands by itself; a skill's files go together.
+                usual.retain(|output| output.servers.is_some() && is_discreet(output));
+                waiting.push((runtime, aimed));
+            }
+            files.extend(usual.into_iter().map(|output| file(runtime, output)));
+        }
+        // A file that serves two runtimes goes first, so that the second needs none of its own.
+        waiting
+            .sort_by_key(|(_, aimed)| Reverse(aimed.iter().flat_map(|each| readers(each)).count()));
+        for (runtime, aimed) in waiting {
+            let is_reached =
+                files.iter().any(|(path, sake)| *sake != runtime.name && runtime.loads(path));
+            if !is_reached || aim.native(&runtime.name).is_some() {
+                files.extend(aimed.into_iter().map(|output| file(runtime, output)));
+            }
+        }
+        self.placed.insert(&primitive.declaration.key, Placed { aim, files });
+    }
+
+    /// Whether `output` holds the primitive, for its own runtime or for one that shares it.
+    pub(super) fn holds<T>(&self, output: &Output, primitive: &Primitive<T>) -> bool {
+        let placed = self.placed.get(&primitive.declaration.key);
+        placed.is_some_and(|placed| placed.files.iter().any(|(path, _)| *path == output.path))
+    }
+
+    /// The file in which `runtime` finds a skill.
+    pub(super) fn skill_path(&self, id: &str, runtime: &Runtime) -> Option<String> {
+        let files = &self.placed.get(&Key::new(Kind::Skill, id))?.files;
+        let own = files.iter().find(|(_, sake)| *sake == runtime.name);
+        let (path, _) = own.or_else(|| files.iter().find(|(path, _)| runtime.loads(path)))?;
+        Some(path.replace("{id}", id))
+    }
+
+    /// The outputs of every runtime.
+    pub(super) fn outputs(&self) -> impl Iterator<Item = &'a Output> {
+        self.runtimes.iter().flat_map(Runtime::active_outputs)
+    }
+
+    /// The runtimes that write the file of `output`, whose native keys it therefore takes.
+    pub(super) fn writers(&self, output: &Output) -> impl Iterator<Item = &'a Runtime> {
+        self.runtimes.iter().filter(|runtime| runtime.writes(&output.path))
+    }
+
+    /// What `runtime` loads though it is not for it, or loads twice, by what to say of that.
+    pub(super) fn strays(&self, runtime: &Runtime) -> BTreeMap<String, Vec<String>> {
+        let mut strays: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for (key, Placed { aim, files }) in &self.placed {
+            let loaded = files.iter().map(|(path, _)| *path).filter(|path| runtime.loads(path));
+            let loaded = BTreeSet::from_iter(loaded);
+            let mut foreign =
+                loaded.iter().filter(|path| !files.contains(&(**path, &runtime.name)));
+            // Of the other kinds, a runtime takes one for each name.
+            let outcome = if !aim.includes(&runtime.name) {
+                "so it sees what is meant for other runtimes"
+            } else if key.kind == Kind::Rule && loaded.len() > 1 {
+                "so it is given a rule there as well as in a file with a scope or keys of its own"
+            } else {
+                continue;
+            };
+            if let Some(path) = foreign.next_back() {
+                let path = path.replace('{', "<").replace('}', ">");
+                let outcome = format!("it also reads `{path}`, {outcome}");
+                strays.entry(outcome).or_default().push(key.to_string());
+            }
+        }
+        strays
+    }
+}
+
+impl<'a> Choice<'a> {
+    fn among(runtime: &'a Runtime, fits: impl Fn(&Output) -> bool) -> Choice<'a> {
+        let fitting = runtime.active_outputs().filter(|output| fits(output));
+        let (aimed, usual) = fitting.partition(|output| output.is_aimed);
+        Choice { usual, aimed }
+    }
+
+    fn for_rule(rule: &Primitive<Rule>, runtime: &'a Runtime) -> Choice<'a> {
+        let instructions = |is_nested| {
+            Choice::among(runtime, |output| {
+                output.each == Each::Instructions && output.is_nested() == is_nested
+            })
+        };
+        let alone = Choice::among(runtime, |output| output.each == Each::ScopedRule);
+        let nested = rule.directory.as_ref().map(|_| instructions(true));
+        let nested = nested.filter(|nested| !nested.is_empty());
+        let needs_front_matter = rule.aim.native(&runtime.name).is_some()
+            || (nested.is_none() && !rule.scope().is_empty());
+        if needs_front_matter && !alone.is_empty() {
+            return alone;
+        }
+        let mut together = nested.unwrap_or_else(|| instructions(false));
+        if together.aimed.is_empty() {
+            together.aimed = if alone.usual.is_empty() { alone.aimed } else { alone.usual };
+        }
+        together
+    }
+
+    fn is_empty(&self) -> bool {
+        self.usual.is_empty() && self.aimed.is_empty()
+    }
+}
