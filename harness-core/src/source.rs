@@ -142,7 +142,8 @@ fn leads_back(link: &Path) -> bool {
         .any(|above| above.starts_with(&target))
 }
 
-fn is_litter(name: &str) -> bool {
+/// Whether a file of this name is one that tools leave behind, and so is never read.
+pub fn is_litter(name: &str) -> bool {
     LITTER.contains(&name)
         || name.starts_with(".#")
         || name.starts_with("._")

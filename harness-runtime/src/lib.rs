@@ -5,8 +5,10 @@
 //! be decided is denied. Its items are public for the `harness` package, whose API is the stable one.
 
 pub mod adapters;
+pub mod bmad;
 pub mod coordinator;
 pub mod experiments;
+mod git;
 pub mod grade;
 pub mod handover;
 pub mod isolation;
@@ -21,4 +23,6 @@ pub mod qualify;
 pub mod registry;
 pub mod state;
 pub mod store;
+mod supervision;
+pub mod task;
 mod worktrees;

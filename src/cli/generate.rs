@@ -20,20 +20,30 @@ pub(super) struct Flags {
     /// Put hand-written files that are in the way under `.harness/`, and write ours
     #[arg(long, conflicts_with = "check")]
     adopt: bool,
+    /// Generate again whenever a source changes
+    #[arg(long, conflicts_with_all = ["check", "adopt"])]
+    watch: bool,
 }
 
 pub(super) fn run(flags: &Flags) -> Outcome {
     let root = project::root()?;
-    let _lock = exclusive(&root);
+    if flags.watch {
+        super::watch::run(&root, || once(&root, flags));
+    }
+    once(&root, flags)
+}
+
+fn once(root: &Path, flags: &Flags) -> Outcome {
+    let _lock = exclusive(root);
     let compilation = project::compile(
-        &root,
+        root,
         Some(if flags.adopt { OnConflict::Adopt } else { OnConflict::Keep }),
     )?;
-    show_findings(&root, &compilation.findings)?;
+    show_findings(root, &compilation.findings)?;
     if flags.check {
         return Ok(check(&compilation.plan));
     }
-    let status = apply(&root, &compilation.plan)?;
+    let status = apply(root, &compilation.plan)?;
     show_limits(&compilation);
     let (changed, outputs) = (
         counted(compilation.plan.changes.len(), "change"),
@@ -43,8 +53,10 @@ pub(super) fn run(flags: &Flags) -> Outcome {
         "{changed}; {outputs} for {}",
         counted(compilation.runtimes.len(), "runtime")
     ));
-    // The process is about to end, which frees a large catalog far sooner than dropping it would.
-    std::mem::forget(compilation);
+    if !flags.watch {
+        // The process is about to end, which frees a large catalog far sooner than dropping it would.
+        std::mem::forget(compilation);
+    }
     Ok(status)
 }
 

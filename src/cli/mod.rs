@@ -2,7 +2,9 @@
 
 mod approvals;
 mod backtest;
+mod bmad;
 mod catalog;
+mod completions;
 mod experiments;
 mod explain;
 mod filter_output;
@@ -10,15 +12,18 @@ mod generate;
 mod grade;
 mod init;
 mod lint;
+mod new;
 mod project;
 mod qualify;
 mod report;
 mod role;
 mod stances;
+mod task;
 mod trust;
 mod uninstall;
 mod usage;
 mod validity;
+mod watch;
 
 use std::env;
 use std::process::ExitCode;
@@ -46,8 +51,10 @@ const POSTGRES: Option<Connector> = None;
 enum Command {
     /// Set up a project here
     Init(init::Flags),
+    /// Start a rule, a skill or another primitive
+    New(new::Flags),
     /// Check the primitives, and measure the always-loaded text
-    Lint,
+    Lint(lint::Flags),
     /// Write every runtime's files
     Generate(generate::Flags),
     /// List every primitive with its source and digest
@@ -57,6 +64,14 @@ enum Command {
     /// Run a role by itself
     #[command(subcommand)]
     Role(role::Command),
+    /// Carry an unfinished task to the next session
+    #[command(subcommand)]
+    Task(task::Command),
+    /// Send the BMad Method's subagents to this project's roles
+    #[command(subcommand)]
+    Bmad(bmad::Command),
+    /// Print a shell's completion script
+    Completions(completions::Flags),
     /// Say how hard a shell command is to undo; runs nothing
     Grade(grade::Flags),
     /// Show the hook's latest decisions, and who made each
@@ -112,11 +127,15 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
     let command = Command::parse();
     let outcome = check_linked(functions, scanned).and_then(|()| match command {
         Command::Init(flags) => init::run(&flags),
-        Command::Lint => lint::run(),
+        Command::New(flags) => new::run(&flags),
+        Command::Lint(flags) => lint::run(&flags),
         Command::Generate(flags) => generate::run(&flags),
         Command::Catalog(flags) => catalog::run(&flags),
         Command::Stances(flags) => stances::run(&flags),
         Command::Role(command) => role::run(&command),
+        Command::Task(command) => task::run(command),
+        Command::Bmad(command) => bmad::run(&command),
+        Command::Completions(flags) => Ok(completions::run(&flags)),
         Command::Grade(flags) => grade::run(&flags),
         Command::Explain(flags) => explain::run(&flags),
         Command::Usage(flags) => usage::run(&flags, installation),

@@ -30,11 +30,18 @@ pub(super) fn root() -> Result<PathBuf, Failure> {
 
 /// Compiles the project. Its findings are the caller's to show.
 pub(super) fn compile(root: &Path, plan: Option<OnConflict>) -> Result<Compilation, Failure> {
+    try_compile(root, plan).map_err(|findings| {
+        show_findings(root, &findings).err().unwrap_or(Failure::Reported(Status::Findings))
+    })
+}
+
+/// The same, but it does not even show why `harness.toml` cannot be read.
+pub(super) fn try_compile(root: &Path, plan: Option<OnConflict>) -> Result<Compilation, Findings> {
     harness_core::compile::compile(Request { root, stock: crate::STOCK, packs: None, plan })
         .map_err(|finding| {
             let mut findings = Findings::default();
             findings.push(finding);
-            show_findings(root, &findings).err().unwrap_or(Failure::Reported(Status::Findings))
+            findings
         })
 }
 

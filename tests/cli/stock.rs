@@ -54,8 +54,9 @@ fn every_command_and_flag_that_it_mentions_exists() {
     let (nowhere, mut seen) = (Sandbox::empty(), 0);
     for (path, text) in sources("primitives").chain(sources("templates")) {
         for mention in text.split("`harness ").skip(1) {
-            let mut words = mention.split('`').next().unwrap().split_whitespace();
-            let help = nowhere.run(&format!("{} --help", words.next().unwrap()));
+            let words = mention.split('`').next().unwrap().split_whitespace();
+            let command = words.clone().take_while(|word| word.starts_with(char::is_lowercase));
+            let help = nowhere.run(&format!("{} --help", Vec::from_iter(command).join(" ")));
             assert_eq!(help.status, Some(0), "{path}: {}", help.stderr);
             words.filter(|word| word.starts_with("--")).fold(&help, |help, flag| help.says(flag));
             seen += 1;

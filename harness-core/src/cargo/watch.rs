@@ -9,11 +9,8 @@ use std::path::{Path, PathBuf};
 use super::{Mode, instruct};
 use crate::compile::Compilation;
 use crate::install::Action;
-use crate::lock;
-use crate::model::Config;
 use crate::parse::files;
 use crate::render::Templates;
-use crate::source::under;
 
 const INPUT_FOLDERS: [&str; 2] = [files::FOLDER, Templates::FOLDER];
 
@@ -25,20 +22,7 @@ pub(super) fn watch(root: &Path, compilation: &Compilation, mode: Mode) {
             .iter()
             .for_each(|folder| instruct("rerun-if-changed", root.join(folder).display()));
     }
-    let of_crate = compilation
-        .manifest
-        .iter()
-        .flat_map(|_| ["Cargo.toml", "src"])
-        .map(|path| under(&compilation.config.crate_folder, path));
-    let paths = [Config::FILE, lock::FILE]
-        .into_iter()
-        .chain(INPUT_FOLDERS)
-        .map(str::to_owned)
-        .chain(of_crate);
-    for path in paths
-        .chain(compilation.scan.files.iter().cloned())
-        .chain(compilation.outputs.iter().cloned())
-    {
+    for path in compilation.inputs().iter().chain(&compilation.outputs) {
         watch_if_present(&root.join(path));
     }
 }

@@ -69,6 +69,19 @@ pub struct Compilation {
     pub packs: Vec<Pack>,
 }
 
+impl Compilation {
+    /// The files and folders that it was compiled from, or would have been, relative to the project.
+    pub fn inputs(&self) -> Vec<String> {
+        let of_crate = self.manifest.iter().flat_map(|_| ["Cargo.toml", "src"]);
+        [Config::FILE, lock::FILE, crate::parse::files::FOLDER, Templates::FOLDER]
+            .into_iter()
+            .map(str::to_owned)
+            .chain(of_crate.map(|path| crate::source::under(&self.config.crate_folder, path)))
+            .chain(self.scan.files.iter().cloned())
+            .collect()
+    }
+}
+
 /// The nearest folder at or above `start` that has a `harness.toml`.
 pub fn find_root(start: &Path) -> Option<PathBuf> {
     start.ancestors().find(|folder| folder.join(Config::FILE).is_file()).map(Path::to_owned)

@@ -102,7 +102,7 @@ impl Reader<'_> {
 }
 
 /// An id becomes a file name, a YAML scalar and a command, so it must be safe as each.
-pub(crate) fn check_id(id: &str, span: &Span) -> Result<(), Finding> {
+pub fn check_id(id: &str, span: &Span) -> Result<(), Finding> {
     let is_allowed = |character: char| {
         character.is_ascii_lowercase() || character.is_ascii_digit() || character == '-'
     };

@@ -5,6 +5,7 @@
 
 mod approval;
 mod autonomy;
+mod bmad;
 mod brief;
 mod changed_paths;
 mod client;
@@ -27,6 +28,7 @@ mod rules;
 mod session_stances;
 mod stop_bound;
 mod stop_gate;
+mod task;
 mod uncovered;
 
 pub use autonomy::Grading;
@@ -51,6 +53,8 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("experiments", experiments::tell),
             ("routing", routing::remember_workers),
             (stop_bound::GATE, stop_gate::note_start),
+            ("bmad", bmad::check),
+            ("task", task::hand_over),
         ],
         Moment::SubagentStart => {
             &[("session-stances", session_stances::tell), ("experiments", experiments::tell)]

@@ -2,20 +2,18 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use harness_core::model::Gate;
 use harness_core::text::hex;
 use hmac_sha256::Hash;
 
-use super::process;
+use crate::git::{self, is_tools_folder, path_from};
+use crate::supervision;
 
 /// A larger file counts by its size and its time of change.
 const LARGEST_READ: u64 = 4 << 20;
 const MAX_DEPTH: usize = 64;
-/// Outside a repository, nothing else says which folders are only a tool's.
-const TOOLS_FOLDERS: [&str; 5] = [".git", ".venv", "__pycache__", "node_modules", "target"];
 
 /// `None` if the tree could not be read in time.
 pub(super) fn fingerprint(root: &Path, gate: &Gate, patience: Duration) -> Option<String> {
@@ -61,10 +59,7 @@ impl Tree {
     fn folder(&mut self, folder: &Path, depth: usize) -> Option<()> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-        paths.retain(|path| {
-            !TOOLS_FOLDERS.iter().any(|name| path.ends_with(name))
-                && !path.join("CACHEDIR.TAG").exists()
-        });
+        paths.retain(|path| !is_tools_folder(path));
         paths.sort();
         paths.iter().try_for_each(|path| self.entry(path, depth))
     }
@@ -95,21 +90,6 @@ impl Tree {
     }
 
     fn git(&self, folder: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
-        let mut command = Command::new("git");
-        command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments);
-        // Whoever started the runtime may have pointed these at another repository.
-        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-        command.current_dir(folder);
-        process::output(command, self.deadline)
+        supervision::output(git::command(folder, arguments), self.deadline)
     }
-}
-
-#[cfg(unix)]
-fn path_from(bytes: &[u8]) -> PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
-}
-
-#[cfg(not(unix))]
-fn path_from(bytes: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(bytes).into_owned().into()
 }

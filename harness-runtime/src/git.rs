@@ -1,0 +1,32 @@
+//! Asking git about a working tree, without changing it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Outside a repository, nothing else says which folders are only a tool's.
+const TOOLS_FOLDERS: [&str; 5] = [".git", ".venv", "__pycache__", "node_modules", "target"];
+
+/// `git` with `arguments`, about the repository that holds `folder`.
+pub(crate) fn command(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new("git");
+    command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments);
+    // Whoever started the runtime may have pointed these at another repository.
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    command.current_dir(folder);
+    command
+}
+
+/// Whether a repository would most likely ignore `path`.
+pub(crate) fn is_tools_folder(path: &Path) -> bool {
+    TOOLS_FOLDERS.iter().any(|name| path.ends_with(name)) || path.join("CACHEDIR.TAG").exists()
+}
+
+#[cfg(unix)]
+pub(crate) fn path_from(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+pub(crate) fn path_from(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}

@@ -1,0 +1,115 @@
+//! What git knows of a worktree: its commit, and the paths that differ from it.
+//!
+//! The hook asks without the user's trust, so git is kept from running the repository's own programs.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Instant;
+
+use crate::{git, supervision};
+
+/// The part of a repository that lies under one folder. Paths are relative to that folder.
+pub(super) struct Repository<'a> {
+    root: &'a Path,
+    /// The folder's own path from the top, with a final slash; empty at the top.
+    prefix: String,
+    deadline: Instant,
+}
+
+#[derive(Default)]
+pub(super) struct Status {
+    /// `None` before the first commit.
+    pub(super) head: Option<String>,
+    /// `None` on a detached commit.
+    pub(super) branch: Option<String>,
+    pub(super) paths: BTreeMap<String, Existence>,
+    /// The object that is staged for each path where that differs from the commit.
+    pub(super) staged: BTreeMap<String, String>,
+}
+
+/// Whether a path was there at the point of comparison.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Existence {
+    Known,
+    New,
+}
+
+impl<'a> Repository<'a> {
+    /// `None` outside a repository, without git, or where the repository ignores `root`.
+    pub(super) fn holding(root: &'a Path, deadline: Instant) -> Option<Repository<'a>> {
+        let mut repository = Repository { root, prefix: String::new(), deadline };
+        let prefix = repository.ask(&["rev-parse", "--show-prefix"])?;
+        prefix.trim_end_matches('\n').clone_into(&mut repository.prefix);
+        let is_ignored = !repository.prefix.is_empty()
+            && repository.ask(&["check-ignore", "--quiet", "--no-index", "."]).is_some();
+        (!is_ignored).then_some(repository)
+    }
+
+    pub(super) fn status(&self) -> Option<Status> {
+        let arguments = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames \
+            --untracked-files=all --ignore-submodules=dirty -- .";
+        let mut command = git::command(self.root, &Vec::from_iter(arguments.split_whitespace()));
+        // To compare a file, git would first pass it through any filter that is configured.
+        let filters = self.ask(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."]);
+        let keys = Vec::from_iter(filters.iter().flat_map(|keys| keys.split_terminator('\0')));
+        command.env("GIT_CONFIG_COUNT", keys.len().to_string());
+        for (index, key) in keys.iter().enumerate() {
+            command.env(format!("GIT_CONFIG_KEY_{index}"), key);
+            command.env(format!("GIT_CONFIG_VALUE_{index}"), "");
+        }
+        let output = supervision::output(command, self.deadline)?;
+        let mut status = Status::default();
+        for record in String::from_utf8_lossy(&output).split_terminator('\0') {
+            self.read_record(record, &mut status);
+        }
+        Some(status)
+    }
+
+    fn read_record(&self, record: &str, status: &mut Status) {
+        let fields = match record.as_bytes() {
+            [b'1', ..] => 9,
+            [b'u', ..] => 11,
+            [b'?', ..] => 2,
+            _ => 3,
+        };
+        let mut add = |path: &str, existence| {
+            let path = path.strip_prefix(&self.prefix).unwrap_or(path).to_owned();
+            status.paths.entry(path.clone()).or_insert(existence);
+            path
+        };
+        match Vec::from_iter(record.splitn(fields, ' '))[..] {
+            ["#", "branch.oid", head] if head != "(initial)" => status.head = Some(head.to_owned()),
+            ["#", "branch.head", name] if name != "(detached)" => {
+                status.branch = Some(name.to_owned());
+            }
+            ["1", state, .., object, path] => {
+                let is_new = state.contains('A');
+                let path = add(path, if is_new { Existence::New } else { Existence::Known });
+                status.staged.extend((!state.starts_with('.')).then(|| (path, object.to_owned())));
+            }
+            ["u", .., path] => drop(add(path, Existence::Known)),
+            // With a final slash it is another repository, or another worktree of this one.
+            ["?", path] if !path.ends_with('/') => drop(add(path, Existence::New)),
+            _ => {}
+        }
+    }
+
+    /// The paths that differ between `commit` and the present one; `None` if git has lost it.
+    pub(super) fn committed_since(&self, commit: &str) -> Option<Vec<(String, Existence)>> {
+        // It comes from a file, and must not be taken for an option.
+        commit.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(())?;
+        let arguments =
+            ["diff-tree", "-r", "-z", "--name-status", "--relative", commit, "HEAD", "--"];
+        let output = self.ask(&arguments)?;
+        let fields = Vec::from_iter(output.split_terminator('\0'));
+        let changes = fields.as_chunks().0.iter().map(|[letter, path]| {
+            ((*path).to_owned(), if *letter == "A" { Existence::New } else { Existence::Known })
+        });
+        Some(changes.collect())
+    }
+
+    fn ask(&self, arguments: &[&str]) -> Option<String> {
+        let output = supervision::output(git::command(self.root, arguments), self.deadline)?;
+        Some(String::from_utf8_lossy(&output).into_owned())
+    }
+}

@@ -1,0 +1,166 @@
+//! A worktree's content when a task was saved, in enough detail to say what has changed since.
+//!
+//! The commit stands for every file that equals it, so only the others are read. No time counts.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+use std::time::Instant;
+
+use harness_core::model::Role;
+use harness_core::source::{is_contained, is_executable, under};
+use harness_core::text::digest;
+use serde::{Deserialize, Serialize};
+
+use super::repository::{Existence, Repository, Status};
+use super::store;
+use crate::git::is_tools_folder;
+
+/// What a handoff writes, which counts even where git ignores it.
+const ALWAYS_READ: [&str; 2] = [".harness/progress.md", Role::DOCUMENTS];
+/// A larger file counts by this much of its start, and its length.
+const LARGEST_READ: u64 = 16 << 20;
+/// With more, the task's own file would be too large to read back.
+const MOST_PATHS: usize = 20_000;
+const MAX_DEPTH: usize = 64;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Snapshot {
+    pub(super) head: Option<String>,
+    pub(super) branch: Option<String>,
+    /// The digest of each path that the commit does not stand for; `None` if it is deleted.
+    files: BTreeMap<String, Option<String>>,
+    staged: BTreeMap<String, String>,
+}
+
+/// One difference between then and now.
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(tag = "what", rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the fields are named for what they hold")]
+pub enum Change {
+    /// Another branch is checked out.
+    Branch { from: Option<String>, to: Option<String> },
+    /// Another commit is checked out.
+    Head { from: Option<String>, to: Option<String> },
+    /// A file differs, whether or not that has been committed.
+    File { path: String, how: How },
+}
+
+/// How a file differs.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum How {
+    /// It was not there.
+    Added,
+    /// Its content or its mode is another.
+    Modified,
+    /// It is gone.
+    Deleted,
+    /// Only what is staged for it differs.
+    Restaged,
+}
+
+impl Snapshot {
+    /// `None` if the tree could not be read by `deadline`.
+    pub(super) fn take(root: &Path, artifacts: &[String], deadline: Instant) -> Option<Snapshot> {
+        let tree = Tree { root, deadline };
+        let repository = Repository::holding(root, deadline);
+        let Status { head, branch, paths, staged } = tree.status(repository.as_ref(), artifacts)?;
+        let files = paths.into_keys().map(|path| Some((path.clone(), tree.digest(&path)?)));
+        Some(Snapshot { head, branch, files: files.collect::<Option<_>>()?, staged })
+    }
+
+    /// `None` if the tree could not be read by `deadline`.
+    pub(super) fn changes(
+        &self,
+        root: &Path,
+        artifacts: &[String],
+        deadline: Instant,
+    ) -> Option<Vec<Change>> {
+        let tree = Tree { root, deadline };
+        let repository = Repository::holding(root, deadline);
+        let Status { head, branch, mut paths, staged } =
+            tree.status(repository.as_ref(), artifacts)?;
+        let has_moved = head != self.head;
+        let mut changes = Vec::new();
+        if branch != self.branch {
+            changes.push(Change::Branch { from: self.branch.clone(), to: branch });
+        }
+        if has_moved {
+            changes.push(Change::Head { from: self.head.clone(), to: head });
+            let since = repository.zip(self.head.as_ref());
+            paths.extend(
+                since.and_then(|(git, then)| git.committed_since(then)).unwrap_or_default(),
+            );
+        }
+        paths.extend(self.files.keys().map(|path| (path.clone(), Existence::Known)));
+        for (path, existence) in paths {
+            let before = self.files.get(&path).or((existence == Existence::New).then_some(&None));
+            let how = match (before, tree.digest(&path)?) {
+                (Some(before), now) if *before == now => {
+                    // A commit empties the stage, which is no news of its own.
+                    let is_restaged = !has_moved && self.staged.get(&path) != staged.get(&path);
+                    is_restaged.then_some(How::Restaged)
+                }
+                (Some(None), _) => Some(How::Added),
+                (_, None) => Some(How::Deleted),
+                _ => Some(How::Modified),
+            };
+            changes.extend(how.map(|how| Change::File { path, how }));
+        }
+        Some(changes)
+    }
+}
+
+struct Tree<'a> {
+    root: &'a Path,
+    deadline: Instant,
+}
+
+impl Tree<'_> {
+    /// Outside a repository, every file is new.
+    fn status(&self, repository: Option<&Repository>, artifacts: &[String]) -> Option<Status> {
+        let mut status = repository.map_or(Some(Status::default()), Repository::status)?;
+        let artifacts = artifacts.iter().map(|path| path.trim_start_matches("./"));
+        let listed = artifacts.filter(|path| is_contained(path) && self.root.join(path).is_file());
+        for path in ALWAYS_READ.into_iter().chain(listed).chain(repository.is_none().then_some(""))
+        {
+            self.walk(path, &mut status.paths)?;
+        }
+        status.paths.retain(|path, _| !Path::new(path).starts_with(store::FOLDER));
+        (status.paths.len() <= MOST_PATHS).then_some(status)
+    }
+
+    fn walk(&self, path: &str, paths: &mut BTreeMap<String, Existence>) -> Option<()> {
+        let is_within_limits = paths.len() <= MOST_PATHS && path.matches('/').count() <= MAX_DEPTH;
+        (is_within_limits && Instant::now() < self.deadline).then_some(())?;
+        let on_disk = self.root.join(path);
+        let Ok(metadata) = on_disk.symlink_metadata() else { return Some(()) };
+        if !metadata.is_dir() {
+            paths.entry(path.to_owned()).or_insert(Existence::New);
+            return Some(());
+        }
+        let entries = fs::read_dir(on_disk).into_iter().flatten().flatten();
+        entries.filter(|entry| !is_tools_folder(&entry.path())).try_for_each(|entry| {
+            self.walk(&under(path, &entry.file_name().to_string_lossy()), paths)
+        })
+    }
+
+    /// The inner `None` is a path with nothing at it; the outer, time running out.
+    fn digest(&self, path: &str) -> Option<Option<String>> {
+        (Instant::now() < self.deadline).then_some(())?;
+        let path = self.root.join(path);
+        Some(path.symlink_metadata().ok().map(|metadata| {
+            let mut content = format!("{:?}", path.read_link().ok()).into_bytes();
+            // Reading a named pipe would never end.
+            if metadata.is_file() {
+                content.extend(format!("{} {} ", metadata.len(), is_executable(&metadata)).bytes());
+                // A file that cannot be read counts by its length.
+                let _ = File::open(&path)
+                    .and_then(|file| file.take(LARGEST_READ).read_to_end(&mut content));
+            }
+            digest(&content)
+        }))
+    }
+}

@@ -1,0 +1,20 @@
+//! `harness completions`.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::report::{Status, print};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// The shell to complete for
+    shell: Shell,
+}
+
+pub(super) fn run(flags: &Flags) -> Status {
+    // Not straight to standard output: the generator panics if its reader has gone.
+    let mut script = Vec::new();
+    clap_complete::generate(flags.shell, &mut super::Command::command(), "harness", &mut script);
+    print(String::from_utf8_lossy(&script).trim_end());
+    Status::Success
+}
