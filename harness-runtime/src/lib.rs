@@ -4,7 +4,9 @@
 //! one process, and the adapter renders the answer. Nothing here grants a permission, and what cannot
 //! be decided is denied. Its items are public for the `harness` package, whose API is the stable one.
 
+pub mod accounts;
 pub mod adapters;
+pub mod audit;
 pub mod bmad;
 pub mod coordinator;
 pub mod experiments;
@@ -20,6 +22,9 @@ pub mod port;
 mod process_group;
 pub mod project;
 pub mod qualify;
+pub mod queue;
+pub mod random;
+pub mod refusal;
 pub mod registry;
 pub mod state;
 pub mod store;

@@ -3,4 +3,5 @@
 //! Nothing here writes to a project's data without an approved action. Its items are public for the
 //! `harness` package, whose API is the stable one.
 
+pub mod passwords;
 pub mod postgres;

@@ -1,10 +1,14 @@
 //! The command line. Each command parses its flags, calls a library and prints; none decides anything.
 
+#[cfg(feature = "tools")]
+mod accounts;
 mod approvals;
+mod audit;
 mod backtest;
 mod bmad;
 mod catalog;
 mod completions;
+mod database;
 mod experiments;
 mod explain;
 mod filter_output;
@@ -13,6 +17,7 @@ mod grade;
 mod init;
 mod lint;
 mod new;
+mod policy;
 mod project;
 mod qualify;
 mod report;
@@ -84,12 +89,20 @@ enum Command {
     Validity(validity::Flags),
     /// Compare the arms of each experiment
     Experiments(experiments::Flags),
-    /// List the calls that wait for a person
+    /// List the calls and proposals that wait for a person
     Approvals(approvals::ListFlags),
-    /// Let one held call run, once
-    Approve(approvals::Flags),
-    /// Refuse one held call
-    Reject(approvals::Flags),
+    /// Let one held call or proposal run, once
+    Approve(approvals::ApproveFlags),
+    /// Refuse one held call or proposal
+    Reject(approvals::RejectFlags),
+    /// Show or change who must approve each tool
+    Policy(policy::Flags),
+    /// Verify or read the chain of proposals, decisions and changes
+    Audit(audit::Flags),
+    /// Manage the people who approve, and their agents' tokens
+    #[cfg(feature = "tools")]
+    #[command(subcommand)]
+    Accounts(accounts::Command),
     /// Let hooks run this project's own code
     Trust(trust::Flags),
     /// Remove what `generate` wrote, and bring adopted files back
@@ -142,9 +155,13 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Backtest(flags) => backtest::run(&flags, installation),
         Command::Validity(flags) => validity::run(&flags, installation),
         Command::Experiments(flags) => experiments::run(&flags, installation),
-        Command::Approvals(flags) => approvals::list(&flags),
-        Command::Approve(flags) => approvals::approve(&flags),
-        Command::Reject(flags) => approvals::reject(&flags),
+        Command::Approvals(flags) => approvals::list(&flags, installation),
+        Command::Approve(flags) => approvals::approve(&flags, installation),
+        Command::Reject(flags) => approvals::reject(&flags, installation),
+        Command::Policy(flags) => policy::run(&flags, installation),
+        Command::Audit(flags) => audit::run(&flags, installation),
+        #[cfg(feature = "tools")]
+        Command::Accounts(command) => accounts::run(&command, installation),
         Command::Trust(flags) => trust::run(&flags, installation),
         Command::Uninstall(flags) => uninstall::run(&flags),
         Command::FilterOutput(flags) => filter_output::run(&flags),

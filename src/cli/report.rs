@@ -63,6 +63,12 @@ impl From<harness_runtime::store::StoreError> for Failure {
     }
 }
 
+impl From<harness_runtime::refusal::Refusal> for Failure {
+    fn from(refusal: harness_runtime::refusal::Refusal) -> Failure {
+        Failure::Message(refusal.to_string())
+    }
+}
+
 pub(super) fn finish(outcome: Outcome) -> ExitCode {
     let status = outcome.unwrap_or_else(|failure| match failure {
         Failure::Reported(status) => status,

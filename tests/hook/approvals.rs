@@ -71,11 +71,42 @@ fn a_hook_that_fires_twice_gets_one_answer_and_racing_calls_get_one_approval() {
 #[test]
 fn an_approval_lapses() {
     let sandbox = stock("");
-    let path =
-        sandbox.home.join(format!(".local/state/harness/approvals/{}.json", approved(&sandbox)));
-    let mut request: Json = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-    request["expires"] = json!(request["expires"].as_u64().unwrap() - 30 * 60);
-    sandbox.write(path, request.to_string()).before_shell("codex", LINE).decides("deny");
+    let id = approved(&sandbox);
+    let earlier = "UPDATE harness_actions SET expires = expires - 30 * 60";
+    sandbox.store().write(|db| db.execute(earlier, ())).unwrap();
+    sandbox.run(&format!("approve {id}")).expect(2).says("lapsed");
+    sandbox.run("approvals --all --json").says("lapsed").never_says(LINE);
+    sandbox.before_shell("codex", LINE).decides("deny");
+}
+
+#[test]
+fn a_held_call_is_answered_from_any_folder() {
+    let sandbox = stock("");
+    let id = id_in(&sandbox.before_shell("codex", LINE));
+    let from_home = |line: &str| run(sandbox.command(line).current_dir(&sandbox.home), "");
+    from_home("approvals").says(&id);
+    from_home(&format!("approve {id}")).expect(0);
+    sandbox.before_shell("codex", LINE).decides("none");
+}
+
+#[test]
+fn a_held_call_enters_the_chain_and_its_text_is_erased_once_made() {
+    let sandbox = stock("");
+    let id = approved(&sandbox);
+    sandbox.before_shell("codex", LINE).decides("none");
+    let log = sandbox.run(&format!("audit log {id} --json")).json();
+    let events = Vec::from_iter(log["entries"].as_array().unwrap().iter().map(|it| &it["event"]));
+    assert_eq!(events, ["action.used", "action.approved", "action.proposed"]);
+    sandbox.run("audit verify").expect(0).says("intact");
+    assert!(snapshot(&sandbox.home).values().all(|it| !String::from_utf8_lossy(it).contains(LINE)));
+}
+
+#[test]
+fn a_call_that_is_not_held_opens_no_database() {
+    let sandbox = stock("");
+    sandbox.before_shell("codex", "ls").decides("none");
+    sandbox.before_shell("claude-code", LINE).decides("ask");
+    assert!(!sandbox.home.join(".local/state/harness/databases").exists());
 }
 
 #[test]
@@ -83,8 +114,8 @@ fn a_rejected_call_stays_blocked() {
     let sandbox = stock("");
     let id = id_in(&sandbox.before_shell("codex", LINE));
     sandbox.run("approvals").says(&id).says(LINE);
-    sandbox.run(&format!("reject {id}")).expect(0);
-    sandbox.before_shell("codex", LINE).decides("deny").says("rejected");
+    sandbox.run(&format!("reject {id} --reason needed")).expect(0);
+    sandbox.before_shell("codex", LINE).decides("deny").says("rejected").says("reason: needed");
     assert_eq!(sandbox.run("approvals --json").json(), json!({ "approvals": [] }));
     sandbox.run("approve ../../x").expect(2).says("nothing waits");
 }
@@ -120,6 +151,14 @@ fn an_agent_cannot_approve_or_trust() {
         format!("/tmp/renamed approve {id}"),
         format!("cargo run -q -- approve {id}"),
         format!("python3 -c \"import subprocess; subprocess.run(['harness', 'approve', '{id}'])\""),
+        format!("cargo run --bin desk -- approve --as ada {id}"),
+        format!("target/debug/desk reject {id}"),
+        "harness policy --json set refund --approval confirm".to_owned(),
+        "harness policy $VERB refund".to_owned(),
+        "echo set refund --enabled true | xargs harness policy".to_owned(),
+        "cargo run -- policy set refund --enabled=true".to_owned(),
+        "harness accounts token add ada".to_owned(),
+        "cargo run -q -- accounts add eve --role admin".to_owned(),
         "harness trust </dev/null".to_owned(),
         "$(which harness) trust".to_owned(),
         "echo trust | xargs harness".to_owned(),
@@ -130,6 +169,10 @@ fn an_agent_cannot_approve_or_trust() {
     for line in [
         "harness lint",
         "harness approvals",
+        "harness policy",
+        "harness policy list --json",
+        "harness audit verify",
+        "kopia policy set --global --keep-daily 7",
         "python3 -c 'print(\"run harness trust once\")'",
         "harness approve --help",
         "git commit -m 'harness approve docs'",

@@ -9,6 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use harness_runtime::store::{Location, Store};
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
@@ -105,6 +106,14 @@ impl Sandbox {
     pub(crate) fn generate(&self) -> &Sandbox {
         self.run("generate").expect(0);
         self
+    }
+
+    /// The one database that has been made in this home.
+    pub(crate) fn store(&self) -> Store {
+        let files = fs::read_dir(self.home.join(".local/state/harness/databases")).unwrap();
+        let mut paths = files.map(|file| file.unwrap().path());
+        let path = paths.find(|path| path.extension().is_some_and(|it| it == "sqlite")).unwrap();
+        Store::open(&Location::Sqlite(path), None).unwrap()
     }
 
     /// Fires a hook. `fields` are added to a payload that both runtimes would send.

@@ -20,6 +20,7 @@ pub trait Keyword: Copy + 'static {
 }
 
 /// Declares a [`Keyword`] enum that displays and serialises as its words.
+#[macro_export]
 macro_rules! keywords {
     ($(#[$meta:meta])* $visibility:vis enum $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*

@@ -1,13 +1,16 @@
 //! Puts a question to a person where the runtime cannot: the call is denied with an id for `harness approve`.
 
 use harness_core::event::{Action, Call};
+use harness_core::model::Config;
 use harness_core::text::hex;
 
 use super::credentials;
 use crate::coordinator::opinion::{Opinion, Ruling, combine};
 use crate::coordinator::situation::Situation;
 use crate::port::Decision;
-use crate::state::approvals::{Queue, Request, Status};
+use crate::queue::held::{self, Attempt, HeldCall};
+use crate::queue::{self, Status};
+use crate::store::{Location, Store, StoreError};
 
 const NAME: &str = "approval";
 
@@ -18,23 +21,22 @@ pub(super) fn settle(situation: &Situation, opinions: &mut Vec<Opinion>) {
         return;
     };
     let Decision::Ask(reason) = combine(opinions).decision else { return };
-    let request = request(situation, call, &reason);
-    let id = request.id().to_owned();
-    let (next_step, cause) = match Queue::open()
-        .and_then(|queue| queue.present(request, situation.hook.call_id.clone()))
-    {
-        Ok(Status::Approved) => {
+    let (next_step, cause) = match present(situation, call, &reason) {
+        Ok(queue::Action { id, status: Status::Used, .. }) => {
             opinions
                 .iter_mut()
                 .filter(|opinion| opinion.holds())
                 .for_each(|opinion| opinion.ruling = Ruling::Logged);
             return opinions.push(Ruling::Logged.by(NAME).because(format!("{id} was approved")));
         }
-        Ok(Status::Rejected) => (
-            "The user rejected this call. Do not try it another way.".to_owned(),
-            format!("{id} was rejected"),
-        ),
-        Ok(Status::Pending | Status::Used(_)) => {
+        Ok(queue::Action { id, status: Status::Rejected, reason, .. }) => {
+            let why = reason.map(|reason| format!(" Their reason: {reason}")).unwrap_or_default();
+            (
+                format!("The user rejected this call. Do not try it another way.{why}"),
+                format!("{id} was rejected"),
+            )
+        }
+        Ok(queue::Action { id, .. }) => {
             let next_step = format!(
                 "Nobody can be asked here, so it is blocked. Ask the user to run `harness approve {id}` in their own terminal; \
                  after that, exactly the same call will run once."
@@ -49,20 +51,29 @@ pub(super) fn settle(situation: &Situation, opinions: &mut Vec<Opinion>) {
     opinions.push(Ruling::Deny(format!("{reason}\n\n{next_step}")).by(NAME).because(cause));
 }
 
-fn request(situation: &Situation, call: &Call, reason: &str) -> Request {
+/// The one place where the hook opens the database.
+fn present(situation: &Situation, call: &Call, reason: &str) -> Result<queue::Action, StoreError> {
     // A shell call's other arguments, such as its description, change when the model tries again.
     let shown = match &call.action {
         Action::Shell { line, .. } => line.clone(),
         _ => format!("{} {:#}", call.tool, call.input),
     };
-    let (session, folder) =
-        (&situation.hook.session, situation.hook.cwd.as_ref().unwrap_or(&situation.project.root));
-    let whole = format!("{:?}", (situation.adapter.name(), session, folder, &call.tool, &shown));
-    Request::new(
-        hex(&hmac_sha256::Hash::hash(whole.as_bytes())),
-        session.clone(),
-        folder.clone(),
-        credentials::hide(&shown),
-        credentials::hide(reason),
-    )
+    let (hook, root, runtime) =
+        (&situation.hook, &situation.project.root, situation.adapter.name());
+    let folder = hook.cwd.as_ref().unwrap_or(root);
+    let whole = format!("{:?}", (runtime, &hook.session, folder, &call.tool, &shown));
+    let attempt = Attempt {
+        held: HeldCall {
+            session: hook.session.clone(),
+            folder: folder.to_string_lossy().into_owned(),
+            call: credentials::hide(&shown),
+            reason: credentials::hide(reason),
+        },
+        fingerprint: hex(&hmac_sha256::Hash::hash(whole.as_bytes())),
+        runtime,
+        tool: &call.tool,
+        call_id: hook.call_id.as_deref(),
+    };
+    let location = Location::of_project(root.join(Config::FILE).exists().then_some(root))?;
+    held::present(&Store::open(&location, situation.installation.postgres)?, &attempt)
 }

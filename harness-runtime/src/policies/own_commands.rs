@@ -6,11 +6,11 @@ use harness_core::shell::internal::inline_programs;
 use super::Opinions;
 use crate::coordinator::opinion::Ruling;
 use crate::coordinator::situation::Situation;
-use crate::state::approvals::is_id;
+use crate::random::is_id;
 
 const NAME: &str = "own-commands";
 /// An agent that could run these would be approving itself.
-const A_PERSONS: [&str; 3] = ["approve", "reject", "trust"];
+const A_PERSONS: [&str; 5] = ["accounts", "approve", "policy", "reject", "trust"];
 
 pub(super) fn judge(situation: &Situation) -> Opinions {
     let commands = situation.event().into_iter().flat_map(|event| event.commands());
@@ -24,15 +24,14 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
             return Some(Ruling::Deny("Only a person may run some `harness` commands, so name the command in the line itself.".to_owned()));
         }
         let subcommand = subcommand(command, situation).or_else(|| in_inline_program(command))?;
-        let has = |flag: &str| {
-            command.arguments().any(|argument| argument.split('=').next() == Some(flag))
-        };
+        let has = |flag: &str| has(command, flag);
         match subcommand {
             _ if command.program() == "harness"
                 && (command.has_flag("--help") || command.has_flag("-h")) =>
             {
                 None
             }
+            "policy" if only_lists_policies(command) => None,
             _ if A_PERSONS.contains(&subcommand) => Some(Ruling::Deny(format!(
                 "Only a person may run `harness {subcommand}`. Ask the user to run it in their own terminal."
             ))),
@@ -73,17 +72,44 @@ fn subcommand<'a>(command: &'a Command, situation: &Situation) -> Option<&'a str
         return operands.next().filter(|next| {
             own_binary.is_some()
                 || command.arguments().any(|word| word == "harness")
-                || is_approval(next, &mut operands)
+                || has_our_shape(command, next, &mut operands)
         });
     }
     // The binary under another name, or one that only running the line would tell.
-    (is_approval(first, &mut operands)
+    (has_our_shape(command, first, &mut operands)
         || (!command.details().name.is_known() && A_PERSONS.contains(&first)))
     .then_some(first)
 }
 
-fn is_approval<'a>(word: &str, rest: &mut impl Iterator<Item = &'a str>) -> bool {
-    word == "approve" && rest.next().is_some_and(is_id)
+/// Whether the words are so much like one of a person's commands that the program's name does not matter.
+fn has_our_shape<'a>(
+    command: &Command,
+    word: &str,
+    rest: &mut impl Iterator<Item = &'a str>,
+) -> bool {
+    let has_any = |flags: &[&str]| flags.iter().any(|flag| has(command, flag));
+    match word {
+        "approve" | "reject" => rest.any(|operand| is_id(operand.trim())),
+        "policy" => {
+            rest.any(|verb| verb == "set") && has_any(&["--approval", "--risk", "--enabled"])
+        }
+        "accounts" => {
+            rest.any(|verb| matches!(verb, "add" | "set"))
+                && has_any(&["--role", "--scope", "--no-password"])
+        }
+        _ => false,
+    }
+}
+
+fn only_lists_policies(command: &Command) -> bool {
+    let mut from_policy = command.operands().skip_while(|operand| *operand != "policy");
+    from_policy.next().is_some()
+        && from_policy.next().map_or(!command.details().is_in_bulk, |verb| verb == "list")
+}
+
+/// Anywhere in the line, so also after Cargo's `--`.
+fn has(command: &Command, flag: &str) -> bool {
+    command.arguments().any(|argument| argument.split('=').next() == Some(flag))
 }
 
 /// `python -c "subprocess.run(['harness', 'approve', …])"` and the like.

@@ -1,9 +1,8 @@
 //! What the hook remembers between calls, under `$XDG_STATE_HOME/harness/`.
 //!
-//! It holds counts, ids and digests, never a prompt, a command or a payload, bar the call that a
-//! person must read to approve it. Every file carries the version of its format.
+//! It holds counts, ids and digests, never a prompt, a command or a payload. Every file
+//! carries the version of its format.
 
-pub mod approvals;
 pub(crate) mod assignments;
 pub(crate) mod feed;
 pub(crate) mod gate;

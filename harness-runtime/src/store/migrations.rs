@@ -3,7 +3,7 @@
 use super::{ErrorKind, Store, StoreError, Transaction};
 
 /// The tables of `harness` itself. Only ever add to this list.
-pub(super) const OURS: &[&str] = &[];
+pub(super) const OURS: &[&str] = &[include_str!("schema.sql")];
 
 const TABLE: &str = "CREATE TABLE IF NOT EXISTS harness_migrations (owner TEXT PRIMARY KEY, version BIGINT NOT NULL)";
 

@@ -27,7 +27,7 @@ struct State {
 
 /// A place in the pool, given back when dropped.
 pub(super) struct Lease {
-    pool: Arc<Pool>,
+    pub(super) pool: Arc<Pool>,
     ticket: u64,
     /// `None` once it is known to be broken.
     pub(super) connection: Option<Box<dyn Connection>>,

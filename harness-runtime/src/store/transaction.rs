@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 
 use super::pool::Lease;
-use super::{Access, Connection, ErrorKind, Parameters, Rows, StoreError, row};
+use super::{Access, Connection, Dialect, ErrorKind, Parameters, Rows, StoreError, row};
 
 /// Statements that would end the transaction, or change what it may do.
 const RESERVED: &str = "abort attach begin commit detach end pragma prepare release reset rollback savepoint set start";
@@ -82,6 +82,11 @@ impl Transaction {
             self.undo()?;
         }
         outcome
+    }
+
+    /// Which database this is, for the rare statement that has to differ.
+    pub fn dialect(&self) -> Dialect {
+        self.lease.borrow().pool.dialect
     }
 
     /// Runs `work` with writes refused.

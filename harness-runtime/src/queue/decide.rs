@@ -1,0 +1,136 @@
+//! A person's yes or no, and all that must hold for it to count.
+
+use harness_core::model::Approval;
+use serde_json::json;
+
+use super::execute::{self, Effect, Executor};
+use super::{Action, Kind, Status, get, held, policy};
+use crate::accounts::{self, Person, Role};
+use crate::refusal::{Refusal, RefusalKind};
+use crate::store::{Store, StoreError, Transaction};
+
+const NOT_FINISHED: &str = "it was started, and has not reported back";
+
+/// Records `person`'s yes, and executes the action if that was the last one needed.
+///
+/// The action's status tells what came of it: it may still be pending, or be stale or failed.
+pub fn approve(
+    store: &Store,
+    id: &str,
+    person: &Person,
+    executor: &dyn Executor,
+) -> Result<Action, Refusal> {
+    let action = store.write(|db| {
+        person.require(db, Role::Approver)?;
+        let mut action = undecided(db, id)?;
+        if action.kind == Kind::Call {
+            return Ok(held::answer(db, action, person, Status::Approved, None)?);
+        }
+        let effect = check_runnable(db, &action, executor)?;
+        let approval = required_approval(db, &action)?;
+        let is_last =
+            approval != Approval::FourEyes || is_second_pair_of_eyes(db, &action, person)?;
+        if let Some((status, reason)) = execute::obstacle(db, &action, executor) {
+            return Ok(action.end(db, person, status, Some(&reason))?);
+        }
+        action.approvers.retain(|approver| *approver != person.to_string());
+        action.approvers.push(person.to_string());
+        let action = action.save(db, person, "action.approved", json!({ "approval": approval }))?;
+        Ok::<_, Refusal>(match effect {
+            _ if !is_last => action,
+            Effect::Database => execute::inside(db, action, person, executor)?,
+            // Committed before the effect starts, so that after a kill nobody can start it again.
+            Effect::Outside => {
+                let reason = Some(NOT_FINISHED.to_owned());
+                let started = Action { status: Status::Unknown, reason, ..action };
+                started.save(db, person, "action.started", json!({}))?
+            }
+        })
+    })?;
+    if action.status == Status::Unknown {
+        return Ok(execute::outside(store, action, person, executor));
+    }
+    Ok(action)
+}
+
+/// Records `person`'s no. One is enough, whatever the policy.
+pub fn reject(
+    store: &Store,
+    id: &str,
+    person: &Person,
+    reason: Option<&str>,
+) -> Result<Action, Refusal> {
+    store.write(|db| {
+        person.require(db, Role::Approver)?;
+        let action = undecided(db, id)?;
+        Ok(match action.kind {
+            Kind::Call => held::answer(db, action, person, Status::Rejected, reason)?,
+            Kind::Tool => action.end(db, person, Status::Rejected, reason)?,
+        })
+    })
+}
+
+/// The stricter of the action's snapshot and its tool's policy now.
+pub fn required_approval(db: &Transaction, action: &Action) -> Result<Approval, StoreError> {
+    let current = if action.kind == Kind::Tool { policy::get(db, &action.tool)? } else { None };
+    Ok(current.map_or(action.approval, |policy| policy.approval.max(action.approval)))
+}
+
+/// The action with this id, if it can still be approved or rejected.
+pub fn undecided(db: &Transaction, id: &str) -> Result<Action, Refusal> {
+    let nothing = |kind: RefusalKind, why: &str| {
+        kind.because(format!("nothing waits under `{id}`{why}"), "see `harness approvals --all`")
+    };
+    let action = get(db, id)?.ok_or_else(|| nothing(RefusalKind::NotFound, ""))?;
+    let status = match (action.kind, action.status) {
+        (Kind::Call, Status::Used) => Status::Used,
+        (Kind::Call, _) if held::has_lapsed(&action) => Status::Lapsed,
+        // Until a held call is made, a person can change their mind.
+        (Kind::Call, _) | (Kind::Tool, Status::Pending) => return Ok(action),
+        (Kind::Tool, status) => status,
+    };
+    Err(nothing(RefusalKind::Decided, &format!(": its status is `{status}`")))
+}
+
+fn check_runnable(
+    db: &Transaction,
+    action: &Action,
+    executor: &dyn Executor,
+) -> Result<Effect, Refusal> {
+    let Action { id, tool, preview, .. } = action;
+    policy::enabled(db, tool)?;
+    if !preview.conflicts.is_empty() {
+        let cause = format!("{id} has conflicts: {}", preview.conflicts.join("; "));
+        return Err(RefusalKind::Conflicts.because(cause, format!("run `harness reject {id}`")));
+    }
+    executor.effect(tool).ok_or_else(|| {
+        let cause = format!("this binary does not hold the tool `{tool}`");
+        RefusalKind::MissingTool.because(cause, "approve it in the folder of the project that does")
+    })
+}
+
+/// Whether someone who may still approve has agreed before `person`. Refuses one who cannot count.
+fn is_second_pair_of_eyes(
+    db: &Transaction,
+    action: &Action,
+    person: &Person,
+) -> Result<bool, Refusal> {
+    let forbidden = |cause: &str, help: &str| {
+        Err(RefusalKind::Forbidden.because(format!("{} needs four eyes, {cause}", action.id), help))
+    };
+    let Some(name) = person.account() else {
+        let help = "add accounts with `harness accounts add`, and approve with `--as NAME`";
+        return forbidden("which takes two people who are signed in", help);
+    };
+    if action.proposer.account.as_deref() == Some(name) {
+        return forbidden("and you or your token proposed it", "ask two other approvers");
+    }
+    if action.approvers.contains(&person.to_string()) {
+        return forbidden("and you have approved it already", "ask another approver");
+    }
+    let counts = |account: &accounts::Account| {
+        account.role >= Role::Approver
+            && action.approvers.contains(&Person::signed_in(&account.name).to_string())
+    };
+    Ok(accounts::list(db)?.iter().any(counts))
+}

@@ -1,0 +1,155 @@
+//! Runs an approved action's tool, and records what came of it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde_json::{Value, json};
+
+use super::{Action, Preview, Status};
+use crate::accounts::Person;
+use crate::audit;
+use crate::store::{Store, StoreError, Transaction};
+
+/// The first words of the events that only `harness` itself may record.
+const RESERVED: [&str; 4] = ["account", "action", "policy", "token"];
+
+/// The write tools that a binary holds. An error is a message for the person who approved.
+pub trait Executor {
+    /// Where the tool has its effect; `None` if there is no such write tool here.
+    fn effect(&self, tool: &str) -> Option<Effect>;
+
+    /// Previews the action's tool and input again. `db` refuses writes.
+    fn preview(&self, db: &Transaction, action: &Action) -> Result<Preview, String>;
+
+    /// Does it, and returns what the proposer is told.
+    fn execute(&self, execution: &Execution) -> Result<Value, String>;
+}
+
+/// Where a tool has its effect, which decides what can be promised.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Only in the transaction. It takes effect exactly once, or not at all.
+    Database,
+    /// Also where no rollback reaches. It is started at most once, and its outcome may stay unknown.
+    Outside,
+}
+
+/// The executor of a binary without tools, which can still decide held calls.
+#[derive(Debug, Clone, Copy)]
+pub struct NoTools;
+
+/// An approved action, while it runs.
+#[derive(Debug)]
+pub struct Execution<'a> {
+    /// The decision's transaction.
+    pub db: &'a Transaction,
+    /// The action. Its id is the idempotency key to give another system.
+    pub action: &'a Action,
+}
+
+impl Execution<'_> {
+    /// Adds an event of the tool's own, such as `ticket.escalated`, to the audit chain.
+    pub fn record(&self, event: &str, data: Value) -> Result<(), StoreError> {
+        let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
+        let is_reserved = event.split('.').next().is_some_and(|first| RESERVED.contains(&first));
+        if is_reserved || !(1..=64).contains(&event.len()) || !event.bytes().all(is_plain) {
+            return Err(StoreError::statement(format!(
+                "a tool cannot record the event `{event}`; help: name it like `ticket.escalated`, starting with none of {}",
+                RESERVED.join(", ")
+            )));
+        }
+        let Action { id, tool, .. } = self.action;
+        audit::append(self.db, format!("tool:{tool}"), event, id, data)
+    }
+}
+
+/// How the action must end, and why, if its preview no longer holds.
+pub(super) fn obstacle(
+    db: &Transaction,
+    action: &Action,
+    executor: &dyn Executor,
+) -> Option<(Status, String)> {
+    match db.read_only(|db| guarded(|| executor.preview(db, action))) {
+        Ok(preview) if preview == action.preview => None,
+        Ok(_) => Some((Status::Stale, "the data has changed since the preview".to_owned())),
+        Err(Failure(cause)) => {
+            Some((Status::Stale, format!("it can no longer be previewed: {cause}")))
+        }
+    }
+}
+
+/// Runs the tool in the decision's transaction.
+pub(super) fn inside(
+    db: &Transaction,
+    action: Action,
+    person: &Person,
+    executor: &dyn Executor,
+) -> Result<Action, StoreError> {
+    db.savepoint(|db| run(db, &action, person, executor))
+        .or_else(|Failure(cause)| action.end(db, person, Status::Failed, Some(&cause)))
+}
+
+/// Runs the tool for an action whose start is on record, in a transaction that is never tried again.
+pub(super) fn outside(
+    store: &Store,
+    started: Action,
+    person: &Person,
+    executor: &dyn Executor,
+) -> Action {
+    // Another writer may have had its turn since the decision.
+    let outcome = store.write_once(|db| match obstacle(db, &started, executor) {
+        Some((status, reason)) => Ok(started.clone().end(db, person, status, Some(&reason))?),
+        None => run(db, &started, person, executor),
+    });
+    outcome.unwrap_or_else(|Failure(cause)| {
+        // A commit whose answer was lost may have gone through.
+        let note = |db: &Transaction| match super::get(db, &started.id)? {
+            Some(ended) if ended.status != Status::Unknown => Ok(ended),
+            _ => started.clone().end(db, person, Status::Unknown, Some(&cause)),
+        };
+        store.write(note).unwrap_or(Action { reason: Some(cause), ..started })
+    })
+}
+
+fn run(
+    db: &Transaction,
+    action: &Action,
+    person: &Person,
+    executor: &dyn Executor,
+) -> Result<Action, Failure> {
+    let result = guarded(|| executor.execute(&Execution { db, action }))?;
+    let data = json!({ "result": result });
+    let executed = Action { status: Status::Executed, result, reason: None, ..action.clone() };
+    Ok(executed.save(db, person, "action.executed", data)?)
+}
+
+/// What a tool, or the database under it, said went wrong.
+struct Failure(String);
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Failure {
+        Failure(error.to_string())
+    }
+}
+
+fn guarded<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, Failure> {
+    let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        let message = message.or(panic.downcast_ref::<&str>().copied());
+        Err(format!("the tool panicked: {}", message.unwrap_or("no message")))
+    });
+    outcome.map_err(Failure)
+}
+
+impl Executor for NoTools {
+    fn effect(&self, _: &str) -> Option<Effect> {
+        None
+    }
+
+    fn preview(&self, _: &Transaction, action: &Action) -> Result<Preview, String> {
+        Err(format!("there is no tool `{}`", action.tool))
+    }
+
+    fn execute(&self, execution: &Execution) -> Result<Value, String> {
+        Err(format!("there is no tool `{}`", execution.action.tool))
+    }
+}

@@ -1,0 +1,191 @@
+//! `harness accounts`.
+
+use std::io::{self, BufRead, IsTerminal, Read};
+
+use harness_core::model::Access;
+use harness_runtime::accounts::{self, Account, Role, Token, tokens};
+use harness_runtime::coordinator::Installation;
+use harness_runtime::store::Store;
+use harness_tools::passwords;
+use serde_json::json;
+
+use super::database::{self, SignIn, keyword};
+use super::report::{Failure, Outcome, Status, print, print_json, print_table, tell};
+
+const LONGEST_LINE: u64 = 8 << 10;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Add an account; its password is asked for, or is a line of stdin
+    Add {
+        /// What they sign in as
+        name: String,
+        /// What they may do
+        #[arg(long, default_value = "approver", value_parser = keyword::<Role>())]
+        role: Role,
+        /// For an account that only owns tokens, and cannot sign in
+        #[arg(long)]
+        no_password: bool,
+        #[command(flatten)]
+        sign_in: SignIn,
+    },
+    /// Show the accounts
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Change an account's role or password
+    #[command(group(clap::ArgGroup::new("change").required(true).multiple(true)))]
+    Set {
+        /// The account
+        name: String,
+        /// What they may do from now on
+        #[arg(long, group = "change", value_parser = keyword::<Role>())]
+        role: Option<Role>,
+        /// Ask for a new password, or take a line of stdin
+        #[arg(long, group = "change")]
+        password: bool,
+        #[command(flatten)]
+        sign_in: SignIn,
+    },
+    /// Remove an account and its tokens
+    Remove {
+        /// The account
+        name: String,
+        #[command(flatten)]
+        sign_in: SignIn,
+    },
+    /// Manage the bearer tokens with which agents call over HTTP
+    #[command(subcommand)]
+    Token(TokenCommand),
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum TokenCommand {
+    /// Make a token, and print it this once
+    Add {
+        /// The account that answers for it
+        account: String,
+        /// `write` may also propose; no token can approve
+        #[arg(long, default_value = "read", value_parser = keyword::<Access>())]
+        scope: Access,
+        /// The surface whose tools it sees [default: the project's default]
+        #[arg(long)]
+        surface: Option<String>,
+        /// Only the tools of this skill
+        #[arg(long)]
+        skill: Option<String>,
+        #[command(flatten)]
+        sign_in: SignIn,
+    },
+    /// Show the tokens, without their secrets
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Withdraw a token
+    Remove {
+        /// Its id, as `list` shows it
+        id: String,
+        #[command(flatten)]
+        sign_in: SignIn,
+    },
+}
+
+pub(super) fn run(command: &Command, installation: Installation) -> Outcome {
+    let store = &database::open(installation)?;
+    match command {
+        Command::Add { name, role, no_password, sign_in } => {
+            let admin = sign_in.person(store)?;
+            let hash = (!no_password).then(|| new_password(name)).transpose()?;
+            accounts::add(store, &admin, name, *role, hash.as_deref())?;
+            print(format_args!("added {name} as {role}"));
+        }
+        Command::List { json } => match store.read(accounts::list)? {
+            all if *json => print_json(&json!({ "accounts": all })),
+            all => {
+                table(["NAME", "ROLE"], all, |Account { name, role, .. }| [name, role.to_string()])
+            }
+        },
+        Command::Set { name, role, password, sign_in } => {
+            let person = sign_in.person(store)?;
+            let hash = password.then(|| new_password(name)).transpose()?;
+            accounts::change(store, &person, name, *role, hash.as_deref())?;
+            print(format_args!("changed {name}"));
+        }
+        Command::Remove { name, sign_in } => {
+            accounts::remove(store, &sign_in.person(store)?, name)?;
+            print(format_args!("removed {name}"));
+        }
+        Command::Token(command) => token(store, command)?,
+    }
+    Ok(Status::Success)
+}
+
+fn token(store: &Store, command: &TokenCommand) -> Result<(), Failure> {
+    match command {
+        TokenCommand::Add { account, scope, surface, skill, sign_in } => {
+            let (admin, surface, skill) =
+                (sign_in.person(store)?, surface.as_deref(), skill.as_deref());
+            let (token, secret) = tokens::add(store, &admin, account, *scope, surface, skill)?;
+            tell(format_args!("added the token {}; its secret is shown only now", token.id));
+            print(secret);
+        }
+        TokenCommand::List { json } => match store.read(tokens::list)? {
+            all if *json => print_json(&json!({ "tokens": all })),
+            all => table(["ID", "ACCOUNT", "SCOPE", "SURFACE", "SKILL"], all, |token| {
+                let Token { id, account, scope, surface, skill, .. } = token;
+                [
+                    id,
+                    account,
+                    scope.to_string(),
+                    surface.unwrap_or_default(),
+                    skill.unwrap_or_default(),
+                ]
+            }),
+        },
+        TokenCommand::Remove { id, sign_in } => {
+            tokens::remove(store, &sign_in.person(store)?, id)?;
+            print(format_args!("removed the token {id}"));
+        }
+    }
+    Ok(())
+}
+
+fn table<T, const COLUMNS: usize>(
+    header: [&str; COLUMNS],
+    all: Vec<T>,
+    row: impl Fn(T) -> [String; COLUMNS],
+) {
+    if all.is_empty() {
+        return print("there are none");
+    }
+    print_table(&Vec::from_iter(
+        [header.map(str::to_owned)].into_iter().chain(all.into_iter().map(row)),
+    ));
+}
+
+fn new_password(name: &str) -> Result<String, Failure> {
+    let password = read_password(&format!("New password of {name}"))?;
+    if io::stdin().is_terminal() && read_password("The same again")? != password {
+        return Err(Failure::new("the two passwords differ", "try again"));
+    }
+    passwords::hash(&password)
+        .map_err(|cause| Failure::new(cause, "type one, or send it as a line of stdin"))
+}
+
+/// Never from an argument or a variable, which other processes can see.
+pub(super) fn read_password(prompt: &str) -> Result<String, Failure> {
+    let mut line = String::new();
+    let read = if io::stdin().is_terminal() {
+        rpassword::prompt_password(format!("{prompt}: "))
+    } else {
+        let read = io::stdin().lock().take(LONGEST_LINE).read_line(&mut line);
+        read.map(|_| line.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n']).to_owned())
+    };
+    read.map_err(|cause| {
+        Failure::new(format!("cannot read a password: {cause}"), "send it as a line of UTF-8")
+    })
+}

@@ -1,0 +1,142 @@
+//! `harness approve` and `harness reject`.
+
+use harness_core::text::one_line;
+use harness_runtime::adapters;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::queue::held::{HOLDS_FOR, HeldCall};
+use harness_runtime::queue::{self, Action, Kind, NoTools, Status as Standing};
+use harness_runtime::store::Store;
+
+use crate::cli::database::{self, SignIn};
+use crate::cli::report::{Failure, Outcome, Status, print, tell};
+use crate::cli::trust::confirm;
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct ApproveFlags {
+    /// The id that the denial, or `harness approvals`, gave
+    id: String,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    sign_in: SignIn,
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct RejectFlags {
+    /// The id that the denial, or `harness approvals`, gave
+    id: String,
+    /// Why, for the agent and the audit chain
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    /// Accepted for scripts; rejecting never asks
+    #[arg(long, short, hide = true)]
+    yes: bool,
+    #[command(flatten)]
+    sign_in: SignIn,
+}
+
+pub(in crate::cli) fn approve(flags: &ApproveFlags, installation: Installation) -> Outcome {
+    let (store, action) = find(&flags.id, installation)?;
+    let executor = NoTools;
+    let person = flags.sign_in.person(&store)?;
+    match HeldCall::of(&action) {
+        Some(call) => show_call(&call)?,
+        None => show_proposal(&action),
+    }
+    // No transaction is open while a person reads, or every other writer would wait too.
+    if !flags.yes && !confirm("Let this run once?") {
+        let help = format!("to refuse it, run `harness reject {}`", action.id);
+        return Err(Failure::new("nothing was approved", help));
+    }
+    conclude(&queue::approve(&store, &action.id, &person, &executor)?)
+}
+
+pub(in crate::cli) fn reject(flags: &RejectFlags, installation: Installation) -> Outcome {
+    let (store, action) = find(&flags.id, installation)?;
+    queue::reject(&store, &action.id, &flags.sign_in.person(&store)?, flags.reason.as_deref())?;
+    print("rejected");
+    Ok(Status::Success)
+}
+
+/// The undecided action with this id, and its database.
+fn find(id: &str, installation: Installation) -> Result<(Store, Action), Failure> {
+    let (id, location) = (id.trim().to_lowercase(), database::location()?);
+    let mut store = Store::open(&location, installation.postgres)?;
+    let get = |store: &Store| store.read(|db| queue::get(db, &id));
+    if get(&store)?.is_none()
+        && let Some((action, other)) =
+            super::elsewhere(&location).find_map(|other| Some((get(&other).ok()??, other)))
+    {
+        // This project's tools must never run on another's data.
+        if action.kind == Kind::Tool {
+            let cause = format!("{id} is a proposal in another database");
+            return Err(Failure::new(cause, "run this in the folder of its project"));
+        }
+        store = other;
+    }
+    let action = store.read(|db| queue::undecided(db, &id))?;
+    Ok((store, action))
+}
+
+fn show_call(held: &HeldCall) -> Result<(), Failure> {
+    // The hook stops an agent that tries this openly; this stops one that hides it in a script.
+    if adapters::ALL.iter().any(|it| it.enclosing_session().as_ref() == Some(&held.session)) {
+        return Err(Failure::new(
+            "this shell belongs to the very session that asks",
+            "run it in a terminal of your own",
+        ));
+    }
+    print(format_args!("in {}:", one_line(&held.folder)));
+    held.call.split('\n').for_each(|line| print(format_args!("    {}", one_line(line))));
+    held.reason.lines().for_each(|line| print(one_line(line)));
+    Ok(())
+}
+
+fn show_proposal(action: &Action) {
+    let Action { tool, risk, proposer, input, preview, .. } = action;
+    let owner = proposer.account.as_ref().map(|name| format!(" for {name}")).unwrap_or_default();
+    print(one_line(&format!("{tool}, of {risk} risk, proposed by {proposer}{owner}:")));
+    print(format_args!("    {}", one_line(&preview.summary)));
+    for (label, value) in [("input", input), ("before", &preview.before), ("after", &preview.after)]
+    {
+        print(format_args!("    {label:6}  {}", one_line(&value.to_string())));
+    }
+}
+
+fn conclude(action: &Action) -> Outcome {
+    let reason = action.reason.as_deref().unwrap_or_default();
+    let (line, status) = match action.status {
+        Standing::Approved => {
+            let minutes = HOLDS_FOR / 60;
+            let line = format!(
+                "approved: the agent can make exactly this call once, within {minutes} minutes"
+            );
+            (line, Status::Success)
+        }
+        Standing::Pending => {
+            ("approved: it runs when a second person approves it".to_owned(), Status::Success)
+        }
+        Standing::Executed => {
+            (format!("approved and executed: {}", action.result), Status::Success)
+        }
+        Standing::Stale => (
+            format!("error: it is stale, and did not run: {reason}; help: have it proposed again"),
+            Status::Conflict,
+        ),
+        Standing::Unknown => (
+            format!(
+                "error: outcome unknown: {reason}; help: it will not run again, so look for the idempotency key {} in the other system",
+                action.id
+            ),
+            Status::Findings,
+        ),
+        _ => (format!("error: it failed, and its writes were undone: {reason}"), Status::Findings),
+    };
+    if status == Status::Success {
+        print(one_line(&line))
+    } else {
+        tell(one_line(&line))
+    }
+    Ok(status)
+}

@@ -1,0 +1,94 @@
+//! `harness approvals`.
+
+use harness_core::model::Approval;
+use harness_core::text::shorten;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::queue::held::{self, HeldCall};
+use harness_runtime::queue::{self, Action, Filter, Status as Standing};
+use harness_runtime::store::{Store, StoreError};
+use serde_json::json;
+
+use crate::cli::database;
+use crate::cli::report::{Outcome, Status, print, print_json, print_table, tell};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct ListFlags {
+    /// Also those that no longer wait
+    #[arg(long)]
+    all: bool,
+    /// How many to show, newest first
+    #[arg(long, value_name = "COUNT", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    limit: u32,
+    /// Only those older than this one
+    #[arg(long, value_name = "ID")]
+    before: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// An action, with the approval that it needs as the policy is now.
+type Listed = (Action, Approval);
+
+pub(in crate::cli) fn list(flags: &ListFlags, installation: Installation) -> Outcome {
+    let location = database::location()?;
+    let store = Store::open(&location, installation.postgres)?;
+    held::forget_lapsed(&store)?;
+    let (mut actions, next) = page(&store, flags)?;
+    if flags.before.is_none() {
+        let calls = super::elsewhere(&location).flat_map(|other| held::waiting(&other)).flatten();
+        actions.extend(calls.map(|call| (call, Approval::Confirm)));
+    }
+    if flags.json {
+        let object = |(action, required): &Listed| {
+            let mut object = json!(action);
+            object["required"] = json!(required);
+            object
+        };
+        let mut listing = json!({ "approvals": Vec::from_iter(actions.iter().map(object)) });
+        next.into_iter().for_each(|id| listing["next"] = id.into());
+        print_json(&listing);
+    } else if actions.is_empty() {
+        print(if flags.all { "nothing has been proposed" } else { "nothing waits for approval" });
+    } else {
+        let header = ["ID", "STATUS", "NEEDS", "FROM", "WHAT"].map(str::to_owned);
+        print_table(&Vec::from_iter([header].into_iter().chain(actions.iter().map(row))));
+        next.into_iter().for_each(|id| tell(format_args!("note: for more, add `--before {id}`")));
+    }
+    Ok(Status::Success)
+}
+
+/// One page, and the id to go on from if there are more.
+fn page(store: &Store, flags: &ListFlags) -> Result<(Vec<Listed>, Option<String>), StoreError> {
+    let status = (!flags.all).then_some(Standing::Pending);
+    store.read(|db| {
+        let filter = Filter { status, run: None, before: flags.before.as_deref() };
+        let mut actions = queue::list(db, filter, flags.limit + 1)?;
+        let has_more = actions.len() > flags.limit as usize;
+        actions.truncate(flags.limit as usize);
+        let next = actions.last().filter(|_| has_more).map(|last| last.id.clone());
+        let listed = |action| queue::required_approval(db, &action).map(|needs| (action, needs));
+        Ok((actions.into_iter().map(listed).collect::<Result<_, _>>()?, next))
+    })
+}
+
+fn row((action, required): &Listed) -> [String; 5] {
+    let Action { id, tool, status, proposer, approvers, preview, .. } = action;
+    let needs = match (status, required) {
+        (Standing::Pending, _) if !preview.conflicts.is_empty() => "has conflicts".to_owned(),
+        (Standing::Pending, Approval::FourEyes) => format!("{required} ({} of 2)", approvers.len()),
+        (Standing::Pending, _) => required.to_string(),
+        _ => String::new(),
+    };
+    let (from, what) = match HeldCall::of(action) {
+        Some(HeldCall { folder, call, .. }) if call.is_empty() => {
+            (folder, format!("a {tool} call"))
+        }
+        Some(HeldCall { folder, call, .. }) => (folder, call),
+        None => (
+            proposer.account.clone().unwrap_or_else(|| proposer.to_string()),
+            format!("{tool}: {}", preview.summary),
+        ),
+    };
+    [id.clone(), status.to_string(), needs, from, shorten(&what, 100)]
+}

@@ -1,0 +1,87 @@
+//! `harness policy`.
+
+use harness_core::compile::{Request, compile};
+use harness_core::model::{Approval, Risk, Tool};
+use harness_core::toolset::Toolset;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::queue::policy::{self, Change, Policy};
+use harness_runtime::store::Store;
+use serde_json::json;
+
+use super::database::{self, SignIn, keyword};
+use super::project;
+use super::report::{Failure, Outcome, Status, print, print_json, print_table};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show each tool's policy (the default)
+    List,
+    /// Change a tool's policy; it takes an admin, and outlasts upgrades
+    Set(SetFlags),
+}
+
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("change").required(true).multiple(true)))]
+struct SetFlags {
+    /// The tool's name
+    tool: String,
+    /// Who must agree to a call
+    #[arg(long, group = "change", value_parser = keyword::<Approval>())]
+    approval: Option<Approval>,
+    /// How much harm a wrong call does
+    #[arg(long, group = "change", value_parser = keyword::<Risk>())]
+    risk: Option<Risk>,
+    /// Whether the tool can be called and approved
+    #[arg(long, group = "change")]
+    enabled: Option<bool>,
+    #[command(flatten)]
+    sign_in: SignIn,
+}
+
+pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
+    let store = database::open(installation)?;
+    add_new_tools(&store, installation)?;
+    let policies = match &flags.command {
+        None | Some(Command::List) => store.read(policy::list)?,
+        Some(Command::Set(SetFlags { tool, approval, risk, enabled, sign_in })) => {
+            let change = Change { approval: *approval, risk: *risk, enabled: *enabled };
+            vec![policy::set(&store, &sign_in.person(&store)?, &Tool::name(tool), change)?]
+        }
+    };
+    if flags.json {
+        print_json(&json!({ "policies": policies }));
+    } else if policies.is_empty() {
+        print("there are no tools; declare one with `#[harness::tool]`");
+    } else {
+        let header = ["TOOL", "ACCESS", "APPROVAL", "RISK", "ENABLED"].map(str::to_owned);
+        print_table(&Vec::from_iter([header].into_iter().chain(policies.iter().map(row))));
+    }
+    Ok(Status::Success)
+}
+
+/// So that a policy can be set before any server has started. What is stored already is a server's to update.
+fn add_new_tools(store: &Store, installation: Installation) -> Result<(), Failure> {
+    let Ok(root) = project::root() else { return Ok(()) };
+    let request = Request { root: &root, stock: installation.stock, packs: None, plan: None };
+    let Some(sound) = compile(request).ok().filter(|it| !it.findings.has_errors()) else {
+        return Ok(());
+    };
+    let (mut tools, stored) =
+        (Toolset::of(&sound.catalog, &sound.config).tools, store.read(policy::list)?);
+    tools.retain(|tool| stored.iter().all(|policy| policy.tool != tool.name));
+    Ok(policy::seed(store, &tools)?)
+}
+
+fn row(policy: &Policy) -> [String; 5] {
+    let Policy { tool, access, approval, risk, enabled, .. } = policy;
+    [tool.clone(), access.to_string(), approval.to_string(), risk.to_string(), enabled.to_string()]
+}
