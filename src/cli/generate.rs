@@ -95,6 +95,12 @@ fn show_limits(compilation: &Compilation) {
             quoted_list(loss.primitives.iter().map(String::as_str))
         ));
     }
+    for runtime in compilation.runtimes.iter().filter(|runtime| runtime.is_untested) {
+        print(format_args!(
+            "note: {}: untested; its files follow the vendor's manual",
+            runtime.name
+        ));
+    }
     for runtime in compilation.runtimes.iter().filter(|_| compilation.registers_hook) {
         runtime
             .activation

@@ -29,6 +29,11 @@ fn examples() -> Bench {
 #[test]
 fn a_packs_primitives_are_projected_and_enforced_and_the_lock_file_stands_in_for_it() {
     let bench = examples();
+    let target =
+        "title = 'Acme'\noutput = { each = 'instructions', template = 't.tera', path = 'ACME.md' }";
+    bench.write("../pack/templates/acme/runtime.toml", target);
+    bench.write("../pack/templates/acme/t.tera", "{{ rules | length }} rules");
+    bench.replace("harness.toml", "runtimes = [", "runtimes = [\"acme\", ");
     let pack = bench.files("../pack");
     bench.build().trust();
     assert_eq!(bench.files("../pack"), pack);
@@ -39,6 +44,7 @@ fn a_packs_primitives_are_projected_and_enforced_and_the_lock_file_stands_in_for
         bench.read(".claude/skills/release/checklist.md"),
         bench.read("../pack/primitives/skills/release/checklist.md")
     );
+    assert!(bench.read("ACME.md").ends_with(" rules\n"));
     bench.before_shell("codex", "git push -f").decides("deny").says("`no-force-push`");
     bench.before_shell("codex", "cargo publish").decides("deny").says("`no-publish`");
     bench.before_write("Cargo.lock", "").decides("deny").says("`lockfile`");

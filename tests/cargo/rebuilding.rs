@@ -48,6 +48,14 @@ fn the_build_step_reruns_on_each_change_and_on_nothing_else() {
     reruns_once(bench.remove("harness.lock"));
     assert!(bench.has("harness.lock"));
 
+    bench.write("../house/primitives/rules/shared.toml", toml_rule("Shared."));
+    reruns_once(
+        bench
+            .write("harness.toml", format!("include = '../house'\n{}", bench.read("harness.toml"))),
+    );
+    reruns_once(bench.replace("../house/primitives/rules/shared.toml", "Shared", "Common"));
+    assert!(says("Common."));
+
     bench.write("templates/cross-runtime/agents.md.tera", "Our own template.\n");
     reruns_once(&bench);
     assert!(says("Our own template."));

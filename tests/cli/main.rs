@@ -2,16 +2,20 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod aiming;
 mod caps;
 mod expansion;
 mod files;
 mod findings;
+mod include;
 mod inputs;
 mod layering;
 mod lints;
 mod lock;
 mod projection;
 mod round_trip;
+mod rule_layout;
+mod runtimes;
 mod settings;
 mod stances;
 mod stock;
@@ -26,6 +30,8 @@ use support::{Run, Sandbox};
 const SETTINGS: &str = ".claude/settings.json";
 const CODEX_CONFIG: &str = ".codex/config.toml";
 const INSTRUCTIONS: &str = ".claude/CLAUDE.md";
+const SIX: &str =
+    "runtimes = ['claude-code', 'codex', 'gemini-cli', 'opencode', 'copilot', 'cursor']";
 const RULE: &str = "primitives/rules/a.toml";
 const SERVER: &str = "primitives/mcp/wiki.toml";
 
@@ -80,6 +86,14 @@ impl Sandbox {
 
     fn files(&self) -> std::collections::BTreeMap<String, Vec<u8>> {
         support::snapshot(&self.root)
+    }
+
+    /// The generated files that hold `text`.
+    fn holders(&self, text: &str) -> Vec<String> {
+        let mut files = self.files();
+        files.retain(|path, _| !path.starts_with("primitives/") && path != "harness.lock");
+        files.retain(|_, bytes| String::from_utf8_lossy(bytes).contains(text));
+        files.into_keys().collect()
     }
 
     #[track_caller]

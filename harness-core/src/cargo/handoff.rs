@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Dangling, error, instruct};
 use crate::compile::Compilation;
+use crate::finding::Findings;
 use crate::install::write_atomically;
 use crate::lock::Pack;
 use crate::model::Catalog;
+use crate::render::Templates;
 use crate::toolset::Toolset;
 
 /// The file, in the crate's folder, that lists the folders where Cargo may put the binary, one a line.
@@ -71,10 +73,13 @@ impl Scanned {
     }
 }
 
-pub(super) fn announce(compilation: &Compilation) {
+pub(super) fn announce(root: &Path, compilation: &Compilation) {
     let Some(scanned) = Scanned::of(compilation) else { return };
     if let Some(library) = scanned.library.as_ref().filter(|_| compilation.config.is_pack) {
-        let pack = Pack::export(&scanned.package, library, &compilation.catalog);
+        let mut findings = Findings::default();
+        let templates = Templates::of_runtimes_in(root, &mut findings);
+        findings.iter().for_each(error);
+        let pack = Pack::export(&scanned.package, library, &compilation.catalog, &templates);
         leave("harness-pack.json", &pack, "metadata", "harness_pack");
     }
     leave("harness-scan.json", &scanned, "rustc-env", Scanned::VARIABLE);

@@ -81,7 +81,7 @@ pub fn build(stock: &[SourceFile], checkout: &Path) {
     } else if !is_copy(&package) {
         warn_of_no_project(&package);
     }
-    handoff::announce(&compilation);
+    handoff::announce(&root, &compilation);
 }
 
 /// The package's own folder, or the project above it whose `crate` key names it.

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use crate::document::{Node, Spanned, Value};
 use crate::finding::{Findings, Lint, Span};
-use crate::model::{Catalog, Kind};
+use crate::model::{Catalog, Kind, Origin};
+use crate::parse::files::FOLDER;
 use crate::secret;
 use crate::text::decode;
 
@@ -24,7 +25,11 @@ pub(super) fn check_texts(catalog: &Catalog, findings: &mut Findings) {
         }
         for file in &declaration.files {
             let Some(text) = decode(&file.bytes) else { continue };
-            let start = Span::file(format!("primitives/{}/{}", declaration.key, file.path));
+            let folder = match &declaration.origin {
+                Origin::Included(folder) => folder,
+                _ => FOLDER,
+            };
+            let start = Span::file(format!("{folder}/{}/{}", declaration.key, file.path));
             let end_line = u32::try_from(text.matches('\n').count() + 1).unwrap_or(u32::MAX);
             check_text("", &text, &Span { end_line, ..start }, findings);
         }
@@ -102,6 +107,15 @@ pub(super) fn check_repository_paths(root: &Path, catalog: &Catalog, findings: &
         .collect();
     for rule in catalog.rules.iter().filter(|rule| rule.is_own()) {
         let Spanned { text, span } = &rule.text.written;
+        if let Some(folder) = rule.directory.as_ref().filter(|folder| !root.join(folder).is_dir()) {
+            let message = format!("rule `{}` is for `{folder}`, which is not a folder", rule.id());
+            findings.report(
+                Lint::MissingPath,
+                &rule.declaration.span,
+                message,
+                "update `directory`",
+            );
+        }
         let is_missing = |path: &str| {
             !ignored.iter().any(|name| Path::new(path).starts_with(name) && !name.is_empty())
                 && !root.join(path).exists()

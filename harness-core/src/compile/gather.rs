@@ -1,7 +1,8 @@
-//! Collects a project's declarations from all four sources, and reads those in force.
+//! Collects a project's declarations from every source, and reads those in force.
 
 use std::path::Path;
 
+use super::include::include;
 use crate::document::Node;
 use crate::finding::{Findings, Lint, Span, suggest};
 use crate::lock::Pack;
@@ -34,6 +35,13 @@ pub(super) fn gather(
     declarations.extend(scan.declarations.iter().cloned());
     attach(&mut declarations, skill_files, findings);
     declarations.extend(packs.iter().flat_map(Pack::declarations));
+    let mut templates = Vec::from_iter(packs.iter().flat_map(Pack::templates));
+    let mut included_folders = Vec::new();
+    for included in config.include.iter().filter_map(|name| include(root, name, findings)) {
+        declarations.extend(included.declarations);
+        templates.extend(included.templates);
+        included_folders.extend(included.inputs);
+    }
     declarations.extend(crate::toolset::server(&declarations));
 
     let stock_path = |key: &Key| format!("{FOLDER}/{key}.toml");
@@ -56,7 +64,7 @@ pub(super) fn gather(
 
     let is_stock = |key: &Key| stock.iter().any(|file| file.path == stock_path(key));
     let catalog = read_catalog(merge(declarations, config, is_stock, findings), findings);
-    Gathered { catalog, manifest, scan }
+    Gathered { catalog: Catalog { templates, included_folders, ..catalog }, manifest, scan }
 }
 
 /// The detectors that rules name and nobody declares: the stock ones stay available with the catalog off.

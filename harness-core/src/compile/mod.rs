@@ -4,6 +4,7 @@
 
 mod facts;
 mod gather;
+mod include;
 mod installer;
 
 use std::path::{Path, PathBuf};
@@ -78,6 +79,7 @@ impl Compilation {
             .map(str::to_owned)
             .chain(of_crate.map(|path| crate::source::under(&self.config.crate_folder, path)))
             .chain(self.scan.files.iter().cloned())
+            .chain(self.catalog.included_folders.iter().cloned())
             .collect()
     }
 }

@@ -3,6 +3,7 @@
 //! A live hook payload, a detector's example and a transcript line all become an [`Event`], so the
 //! detector that measures a rule is the one that enforces it.
 
+mod folder;
 mod key;
 pub mod path;
 

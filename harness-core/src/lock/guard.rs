@@ -24,6 +24,9 @@ pub struct Guard {
     /// Globs of the files that the rule is about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
+    /// The folder that the rule is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub directory: Option<String>,
     /// The runtimes in which it is enforced; none means all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub runtimes: Vec<String>,
@@ -132,6 +135,7 @@ fn guard(rule: &Primitive<Rule>, enforce: Enforce, logic: &Logic, when: &Conditi
             enforce,
             check,
             paths: rule.scope(),
+            directory: rule.directory.clone(),
             runtimes: rule.aim.runtimes.iter().map(|name| name.text.clone()).collect(),
             when: when.collect(),
             text,

@@ -19,6 +19,8 @@ pub struct Pack {
     /// Its library's name, which a binary must mention for the pack's functions to be linked.
     pub library: String,
     primitives: Vec<Stored>,
+    #[serde(default)]
+    templates: Vec<StoredFile>,
 }
 
 /// One line of a lock file.
@@ -28,6 +30,8 @@ pub(super) struct Record {
     library: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     primitive: Option<Stored>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    templates: Vec<StoredFile>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -56,8 +60,13 @@ enum Content {
 }
 
 impl Pack {
-    /// The primitives that `catalog`'s project declares itself.
-    pub(crate) fn export(name: &str, library: &str, catalog: &Catalog) -> Pack {
+    /// The primitives that `catalog`'s project declares itself, and the `templates` of its runtimes.
+    pub(crate) fn export(
+        name: &str,
+        library: &str,
+        catalog: &Catalog,
+        templates: &[SourceFile],
+    ) -> Pack {
         let stored = catalog.declarations.values().filter(|declaration| declaration.is_own()).map(
             |declaration| Stored {
                 key: declaration.key.to_string(),
@@ -67,7 +76,19 @@ impl Pack {
                 files: declaration.files.iter().map(StoredFile::of).collect(),
             },
         );
-        Pack { name: name.to_owned(), library: library.to_owned(), primitives: stored.collect() }
+        Pack {
+            name: name.to_owned(),
+            library: library.to_owned(),
+            primitives: stored.collect(),
+            templates: templates.iter().map(StoredFile::of).collect(),
+        }
+    }
+
+    /// Each template, with the name that findings carry.
+    pub(crate) fn templates(&self) -> impl Iterator<Item = (String, SourceFile)> {
+        self.templates
+            .iter()
+            .map(|file| (format!("<{}>/{}", self.name, file.path), file.to_source()))
     }
 
     pub(crate) fn declarations(&self) -> impl Iterator<Item = Declaration> {
@@ -91,7 +112,7 @@ impl Pack {
     }
 
     pub(super) fn into_records(self) -> Vec<Record> {
-        let Pack { name, library, primitives } = self;
+        let Pack { name, library, primitives, mut templates } = self;
         let primitives = if primitives.is_empty() {
             vec![None]
         } else {
@@ -99,15 +120,28 @@ impl Pack {
         };
         let record = |mut primitive: Option<Stored>| {
             primitive.iter_mut().for_each(|stored| stored.keys.sort_all_objects());
-            Record { name: name.clone(), library: library.clone(), primitive }
+            Record {
+                name: name.clone(),
+                library: library.clone(),
+                primitive,
+                templates: std::mem::take(&mut templates),
+            }
         };
         primitives.into_iter().map(record).collect()
     }
 
-    pub(super) fn absorb(packs: &mut Vec<Pack>, Record { name, library, primitive }: Record) {
+    pub(super) fn absorb(
+        packs: &mut Vec<Pack>,
+        Record { name, library, primitive, templates }: Record,
+    ) {
         match packs.iter_mut().find(|pack| pack.name == name) {
-            Some(pack) => pack.primitives.extend(primitive),
-            None => packs.push(Pack { name, library, primitives: Vec::from_iter(primitive) }),
+            Some(pack) => {
+                pack.primitives.extend(primitive);
+                pack.templates.extend(templates);
+            }
+            None => {
+                packs.push(Pack { name, library, primitives: Vec::from_iter(primitive), templates })
+            }
         }
     }
 }

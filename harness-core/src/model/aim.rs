@@ -17,6 +17,11 @@ impl Aim {
         self.runtimes.is_empty() || self.runtimes.iter().any(|name| name.text == runtime)
     }
 
+    /// Whether runtimes may get it differently.
+    pub fn is_particular(&self) -> bool {
+        !self.runtimes.is_empty() || !self.native.is_empty()
+    }
+
     /// The table of keys for `runtime`.
     pub fn native(&self, runtime: &str) -> Option<&Node> {
         self.native.iter().find(|(name, _)| name.text == runtime).map(|(_, keys)| keys)

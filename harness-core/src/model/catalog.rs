@@ -8,6 +8,7 @@ use super::{
     Aim, Constraint, ContextSource, Declaration, Key, Kind, McpServer, NamedDetector, Policy,
     Presentation, Preset, Role, Rule, Skill, Stance, Tool, Workflow,
 };
+use crate::source::SourceFile;
 
 /// The primitives left after overriding and disabling, each list by origin and then by id.
 ///
@@ -28,6 +29,10 @@ pub struct Catalog {
     pub presets: Vec<Primitive<Preset>>,
     pub servers: Vec<Primitive<McpServer>>,
     pub policies: Vec<Primitive<Policy>>,
+    /// The templates that packs and included folders bring, each with the name that findings carry.
+    pub templates: Vec<(String, SourceFile)>,
+    /// The folders that were read for `include`.
+    pub included_folders: Vec<String>,
     pub tools: Vec<Primitive<Tool>>,
     pub context: Vec<Primitive<ContextSource>>,
 }

@@ -21,6 +21,8 @@ pub struct Config {
     pub crate_folder: String,
     /// Package names of the packs in force.
     pub packs: Vec<Spanned>,
+    /// Folders of shared primitives, relative to the project.
+    pub include: Vec<Spanned>,
     /// Whether this crate is itself a pack.
     pub is_pack: bool,
     /// The surface of tools and callers that name none.
@@ -83,6 +85,7 @@ impl Default for Config {
             out: String::new(),
             crate_folder: String::new(),
             packs: Vec::new(),
+            include: Vec::new(),
             is_pack: false,
             default_surface: None,
             stances: Selection::new(),

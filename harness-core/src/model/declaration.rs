@@ -87,6 +87,8 @@ pub enum Origin {
     Stock,
     /// The pack with this package name.
     Pack(Arc<str>),
+    /// The folder of primitives at this path, which `include` leads to.
+    Included(Arc<str>),
     /// The project itself.
     Project,
 }
@@ -96,6 +98,7 @@ impl fmt::Display for Origin {
         match self {
             Origin::Stock => formatter.write_str("stock"),
             Origin::Pack(name) => write!(formatter, "pack {name}"),
+            Origin::Included(folder) => write!(formatter, "included {folder}"),
             Origin::Project => formatter.write_str("project"),
         }
     }
@@ -128,9 +131,9 @@ impl Declaration {
         digest(content.as_bytes())
     }
 
-    /// Whether it is the project's own, and so the project's to fix.
+    /// Whether the project is the one to check and fix it. An included folder has no build of its own.
     pub fn is_own(&self) -> bool {
-        self.origin == Origin::Project
+        matches!(self.origin, Origin::Project | Origin::Included(_))
     }
 
     /// Whether it says that it replaces another.

@@ -1,8 +1,8 @@
 //! Reads what an agent loads on demand: roles, skills, workflows and presentation.
 
 use super::{read_line, read_prose, stance::read_condition};
-use crate::document::{Node, Table, keywords};
-use crate::finding::Finding;
+use crate::document::{Keyword, Node, Table, keywords};
+use crate::finding::{Finding, suggest};
 use crate::model::{Authority, Class, Declaration, Presentation, Role, Skill, Workflow};
 
 pub(super) const ROLE_KEYS: &[&str] = &[
@@ -54,7 +54,13 @@ pub(super) fn read_role(table: &mut Table, _: &Declaration) -> Option<Role> {
 }
 
 fn read_class(node: &Node) -> Result<Option<Class>, Finding> {
-    if node.string()? == "inherit" { Ok(None) } else { node.keyword().map(Some) }
+    const INHERIT: &str = "inherit";
+    let word = node.string()?;
+    if word == INHERIT {
+        return Ok(None);
+    }
+    let help = || suggest(word, Class::words().chain([INHERIT]));
+    node.keyword().map(Some).map_err(|finding| Finding { help: help(), ..finding })
 }
 
 fn read_writes(node: &Node, authority: Option<Authority>) -> Result<Vec<String>, Finding> {

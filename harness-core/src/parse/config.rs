@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::experiment::read_experiments;
 use super::tool::read_surface;
 use super::{read_line, read_string, rule::read_glob, stance::read_selection};
-use crate::document::{Keyword, Node, Table, parse_toml};
+use crate::document::{Keyword, Node, Spanned, Table, parse_toml};
 use crate::finding::{Finding, Findings, Level, Lint, suggest};
 use crate::model::{CommandGrade, Config, Gate};
 use crate::source::{SourceFile, is_contained};
@@ -17,6 +17,7 @@ const KEYS: &[&str] = &[
     "disable",
     "out",
     "crate",
+    "include",
     "packs",
     "pack",
     "default_surface",
@@ -50,6 +51,7 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         disable: table.optional("disable", Node::strings).unwrap_or_default(),
         out: table.optional("out", read_folder).unwrap_or_default(),
         crate_folder: table.optional("crate", read_folder).unwrap_or_default(),
+        include: table.optional("include", read_included).unwrap_or_default(),
         packs: table.optional("packs", Node::strings).unwrap_or_default(),
         is_pack: table.optional("pack", Node::boolean).unwrap_or_default(),
         default_surface: table.optional("default_surface", read_surface).map(|name| name.text),
@@ -147,6 +149,24 @@ pub(super) fn read_folder(node: &Node) -> Result<String, Finding> {
         );
     }
     Ok(folder)
+}
+
+/// The lock file names each primitive's source, and must come out the same for every teammate.
+fn read_included(node: &Node) -> Result<Vec<Spanned>, Finding> {
+    let mut folders: Vec<Spanned> = Vec::new();
+    for node in node.one_or_many() {
+        let Spanned { text, span } = node.spanned()?;
+        if text.starts_with(['/', '~']) || text.contains([':', '\\']) {
+            let help =
+                "use a path from `harness.toml`, with forward slashes, such as `../house-rules`";
+            return Err(node.invalid(format!("`{text}` is not a relative folder"), help));
+        }
+        let text = text.trim_end_matches('/').to_owned();
+        if folders.iter().all(|folder| folder.text != text) {
+            folders.push(Spanned { text, span });
+        }
+    }
+    Ok(folders)
 }
 
 fn read_lints(table: &mut Table) -> Vec<(Lint, Level)> {

@@ -21,10 +21,10 @@ pub fn declare(
 ) -> (Vec<Declaration>, SkillFiles) {
     let (mut declarations, mut skill_files) = (Vec::new(), SkillFiles::new());
     for file in files {
-        let shown_as = if *origin == Origin::Stock {
-            format!("<stock>/{}", file.path)
-        } else {
-            file.path.to_string()
+        let shown_as = match origin {
+            Origin::Stock => format!("<stock>/{}", file.path),
+            Origin::Included(folder) => file.path.replacen(FOLDER, folder, 1),
+            Origin::Pack(_) | Origin::Project => file.path.to_string(),
         };
         let span = Span::file(&*shown_as);
         match place(&file.path) {

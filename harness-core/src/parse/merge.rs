@@ -19,11 +19,11 @@ pub fn merge(
         by_key.entry(declaration.key.clone()).or_default().push(declaration);
     }
     for (key, layers) in &by_key {
-        if layers[0].overrides() && layers[0].is_own() && !is_stock(key) {
+        if layers[0].overrides() && layers[0].origin == Origin::Project && !is_stock(key) {
             let message = format!("`{key}` overrides nothing");
-            let others = by_key
-                .iter()
-                .filter(|(other, layers)| other.kind == key.kind && !layers[0].is_own());
+            let others = by_key.iter().filter(|(other, layers)| {
+                other.kind == key.kind && layers[0].origin != Origin::Project
+            });
             let nearest = suggest(&key.id, others.map(|(other, _)| other.id.as_str()));
             let span = layers[0]
                 .document
@@ -70,7 +70,7 @@ fn topmost(mut layers: Vec<Declaration>, findings: &mut Findings) -> Option<Decl
         (Origin::Project, _) => {
             findings.report(Lint::DuplicateId, &top.span, message, "rename or remove one of them")
         }
-        (Origin::Pack(_), Origin::Pack(_)) => {
+        (Origin::Pack(_), Origin::Pack(_)) | (Origin::Included(_), Origin::Included(_)) => {
             let help = format!(
                 "declare your own with `overrides = true`, or add `{}` to `disable`",
                 top.key

@@ -1,6 +1,6 @@
 //! Warns where a runtime would cut the instructions short without telling the model.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::Path;
 
@@ -25,18 +25,14 @@ pub(crate) fn check_limits(
             runtime.outputs.iter().filter_map(|output| Some((output, output.byte_limit?)))
         {
             let path = under(&config.out, &output.path);
-            let Some(Content::File { bytes, .. }) =
-                projection.outputs.get(&path).map(|rendered| &rendered.content)
-            else {
+            let (top, name) = path.rsplit_once('/').unwrap_or(("", &path));
+            let generated = generated_sizes(projection, name);
+            if generated.is_empty() {
                 continue;
-            };
-            let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-            let overflows = if bytes.len() > limit {
-                vec![(path.clone(), bytes.len())]
-            } else {
-                nested(root, folder, name, bytes.len(), limit)
-            };
-            for (path, total) in overflows {
+            }
+            let mut sizes = sizes_on_disk(root, top, name);
+            sizes.extend(generated);
+            for (path, total) in overflows(&sizes, name, limit) {
                 let message = format!(
                     "{} reads {limit} bytes of `{name}` from the root down, so it cuts the last {} of `{path}`",
                     runtime.title,
@@ -53,18 +49,41 @@ pub(crate) fn check_limits(
     }
 }
 
-/// Each file called `name` below `top` that takes its chain of files past `limit`, with the chain's size.
-fn nested(
-    root: &Path,
-    top: &str,
-    name: &str,
-    top_size: usize,
-    limit: usize,
-) -> Vec<(String, usize)> {
-    let mut overflows = Vec::new();
-    let mut queue = VecDeque::from([(top.to_owned(), top_size)]);
-    let mut seen = 0;
-    while let Some((folder, above)) = queue.pop_front().filter(|_| seen < MOST_FOLDERS) {
+/// The size of the file called `name` in each folder that has one.
+type Sizes = BTreeMap<String, usize>;
+
+/// The first file of each chain, from the root down, that takes it past `limit`, with the chain's size.
+fn overflows(sizes: &Sizes, name: &str, limit: usize) -> Vec<(String, usize)> {
+    let overflow = |(folder, size): (&String, &usize)| {
+        let above = Path::new(folder).ancestors().skip(1);
+        let above = above.filter_map(|folder| sizes.get(folder.to_str()?));
+        let above = above.fold(0, |total: usize, size| total.saturating_add(*size));
+        let total = above.saturating_add(*size);
+        (above <= limit && total > limit).then(|| (under(folder, name), total))
+    };
+    sizes.iter().filter_map(overflow).collect()
+}
+
+fn generated_sizes(projection: &Projection, name: &str) -> Sizes {
+    let sizes = projection.outputs.iter().filter_map(|(path, rendered)| {
+        let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
+        match &rendered.content {
+            Content::File { bytes, .. } if file == name => Some((folder.to_owned(), bytes.len())),
+            _ => None,
+        }
+    });
+    sizes.collect()
+}
+
+fn sizes_on_disk(root: &Path, top: &str, name: &str) -> Sizes {
+    let (mut sizes, mut queue, mut seen) = (Sizes::new(), VecDeque::from([top.to_owned()]), 0);
+    while let Some(folder) = queue.pop_front() {
+        if let Ok(metadata) = fs::metadata(root.join(&folder).join(name)) {
+            sizes.insert(folder.clone(), usize::try_from(metadata.len()).unwrap_or(usize::MAX));
+        }
+        if seen >= MOST_FOLDERS {
+            continue;
+        }
         let entries = fs::read_dir(root.join(&folder)).into_iter().flatten().flatten();
         let mut children: Vec<String> = entries
             .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
@@ -72,16 +91,8 @@ fn nested(
             .filter(|child| !child.starts_with('.') && !NEVER_SEARCHED.contains(&child.as_str()))
             .collect();
         children.sort();
-        for child in children.iter().map(|child| under(&folder, child)) {
-            seen += 1;
-            let path = under(&child, name);
-            let size = fs::metadata(root.join(&path))
-                .map_or(0, |metadata| usize::try_from(metadata.len()).unwrap_or(usize::MAX));
-            match above.saturating_add(size) {
-                total if total > limit => overflows.push((path, total)),
-                total => queue.push_back((child, total)),
-            }
-        }
+        seen += children.len();
+        queue.extend(children.iter().map(|child| under(&folder, child)));
     }
-    overflows
+    sizes
 }

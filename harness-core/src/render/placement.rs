@@ -32,8 +32,22 @@ impl<'a> Placement<'a> {
     pub(super) fn of(catalog: &'a Catalog, runtimes: &'a [Runtime]) -> Placement<'a> {
         let mut placement = Placement { runtimes, placed: BTreeMap::new() };
         let of = |each| move |runtime| Choice::among(runtime, |output| output.each == each);
+        let aimed = catalog.rules.iter().filter(|rule| rule.aim.is_particular());
+        let uneven = BTreeSet::from_iter(aimed.filter_map(|rule| rule.directory.as_ref()));
         for rule in &catalog.rules {
-            placement.place(rule, |runtime| Choice::for_rule(rule, runtime));
+            let is_uneven = rule.directory.as_ref().is_some_and(|folder| uneven.contains(folder));
+            placement.place(rule, |runtime| {
+                let mut choice = Choice::for_rule(rule, runtime);
+                // A runtime that reads two files of a folder takes them as one only while they are the same.
+                if is_uneven && !choice.aimed.is_empty() {
+                    let is_twin = |output: &Output| {
+                        output.is_nested()
+                            && runtimes.iter().any(|other| other.reads.contains(&output.path))
+                    };
+                    choice.usual.retain(|output| !is_twin(output));
+                }
+                choice
+            });
         }
         catalog.roles.iter().for_each(|role| placement.place(role, of(Each::Role)));
         catalog.skills.iter().for_each(|skill| placement.place(skill, of(Each::Skill)));
@@ -59,13 +73,12 @@ impl<'a> Placement<'a> {
 
         let (mut files, mut waiting) = (BTreeSet::new(), Vec::new());
         for runtime in runtimes.iter().filter(|runtime| aim.includes(&runtime.name)) {
-            let Choice { mut usual, aimed } = choose(runtime);
+            let Choice { usual, aimed } = choose(runtime);
             if !aimed.is_empty() && (usual.is_empty() || !usual.iter().all(is_discreet)) {
-                // Only a whole file of settings stands by itself; a skill's files go together.
-                usual.retain(|output| output.servers.is_some() && is_discreet(output));
                 waiting.push((runtime, aimed));
+            } else {
+                files.extend(usual.into_iter().map(|output| file(runtime, output)));
             }
-            files.extend(usual.into_iter().map(|output| file(runtime, output)));
         }
         // A file that serves two runtimes goes first, so that the second needs none of its own.
         waiting
@@ -110,17 +123,26 @@ impl<'a> Placement<'a> {
         for (key, Placed { aim, files }) in &self.placed {
             let loaded = files.iter().map(|(path, _)| *path).filter(|path| runtime.loads(path));
             let loaded = BTreeSet::from_iter(loaded);
-            let mut foreign =
-                loaded.iter().filter(|path| !files.contains(&(**path, &runtime.name)));
-            // Of the other kinds, a runtime takes one for each name.
-            let outcome = if !aim.includes(&runtime.name) {
-                "so it sees what is meant for other runtimes"
-            } else if key.kind == Kind::Rule && loaded.len() > 1 {
-                "so it is given a rule there as well as in a file with a scope or keys of its own"
-            } else {
-                continue;
+            let is_foreign = |path: &&&str| !files.contains(&(**path, &runtime.name));
+            let mut foreign = loaded.iter().filter(is_foreign);
+            let (path, outcome) = match key.kind {
+                _ if !aim.includes(&runtime.name) => {
+                    (foreign.next_back(), "so it sees what is meant for other runtimes")
+                }
+                Kind::Rule if loaded.len() > 1 => (
+                    // Beside a folder's own file, another is its twin.
+                    foreign
+                        .find(|_| !loaded.iter().all(|path| path.starts_with(Output::DIRECTORY))),
+                    "so it gets the text there as well as in the rule's own file",
+                ),
+                Kind::Workflow if loaded.len() > 1 => (
+                    foreign.find(|path| runtime.writes(path)),
+                    "so the model may also start a workflow, as a skill",
+                ),
+                // Of the other kinds, a runtime takes one for each name.
+                _ => continue,
             };
-            if let Some(path) = foreign.next_back() {
+            if let Some(path) = path {
                 let path = path.replace('{', "<").replace('}', ">");
                 let outcome = format!("it also reads `{path}`, {outcome}");
                 strays.entry(outcome).or_default().push(key.to_string());

@@ -52,6 +52,16 @@ impl Templates {
             })
             .collect();
         let stock_names: Vec<String> = files.keys().cloned().collect();
+        // Only the project itself may replace a stock template.
+        for (shown_as, file) in &catalog.templates {
+            let Some(name) = name_of(file) else { continue };
+            let (first, _) = files.entry(name).or_insert_with(|| (shown_as.clone(), file.clone()));
+            if first != shown_as {
+                let help = "a pack or an included folder can add a runtime, and not change one";
+                let message = format!("`{first}` is used in place of this");
+                findings.report(Lint::IgnoredFile, &Span::file(&**shown_as), message, help);
+            }
+        }
         let known = known_runtimes(root, &files);
         let names = runtime_names(&known, &files, config, findings);
 
@@ -94,6 +104,14 @@ impl Templates {
         let compiled = findings
             .take(compiled.map_err(|error| broken_template(&error, &Span::file(Self::FOLDER))));
         Templates { runtimes, known, tera: compiled.map(|()| tera) }
+    }
+
+    /// The files of each runtime that the project at `root` defines, for other projects to use.
+    pub(crate) fn of_runtimes_in(root: &Path, findings: &mut Findings) -> Vec<SourceFile> {
+        let folders = known_runtimes(root, &Files::new()).into_iter();
+        folders
+            .flat_map(|name| read_folder(root, &format!("{}/{name}", Self::FOLDER), findings))
+            .collect()
     }
 
     pub(super) fn render(&self, output: &Output, context: &Context) -> Result<String, Finding> {
@@ -154,11 +172,10 @@ fn is_idle(template: &str, runtimes: &[Runtime], catalog: &Catalog) -> bool {
     uses.peek().is_some()
         && uses.all(|output| match output.each {
             Each::Instructions | Each::Settings => false,
-            Each::ScopedRule => catalog.rules.iter().all(|rule| {
-                rule.scope().is_empty()
-                    && rule.aim.runtimes.is_empty()
-                    && rule.aim.native.is_empty()
-            }),
+            Each::ScopedRule => catalog
+                .rules
+                .iter()
+                .all(|rule| rule.scope().is_empty() && !rule.aim.is_particular()),
             Each::Role => catalog.roles.is_empty(),
             Each::Skill => catalog.skills.is_empty(),
             Each::Workflow => catalog.workflows.is_empty(),

@@ -145,6 +145,7 @@ impl<'a> Subject<'a> {
         let (standing, scoped): (Vec<_>, Vec<_>) =
             held.map(|rule| viewer.rule(rule)).partition(|rule| rule.paths.is_empty());
         let mut context = Context::new();
+        context.insert("directory", &directory);
         context.insert("rules", &standing);
         context.insert("scoped_rules", &scoped);
 

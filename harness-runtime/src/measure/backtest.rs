@@ -134,7 +134,8 @@ fn recover<'a>(
     mut keys: Keys,
 ) -> io::Result<Vec<Hit<'a>>> {
     let detectors = Vec::from_iter(&rulebook.detectors);
-    let (mut judge, mut hits) = (Judge::new(&detectors), Vec::new());
+    let (mut judge, mut hits) =
+        (Judge::new(&detectors).of_runtime(source.reader.name()), Vec::new());
     let mut recent = HashMap::<Option<String>, VecDeque<Event>>::new();
     source.reader.read(&source.path, judge.detail(), &mut |mut step| {
         let mut finder = None;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use harness_core::detect::Memory;
 use harness_core::event::Event;
+use harness_core::event::path::within_project;
 
 use super::place::root_of;
 use super::rulebook::{Decider, MeasuredDetector};
@@ -19,6 +20,7 @@ pub struct Judge<'a> {
     memories: BTreeMap<Option<String>, Vec<[Memory; 2]>>,
     faults: Vec<Option<String>>,
     root: Option<PathBuf>,
+    runtime: Option<&'a str>,
 }
 
 /// What a detector makes of a step that concerns it.
@@ -38,7 +40,13 @@ impl<'a> Judge<'a> {
             memories: BTreeMap::new(),
             faults: vec![None; detectors.len()],
             root: None,
+            runtime: None,
         }
+    }
+
+    /// The same judge for a transcript of `runtime`, which rules aimed elsewhere do not concern.
+    pub fn of_runtime(self, runtime: &'a str) -> Judge<'a> {
+        Judge { runtime: Some(runtime), ..self }
     }
 
     /// How much of a transcript these detectors must be shown.
@@ -64,8 +72,13 @@ impl<'a> Judge<'a> {
         }
         let memories = self.memories.entry(step.inline_agent.clone()).or_default();
         memories.resize_with(self.detectors.len(), Default::default);
+        let root = self.root.as_deref().unwrap_or(Path::new(""));
         for (place, detector) in self.detectors.iter().enumerate() {
-            if self.faults[place].is_some() {
+            let locate =
+                |path: &str| within_project(path, root, step.cwd.as_deref().unwrap_or(root));
+            let is_concerned = self.runtime.is_none_or(|runtime| detector.aim.includes(runtime))
+                && detector.directory.iter().all(|folder| step.event.touches(folder, locate));
+            if !is_concerned || self.faults[place].is_some() {
                 continue;
             }
             match guarded("it", || decide(detector, &step.event, &mut memories[place])) {

@@ -15,7 +15,10 @@ use crate::port::transcript::{Lineage, Response};
 const LONGEST_ID: usize = 128;
 
 pub(super) fn read(source: &Source, detectors: &[&MeasuredDetector]) -> io::Result<Reading> {
-    let (mut judge, mut marks) = (Judge::new(detectors), vec![Packed::default(); detectors.len()]);
+    let (mut judge, mut marks) = (
+        Judge::new(detectors).of_runtime(source.reader.name()),
+        vec![Packed::default(); detectors.len()],
+    );
     let transcript = source.reader.read(&source.path, judge.detail(), &mut |mut step| {
         judge.observe(&mut step, |place, verdict, step| {
             let is_violation = verdict == Verdict::Broken;

@@ -9,7 +9,7 @@ use harness_core::detect::Detector;
 use harness_core::document::Node;
 use harness_core::event::Event;
 use harness_core::finding::suggest;
-use harness_core::model::{Condition, DetectorUse, Enforce, Logic, Measure, Primitive, Rule};
+use harness_core::model::{Aim, Condition, DetectorUse, Enforce, Logic, Measure, Primitive, Rule};
 use harness_core::text::digest;
 
 use crate::registry::{Code, Function, find};
@@ -54,6 +54,10 @@ pub struct MeasuredDetector {
     pub when: BTreeMap<String, Vec<String>>,
     /// Globs of the files that its rule is about.
     pub paths: Vec<String>,
+    /// The folder that its rule is about.
+    pub(super) directory: Option<String>,
+    /// The runtimes that its rule is for.
+    pub(super) aim: Aim,
     /// How it decides.
     pub decider: Decider,
     /// Also changes with the code that runs it, so that what old code found is replaced.
@@ -222,7 +226,11 @@ impl Builder<'_> {
             }
         };
         let paths = rule.map(|rule| rule.scope()).unwrap_or_default();
-        let own = digest(format!("{meaning} {}", paths.join("\n")).as_bytes());
+        let directory = rule.and_then(|rule| rule.directory.clone());
+        let aim = rule.map(|rule| rule.aim.clone()).unwrap_or_default();
+        let runtimes = aim.runtimes.iter().map(|name| &name.text);
+        let scope = Vec::from_iter(paths.iter().chain(&directory).chain(runtimes).cloned());
+        let own = digest(format!("{meaning} {}", scope.join("\n")).as_bytes());
         // A stance that the project lacks holds nothing back, as in the hook.
         let when =
             when.iter().filter(|(axis, _)| self.compilation.catalog.stance(&axis.text).is_some());
@@ -236,6 +244,8 @@ impl Builder<'_> {
             digest: own,
             when: when.collect(),
             paths,
+            directory,
+            aim,
             decider,
         }
     }

@@ -3,6 +3,7 @@
 use harness_core::detect::{Matcher, Memory};
 use harness_core::document::Node;
 use harness_core::event::Event;
+use harness_core::event::path::within_project;
 use harness_core::finding::{Findings, Span};
 use harness_core::lock::{self, Check, Guard};
 use harness_core::model::Enforce;
@@ -11,6 +12,7 @@ use harness_core::text::digest;
 use super::{Opinions, fail_closed};
 use crate::coordinator::guarded;
 use crate::coordinator::opinion::{Opinion, Ruling};
+use crate::coordinator::paths::really;
 use crate::coordinator::situation::Situation;
 use crate::outage::Outage;
 use crate::port::Moment;
@@ -75,7 +77,7 @@ pub(super) fn remember(situation: &Situation) -> Result<(), Outage> {
     })?)
 }
 
-/// The guards whose rules are on in this runtime, and whose stances hold. A stance that the project lacks holds nothing back.
+/// The guards whose rules are on in this runtime and folder, and whose stances hold. A stance that the project lacks holds nothing back.
 pub(super) fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
     let holds = |(axis, variants): (&String, &Vec<String>)| {
         situation
@@ -87,7 +89,18 @@ pub(super) fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
         guard.runtimes.is_empty() || guard.runtimes.iter().any(|name| name == situation.hook.caller)
     };
     let guards = situation.project.enforcement.guards.iter().filter(is_aimed_here);
+    let guards =
+        guards.filter(|guard| guard.directory.iter().all(|folder| touches(situation, folder)));
     guards.filter(move |guard| is_on(situation, &guard.rule) && guard.when.iter().all(holds))
+}
+
+fn touches(situation: &Situation, folder: &str) -> bool {
+    let root = &situation.project.root;
+    let locate = |path: &str| {
+        let path = within_project(path, root, situation.hook.cwd.as_deref().unwrap_or(root));
+        really(&path, root).unwrap_or(path)
+    };
+    situation.event().is_none_or(|event| event.touches(folder, locate))
 }
 
 fn is_on(situation: &Situation, rule: &String) -> bool {

@@ -143,7 +143,7 @@ fn source(root: &Path, origin: &Origin) -> Option<String> {
             let stock = crate::STOCK.iter().find(|file| file.path == FILE)?;
             Some(format!("overrides = true\n{}", stock.text(FILE).ok()?))
         }
-        Origin::Pack(_) => None,
+        Origin::Pack(_) | Origin::Included(_) => None,
     }
 }
 
