@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::store::StoreError;
+use crate::store::{ErrorKind, StoreError};
 
 /// A request that changed nothing, with its cause and what to do next.
 #[derive(Debug, Clone)]
@@ -10,6 +10,8 @@ pub struct Refusal {
     /// What sort it is, for a caller to act on.
     pub kind: RefusalKind,
     message: String,
+    /// What the database said, if it was the one to refuse.
+    pub(crate) of_store: Option<ErrorKind>,
 }
 
 /// What sort of [`Refusal`] it is.
@@ -35,13 +37,17 @@ pub enum RefusalKind {
 
 impl RefusalKind {
     pub(crate) fn because(self, cause: impl Display, help: impl Display) -> Refusal {
-        Refusal { kind: self, message: format!("{cause}; help: {help}") }
+        Refusal { kind: self, message: format!("{cause}; help: {help}"), of_store: None }
     }
 }
 
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Refusal {
-        Refusal { kind: RefusalKind::Store, message: error.to_string() }
+        Refusal {
+            kind: RefusalKind::Store,
+            message: error.to_string(),
+            of_store: Some(error.kind()),
+        }
     }
 }
 

@@ -49,6 +49,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     print(format_args!("trusted {}", project.root.display()));
     if let Some(binary) = &project.enforcement.facts.binary {
         match handover::locate(&project, binary, &trust) {
+            Ok(_) if binary.functions.is_empty() => {}
             Ok(_) => print("the hook will hand over to this project's binary"),
             Err(outage) => print(format_args!("note: {outage}")),
         }

@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod administration;
 mod approvals;
 mod autonomy;
 mod fail_closed;

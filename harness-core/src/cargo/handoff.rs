@@ -115,7 +115,7 @@ pub(super) fn supplied_packs() -> Vec<Pack> {
 
 /// A best guess, so a failure is no error: `harness trust` also asks Cargo.
 pub(super) fn leave_binary_hint(root: &Path, compilation: &Compilation) -> Option<()> {
-    let is_handed_to = compilation.facts.binary.is_some() || !compilation.catalog.tools.is_empty();
+    let is_handed_to = compilation.facts.binary.is_some();
     (is_handed_to && !compilation.config.is_pack).then_some(())?;
     let out_dir = out_dir();
     let profile = out_dir.ancestors().find(|folder| folder.ends_with("build"))?.parent()?;

@@ -40,19 +40,29 @@ pub(super) fn facts(
             .map(|(axis, choice)| (axis.to_owned(), choice.variant.clone()))
             .collect(),
         controls: runtimes.iter().flat_map(|runtime| runtime.controls.clone()).collect(),
-        binary: binary(detectors.chain(&policies).cloned().collect(), scan, config, findings),
+        binary: binary(
+            detectors.chain(&policies).cloned().collect(),
+            catalog,
+            scan,
+            config,
+            findings,
+        ),
         policies,
     }
 }
 
 fn binary(
     functions: BTreeSet<String>,
+    catalog: &Catalog,
     scan: &Scan,
     config: &Config,
     findings: &mut Findings,
 ) -> Option<Binary> {
-    let first = functions.first()?;
-    if scan.binary.is_none() && !config.is_pack {
+    // The hook runs no tool, but must know the binary that approves them and the files that declare them.
+    if functions.is_empty() && catalog.tools.is_empty() {
+        return None;
+    }
+    if let Some(first) = functions.first().filter(|_| scan.binary.is_none() && !config.is_pack) {
         let mut declared =
             scan.declarations.iter().filter_map(|declaration| declaration.function.as_ref());
         let span = declared

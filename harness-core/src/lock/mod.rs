@@ -60,7 +60,7 @@ pub struct Facts {
     /// The experiments that run. What they vary is in no instruction file.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub experiments: Vec<Experiment>,
-    /// The project's own binary, if a guard needs it.
+    /// The project's own binary, if a guard needs it or it holds tools.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub binary: Option<Binary>,
 }

@@ -7,7 +7,7 @@ use super::execute::{self, Effect, Executor};
 use super::{Action, Kind, Status, get, held, policy};
 use crate::accounts::{self, Person, Role};
 use crate::refusal::{Refusal, RefusalKind};
-use crate::store::{Store, StoreError, Transaction};
+use crate::store::{ErrorKind, Store, StoreError, Transaction};
 
 const NOT_FINISHED: &str = "it was started, and has not reported back";
 
@@ -20,37 +20,40 @@ pub fn approve(
     person: &Person,
     executor: &dyn Executor,
 ) -> Result<Action, Refusal> {
-    let action = store.write(|db| {
-        person.require(db, Role::Approver)?;
-        let mut action = undecided(db, id)?;
-        if action.kind == Kind::Call {
-            return Ok(held::answer(db, action, person, Status::Approved, None)?);
-        }
-        let effect = check_runnable(db, &action, executor)?;
-        let approval = required_approval(db, &action)?;
-        let is_last =
-            approval != Approval::FourEyes || is_second_pair_of_eyes(db, &action, person)?;
-        if let Some((status, reason)) = execute::obstacle(db, &action, executor) {
-            return Ok(action.end(db, person, status, Some(&reason))?);
-        }
-        action.approvers.retain(|approver| *approver != person.to_string());
-        action.approvers.push(person.to_string());
-        let action = action.save(db, person, "action.approved", json!({ "approval": approval }))?;
-        Ok::<_, Refusal>(match effect {
-            _ if !is_last => action,
-            Effect::Database => execute::inside(db, action, person, executor)?,
+    let mut executed = None;
+    let decided = store.write(|db| {
+        executed = None;
+        let (action, due) = agree(db, id, person, executor)?;
+        Ok::<_, Refusal>(match due {
+            None => action,
+            Some(Effect::Database) => {
+                executed = Some(action.clone());
+                execute::inside(db, action, person, executor)?
+            }
             // Committed before the effect starts, so that after a kill nobody can start it again.
-            Effect::Outside => {
+            Some(Effect::Outside) => {
                 let reason = Some(NOT_FINISHED.to_owned());
                 let started = Action { status: Status::Unknown, reason, ..action };
                 started.save(db, person, "action.started", json!({}))?
             }
         })
-    })?;
-    if action.status == Status::Unknown {
-        return Ok(execute::outside(store, action, person, executor));
+    });
+    match (decided, executed) {
+        (Ok(started), _) if started.status == Status::Unknown => {
+            Ok(execute::outside(store, started, person, executor))
+        }
+        // The tool broke the whole transaction, as with a constraint that is checked only at the commit.
+        (Err(cause), Some(approved))
+            if matches!(cause.of_store, Some(ErrorKind::Constraint | ErrorKind::Statement)) =>
+        {
+            store.write(|db| {
+                undecided(db, id)?;
+                let action = record_approval(db, approved.clone(), person)?;
+                Ok(action.end(db, person, Status::Failed, Some(&cause.to_string()))?)
+            })
+        }
+        (decided, _) => decided,
     }
-    Ok(action)
 }
 
 /// Records `person`'s no. One is enough, whatever the policy.
@@ -90,6 +93,39 @@ pub fn undecided(db: &Transaction, id: &str) -> Result<Action, Refusal> {
         (Kind::Tool, status) => status,
     };
     Err(nothing(RefusalKind::Decided, &format!(": its status is `{status}`")))
+}
+
+/// The action after `person`'s yes, and its effect if it is now due to run.
+fn agree(
+    db: &Transaction,
+    id: &str,
+    person: &Person,
+    executor: &dyn Executor,
+) -> Result<(Action, Option<Effect>), Refusal> {
+    person.require(db, Role::Approver)?;
+    let action = undecided(db, id)?;
+    if action.kind == Kind::Call {
+        return Ok((held::answer(db, action, person, Status::Approved, None)?, None));
+    }
+    let effect = check_runnable(db, &action, executor)?;
+    let is_last = required_approval(db, &action)? != Approval::FourEyes
+        || is_second_pair_of_eyes(db, &action, person)?;
+    Ok(match execute::staleness(db, &action, executor) {
+        Some(reason) => (action.end(db, person, Status::Stale, Some(&reason))?, None),
+        None => (record_approval(db, action, person)?, is_last.then_some(effect)),
+    })
+}
+
+fn record_approval(
+    db: &Transaction,
+    mut action: Action,
+    person: &Person,
+) -> Result<Action, StoreError> {
+    if !action.approvers.contains(&person.to_string()) {
+        action.approvers.push(person.to_string());
+    }
+    let data = json!({ "approval": required_approval(db, &action)? });
+    action.save(db, person, "action.approved", data)
 }
 
 fn check_runnable(

@@ -62,18 +62,16 @@ impl Execution<'_> {
     }
 }
 
-/// How the action must end, and why, if its preview no longer holds.
-pub(super) fn obstacle(
+/// Why the action's preview no longer holds, if it does not.
+pub(super) fn staleness(
     db: &Transaction,
     action: &Action,
     executor: &dyn Executor,
-) -> Option<(Status, String)> {
+) -> Option<String> {
     match db.read_only(|db| guarded(|| executor.preview(db, action))) {
         Ok(preview) if preview == action.preview => None,
-        Ok(_) => Some((Status::Stale, "the data has changed since the preview".to_owned())),
-        Err(Failure(cause)) => {
-            Some((Status::Stale, format!("it can no longer be previewed: {cause}")))
-        }
+        Ok(_) => Some("the data has changed since the preview".to_owned()),
+        Err(Failure(cause)) => Some(format!("it can no longer be previewed: {cause}")),
     }
 }
 
@@ -96,8 +94,8 @@ pub(super) fn outside(
     executor: &dyn Executor,
 ) -> Action {
     // Another writer may have had its turn since the decision.
-    let outcome = store.write_once(|db| match obstacle(db, &started, executor) {
-        Some((status, reason)) => Ok(started.clone().end(db, person, status, Some(&reason))?),
+    let outcome = store.write_once(|db| match staleness(db, &started, executor) {
+        Some(reason) => Ok(started.clone().end(db, person, Status::Stale, Some(&reason))?),
         None => run(db, &started, person, executor),
     });
     outcome.unwrap_or_else(|Failure(cause)| {

@@ -36,6 +36,13 @@ impl Database {
         Store::open(&self.location, Some(harness_tools::postgres::connect)).unwrap()
     }
 
+    pub(crate) fn url(&self) -> String {
+        match &self.location {
+            Location::Sqlite(path) => path.display().to_string(),
+            Location::Postgres(url) => url.clone(),
+        }
+    }
+
     /// Has PostgreSQL close this test's connections, as a restart would.
     pub(crate) fn disconnect(&self) {
         let name = self.schema.as_ref().unwrap();

@@ -3,8 +3,14 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod chain;
 mod databases;
+mod desk;
+mod execution;
 mod migrations;
+mod people;
+mod policies;
+mod proposals;
 mod sql;
 
 /// Runs `count` copies of `work` that start together, and gathers what they return.

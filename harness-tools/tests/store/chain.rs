@@ -1,0 +1,90 @@
+use harness_runtime::audit::{self, Fault, Head};
+use harness_runtime::store::{Store, StoreError, Transaction};
+use serde_json::json;
+
+use crate::{databases, race};
+
+fn append(db: &Transaction, count: usize, word: &str) -> Result<Head, StoreError> {
+    (0..count)
+        .try_for_each(|index| audit::append(db, "os:ada", "note.made", word, json!(index)))?;
+    audit::head(db)
+}
+
+/// The verdict after `tamper`, which is then undone.
+fn after(
+    store: &Store,
+    exported: Option<&Head>,
+    tamper: impl Fn(&Transaction) -> Result<(), StoreError>,
+) -> Result<Head, Fault> {
+    let mut verdict = None;
+    let undone = store.write_once(|db| {
+        verdict = Some(tamper(db).and_then(|()| audit::verify(db, exported)).unwrap());
+        db.execute("undo", ())
+    });
+    undone.unwrap_err();
+    verdict.unwrap()
+}
+
+fn run(db: &Transaction, script: &str) -> Result<(), StoreError> {
+    script.split(';').try_for_each(|sql| db.execute(sql, ()).map(drop))
+}
+
+#[test]
+fn an_edited_removed_or_reordered_entry_is_found() {
+    let swap = "UPDATE harness_audit SET number = 0 WHERE number = 2; UPDATE harness_audit SET number = 2 WHERE number = 3;
+        UPDATE harness_audit SET number = 3 WHERE number = 0";
+    let edits =
+        ["time = 0", "actor = 'x'", "event = 'x'", "subject = 'x'", "data = '0'", "hash = 'x'"];
+    for database in databases::each() {
+        let store = database.open();
+        let head = store.write(|db| append(db, 300, "a")).unwrap();
+        let verdict = |script: &str| after(&store, None, |db| run(db, script));
+        assert_eq!(verdict("SELECT 1"), Ok(head));
+        for edit in edits {
+            assert_eq!(
+                verdict(&format!("UPDATE harness_audit SET {edit} WHERE number = 257")),
+                Err(Fault::Altered(257))
+            );
+        }
+        assert_eq!(verdict(swap), Err(Fault::Altered(2)));
+        assert_eq!(
+            verdict("UPDATE harness_audit SET number = -1 WHERE number = 300"),
+            Err(Fault::Altered(-1))
+        );
+        assert_eq!(verdict("DELETE FROM harness_audit WHERE number = 1"), Err(Fault::Missing(1)));
+        assert_eq!(
+            verdict("DELETE FROM harness_audit WHERE number = 300"),
+            Err(Fault::Truncated(300))
+        );
+    }
+}
+
+#[test]
+fn only_an_exported_head_finds_a_careful_truncation_or_rewrite() {
+    let cut = "DELETE FROM harness_audit WHERE number > 3;
+        UPDATE harness_audit_head SET number = 3, hash = (SELECT hash FROM harness_audit WHERE number = 3)";
+    for database in databases::each() {
+        let store = database.open();
+        let exported: Head =
+            store.write(|db| append(db, 5, "a")).unwrap().to_string().parse().unwrap();
+        let grown = store.write(|db| append(db, 2, "a")).unwrap();
+        assert_eq!(after(&store, Some(&exported), |_| Ok(())), Ok(grown));
+        assert!(after(&store, None, |db| run(db, cut)).is_ok());
+        for (forged, fault) in
+            [(0, Fault::Truncated(5)), (2, Fault::Rewritten(5)), (4, Fault::Rewritten(5))]
+        {
+            let tamper =
+                |db: &Transaction| run(db, cut).and_then(|()| append(db, forged, "b").map(drop));
+            assert_eq!(after(&store, Some(&exported), tamper), Err(fault));
+        }
+    }
+}
+
+#[test]
+fn writers_of_several_servers_make_one_chain() {
+    for database in databases::each() {
+        let servers = [database.open(), database.open()];
+        race(16, |index| servers[index % 2].write(|db| append(db, 3, "a")).unwrap());
+        assert_eq!(servers[0].read(|db| audit::verify(db, None)).unwrap().unwrap().number, 48);
+    }
+}
