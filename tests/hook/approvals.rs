@@ -172,6 +172,7 @@ fn an_agent_cannot_approve_or_trust() {
         "harness policy",
         "harness policy list --json",
         "harness audit verify",
+        "./manage accounts add bob --role admin",
         "kopia policy set --global --keep-daily 7",
         "python3 -c 'print(\"run harness trust once\")'",
         "harness approve --help",

@@ -5,7 +5,7 @@ fn a_write_to_what_governs_the_agent_is_put_to_the_user() {
     let sandbox = stock("");
     let of_user = [
         ".config/harness/harness.toml",
-        ".local/state/harness/approvals/a.json",
+        ".local/state/harness/databases/a.sqlite",
         ".claude/settings.json",
         ".codex/config.toml",
     ];
@@ -41,7 +41,7 @@ fn so_is_a_shell_line_that_changes_or_removes_it() {
         "git rm -r primitives",
         "cp /tmp/x .codex/hooks.json",
         "chmod 0 harness.lock",
-        "echo {} > \"$XDG_STATE_HOME/harness/approvals/a.json\"",
+        "echo {} > \"$XDG_STATE_HOME/harness/databases/a.sqlite\"",
         "echo {} > \"$CODEX_HOME/../.codex/config.toml\"",
         "python3 -c \"open('harness.toml', 'w')\"",
     ] {

@@ -93,7 +93,8 @@ fn has_our_shape<'a>(
         "policy" => {
             rest.any(|verb| verb == "set") && has_any(&["--approval", "--risk", "--enabled"])
         }
-        "accounts" => {
+        // Too many other programs have such a command.
+        "accounts" if command.program() == "cargo" => {
             rest.any(|verb| matches!(verb, "add" | "set"))
                 && has_any(&["--role", "--scope", "--no-password"])
         }
