@@ -13,7 +13,7 @@ use super::report::Failure;
 #[derive(clap::Args)]
 pub(super) struct SignIn {
     /// Sign in to this account; its password is asked for, or is the first line of stdin
-    #[arg(long = "as", value_name = "ACCOUNT")]
+    #[arg(id = "as", long = "as", value_name = "ACCOUNT")]
     account: Option<String>,
 }
 
