@@ -10,8 +10,8 @@ use serde_json::json;
 use crate::document::Node;
 use crate::finding::Span;
 use crate::model::{
-    Access, Approval, Catalog, Config, ContextSource, Declaration, Key, Kind, Origin, Primitive,
-    Risk, Skill, Tool,
+    Access, Approval, Catalog, Cause, Config, ContextSource, Declaration, Key, Kind, Limits,
+    Origin, Primitive, Risk, Skill, Tool,
 };
 
 /// The surface of a tool that names none, in a project that names none.
@@ -28,6 +28,8 @@ pub struct Toolset {
     pub skills: Vec<SkillEntry>,
     /// The context sources, by id.
     pub context: BTreeMap<String, ContextSource>,
+    /// What a run on a model may take.
+    pub limits: Limits,
 }
 
 /// A tool as it was declared.
@@ -66,6 +68,10 @@ pub struct SkillEntry {
     pub tools: Vec<String>,
     /// Requests that it handles.
     pub examples: Vec<String>,
+    /// The categories or intents that the engines route to it.
+    pub handles: Vec<String>,
+    /// The root causes that it can find.
+    pub causes: Vec<Cause>,
 }
 
 impl Toolset {
@@ -85,6 +91,7 @@ impl Toolset {
         Toolset {
             default_surface: named.or(only_surface).unwrap_or(DEFAULT_SURFACE).to_owned(),
             context: context.map(|source| (source.id().to_owned(), source.body.clone())).collect(),
+            limits: config.limits.clone(),
             tools,
             skills,
         }
@@ -116,6 +123,11 @@ impl SkillEntry {
     fn of(skill: &Primitive<Skill>, catalog: &Catalog, config: &Config) -> Option<SkillEntry> {
         let names = skill.allowlist.tools.iter();
         let tools = Vec::from_iter(names.filter_map(|name| catalog.tool(&name.text)));
+        let causes = skill.routing.causes.iter().map(|cause| Cause {
+            id: cause.id.clone(),
+            description: cause.description.clone(),
+            requires: cause.requires.iter().map(|name| Tool::name(&name.text)).collect(),
+        });
         Some(SkillEntry {
             surface: surface_of(tools.first()?, config).to_owned(),
             id: skill.id().to_owned(),
@@ -123,6 +135,8 @@ impl SkillEntry {
             text: skill.text.text().to_owned(),
             tools: tools.iter().map(|tool| Tool::name(tool.id())).collect(),
             examples: skill.allowlist.examples.clone(),
+            handles: skill.routing.handles.iter().map(|category| category.text.clone()).collect(),
+            causes: causes.collect(),
         })
     }
 }

@@ -7,6 +7,7 @@ mod budget;
 mod constraints;
 mod experiments;
 mod references;
+mod routing;
 mod text;
 mod tools;
 

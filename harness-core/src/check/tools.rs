@@ -26,6 +26,7 @@ pub(crate) fn check_tools(
         check_allowlist(skill, catalog, findings);
         check_one_surface(skill, config, catalog, findings);
     }
+    super::routing::check_routing(config, catalog, findings);
 }
 
 fn check_context(tool: &Tool, catalog: &Catalog, findings: &mut Findings) {

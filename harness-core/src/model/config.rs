@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Experiment, Selection};
+use super::{Experiment, Limits, Selection};
 use crate::document::{Spanned, keywords};
 use crate::finding::{Level, Lint};
 
@@ -27,6 +27,8 @@ pub struct Config {
     pub is_pack: bool,
     /// The surface of tools and callers that name none.
     pub default_surface: Option<String>,
+    /// What a run on a model may take.
+    pub limits: Limits,
     /// The chosen variants.
     pub stances: Selection,
     /// Limits on always-loaded text.
@@ -88,6 +90,7 @@ impl Default for Config {
             include: Vec::new(),
             is_pack: false,
             default_surface: None,
+            limits: Limits::default(),
             stances: Selection::new(),
             caps: Caps { tokens: 4202, lines: 200 },
             lints: Vec::new(),

@@ -7,6 +7,7 @@ mod catalog;
 mod config;
 mod cost;
 mod declaration;
+mod engine;
 mod experiment;
 mod role;
 mod rule;
@@ -18,6 +19,7 @@ pub use catalog::{Catalog, Primitive};
 pub use config::{Caps, CommandGrade, Config, Gate, OnMissing};
 pub use cost::{CostRow, CostTable, Costs, Feed, Spend, TurnFeed};
 pub use declaration::{Declaration, Key, Kind, Origin};
+pub use engine::{Cause, Limits, Routing};
 pub use experiment::{Experiment, Varied};
 pub use role::{Authority, Class, Effort, Role};
 pub use rule::{DetectorUse, Enforce, Logic, Measure, NamedDetector, Policy, Rule};
@@ -69,6 +71,8 @@ pub struct Skill {
     pub description: Spanned,
     /// The governed tools that it may call.
     pub allowlist: Allowlist,
+    /// What the engines route to it.
+    pub routing: Routing,
     /// The procedure.
     pub text: Prose,
 }

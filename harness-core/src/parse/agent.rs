@@ -17,7 +17,7 @@ pub(super) const ROLE_KEYS: &[&str] = &[
     "expand",
 ];
 pub(super) const SKILL_KEYS: &[&str] =
-    &["description", "tools", "surface", "examples", "text", "expand"];
+    &["description", "tools", "surface", "examples", "handles", "causes", "text", "expand"];
 pub(super) const WORKFLOW_KEYS: &[&str] =
     &["description", "argument_hint", "roles", "skills", "text", "expand"];
 pub(super) const PRESENTATION_KEYS: &[&str] = &["description", "when", "text", "expand"];
@@ -87,7 +87,8 @@ fn read_writes(node: &Node, authority: Option<Authority>) -> Result<Vec<String>,
 pub(super) fn read_skill(table: &mut Table, _: &Declaration) -> Option<Skill> {
     let description = table.required("description", read_line);
     let allowlist = super::tool::read_allowlist(table);
-    Some(Skill { text: read_prose(table)?, description: description?, allowlist })
+    let routing = super::engine::read_routing(table);
+    Some(Skill { text: read_prose(table)?, description: description?, allowlist, routing })
 }
 
 pub(super) fn read_workflow(table: &mut Table, _: &Declaration) -> Option<Workflow> {

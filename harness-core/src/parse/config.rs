@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::engine::read_limits;
 use super::experiment::read_experiments;
 use super::tool::read_surface;
 use super::{read_line, read_string, rule::read_glob, stance::read_selection};
@@ -21,6 +22,7 @@ const KEYS: &[&str] = &[
     "packs",
     "pack",
     "default_surface",
+    "engines",
     "stances",
     "caps",
     "lints",
@@ -55,6 +57,7 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         packs: table.optional("packs", Node::strings).unwrap_or_default(),
         is_pack: table.optional("pack", Node::boolean).unwrap_or_default(),
         default_surface: table.optional("default_surface", read_surface).map(|name| name.text),
+        limits: table.get("engines").map(|it| read_limits(it, table.findings)).unwrap_or_default(),
         stances: read_selection(&mut table, "stances"),
         lints: read_lints(&mut table),
         gate: table.get("gate").and_then(|node| read_gate(node, table.findings)),

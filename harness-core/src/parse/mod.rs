@@ -8,6 +8,7 @@ mod agent;
 mod aim;
 pub mod config;
 mod cost;
+mod engine;
 mod experiment;
 pub mod files;
 mod mcp;

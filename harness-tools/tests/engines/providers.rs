@@ -1,0 +1,223 @@
+use std::time::{Duration, Instant};
+
+use harness_tools::provider::{
+    Api, Failure, Function, NotConfigured, Provider, Reply, Request, Stop, Turn, Usage,
+};
+use harness_tools::runs::FallbackReason;
+use serde_json::{Value, json};
+
+use crate::server::{KEY, Script, Server, ok, status};
+
+const ANTHROPIC: &str = include_str!("replies/anthropic-tool-use.json");
+const OPENAI: &str = include_str!("replies/openai-tool-calls.json");
+
+fn request() -> Request {
+    let function = |name: &str| Function {
+        name: name.to_owned(),
+        description: "For a test.".to_owned(),
+        schema: json!({ "type": "object" }),
+    };
+    Request {
+        system: "Help.".to_owned(),
+        turns: vec![Turn::User("Why?".to_owned())],
+        tools: vec![function("look")],
+        answer: function("submit"),
+        output_tokens: 64,
+    }
+}
+
+fn send(provider: &Provider, request: &Request) -> Result<Reply, Failure> {
+    provider.send(request, Instant::now() + Duration::from_secs(60))
+}
+
+fn ask(api: Api, script: Script) -> Result<Reply, Failure> {
+    send(&Server::start([script]).provider(api), &request())
+}
+
+#[test]
+fn both_formats_give_the_same_call_and_the_same_tokens() {
+    for (api, body, cache_write_hour) in [(Api::Anthropic, ANTHROPIC, 10), (Api::OpenAi, OPENAI, 0)]
+    {
+        let reply = ask(api, ok(body)).unwrap();
+        assert_eq!(
+            (&*reply.calls[0].name, &reply.calls[0].input),
+            ("look", &json!({ "at": "invoices" }))
+        );
+        let (cache_read, cache_write, reasoning) = (2000, 30, Some(50));
+        let usage =
+            Usage { input: 100, output: 80, cache_read, cache_write, cache_write_hour, reasoning };
+        assert_eq!((reply.usage, reply.stop), (Some(usage), Stop::Finished));
+    }
+}
+
+#[test]
+fn a_result_follows_the_models_message_as_it_came() {
+    let second_request = |api, body| {
+        let (server, mut request) = (Server::start([ok(body), ok(body)]), request());
+        let reply = send(&server.provider(api), &request).unwrap();
+        let results = vec![(reply.calls[0].id.clone(), Err("no".to_owned()))];
+        request.turns.extend([Turn::Model(reply.message), Turn::Results(results)]);
+        send(&server.provider(api), &request).unwrap();
+        server.received().remove(1)
+    };
+
+    let sent = second_request(Api::Anthropic, ANTHROPIC);
+    assert!(
+        sent.head.starts_with("post /v1/messages ") && sent.head.contains("anthropic-version: ")
+    );
+    assert!(sent.head.contains(&format!("x-api-key: {KEY}")));
+    assert_eq!(sent.body["messages"][1]["content"][0]["signature"], "c2lnbmVk");
+    let result = json!({ "type": "tool_result", "tool_use_id": "toolu_01", "content": "no", "is_error": true });
+    assert_eq!(sent.body["messages"][2]["content"][0], result);
+
+    let sent = second_request(Api::OpenAi, OPENAI);
+    assert!(sent.head.starts_with("post /v1/chat/completions "));
+    assert!(sent.head.contains(&format!("authorization: bearer {KEY}")));
+    assert_eq!(sent.body["messages"][2]["tool_calls"][0]["id"], "call_1");
+    assert_eq!(
+        sent.body["messages"][3],
+        json!({ "role": "tool", "tool_call_id": "call_1", "content": "no" })
+    );
+}
+
+#[test]
+fn refusals_and_cut_off_replies_are_told_from_answers() {
+    let anthropic =
+        |reason: &str| (Api::Anthropic, json!({ "content": [], "stop_reason": reason }));
+    let openai = |reason: &str, message: Value| {
+        (Api::OpenAi, json!({ "choices": [{ "message": message, "finish_reason": reason }] }))
+    };
+    for ((api, body), stop) in [
+        (anthropic("refusal"), Stop::Refused),
+        (anthropic("max_tokens"), Stop::CutOff),
+        (anthropic("model_context_window_exceeded"), Stop::CutOff),
+        (openai("stop", json!({ "refusal": "No." })), Stop::Refused),
+        (openai("content_filter", json!({})), Stop::Refused),
+        (openai("length", json!({ "content": "{" })), Stop::CutOff),
+    ] {
+        let reply = ask(api, ok(&body)).unwrap();
+        assert_eq!((reply.stop, reply.usage), (stop, None), "{body}");
+    }
+}
+
+#[test]
+fn an_answer_is_read_out_of_prose_and_reasoning_outside_the_completion_is_output() {
+    let message = json!({ "content": "Sure:\n```json\n{\"cause\": \"é\"}\n```" });
+    let usage = json!({ "prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 115 });
+    let reply =
+        ask(Api::OpenAi, ok(json!({ "choices": [{ "message": message }], "usage": usage })))
+            .unwrap();
+    assert_eq!(reply.answer(&request().answer), Some(json!({ "cause": "é" })));
+    assert_eq!(reply.usage.unwrap().output, 105);
+}
+
+#[test]
+fn only_passing_errors_are_retried_and_as_the_server_asks() {
+    let pause = |code, header, error: Value| {
+        let failure =
+            ask(Api::Anthropic, status(code, header, json!({ "error": error }))).unwrap_err();
+        assert!(failure.pause(2).is_none() && !failure.may_be_billed);
+        failure.pause(0)
+    };
+    let limited = || json!({ "type": "rate_limit_error" });
+    assert_eq!(pause(429, "retry-after: 7", limited()), Some(Duration::from_secs(7)));
+    assert_eq!(
+        pause(429, "retry-after-ms: 250\r\nretry-after: 1", limited()),
+        Some(Duration::from_millis(250))
+    );
+    assert_eq!(
+        pause(503, "retry-after: Wed, 21 Oct 2015 07:28:00 GMT", json!({})),
+        Some(Duration::ZERO)
+    );
+    assert_eq!(pause(429, "retry-after: 1e99", limited()), Some(Duration::MAX));
+    for code in [408, 409, 429, 500, 529] {
+        let pause = pause(code, "retry-after: soon", json!({})).unwrap();
+        assert!((375..=500).contains(&pause.as_millis()), "{code}");
+    }
+    assert!(pause(400, "x-should-retry: true", json!({})).is_some());
+    for (code, header, error) in [
+        (400, "", json!({})),
+        (401, "retry-after: 1", json!({})),
+        (500, "x-should-retry: false", json!({})),
+        (429, "", json!({ "type": "insufficient_quota", "code": null })),
+        (429, "", json!({ "code": "project_spend_limit_exceeded" })),
+        (
+            429,
+            "",
+            json!({ "type": "rate_limit_error", "details": { "error_code": "enforced_spend_limit_reached" } }),
+        ),
+    ] {
+        assert_eq!(pause(code, header, error.clone()), None, "{code} {error}");
+    }
+}
+
+#[test]
+fn a_gateway_that_wants_the_newer_token_limit_gets_it() {
+    let message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
+    let server =
+        Server::start([status(400, "", json!({ "error": { "message": message } })), ok(OPENAI)]);
+    let provider = server.provider(Api::OpenAi);
+    assert_eq!(send(&provider, &request()).unwrap_err().pause(0), Some(Duration::ZERO));
+    send(&provider, &request()).unwrap();
+    let limits =
+        |body: &Value| (body["max_tokens"].as_u64(), body["max_completion_tokens"].as_u64());
+    let sent = Vec::from_iter(server.received().iter().map(|request| limits(&request.body)));
+    assert_eq!(sent, [(Some(64), None), (None, Some(64))]);
+}
+
+#[test]
+fn a_call_with_no_usable_answer_may_still_be_billed() {
+    let provider = Server::start([Script::Silence]).provider(Api::OpenAi);
+    let failure =
+        provider.send(&request(), Instant::now() + Duration::from_millis(50)).unwrap_err();
+    assert_eq!((failure.reason, failure.may_be_billed), (FallbackReason::Timeout, true));
+    for script in
+        [Script::HangUp, ok("<html>"), ok("{}"), ok("[".repeat(9999)), ok(" ".repeat(5 << 20))]
+    {
+        let failure = ask(Api::OpenAi, script).unwrap_err();
+        assert_eq!((failure.reason, failure.may_be_billed), (FallbackReason::ProviderError, true));
+    }
+}
+
+#[test]
+fn the_key_reaches_no_error_and_no_redirect() {
+    let escaped = KEY.replace('-', "\\u002d");
+    for body in
+        [format!(r#"{{"error":{{"message":"bad key {escaped}"}}}}"#), format!("bad key {KEY}")]
+    {
+        let failure = ask(Api::OpenAi, status(401, "", body)).unwrap_err();
+        assert_eq!(failure.message, "HTTP 401: bad key [secret]");
+    }
+    let elsewhere = Server::start([]);
+    for code in [302, 307] {
+        let redirect = status(code, &format!("location: {}", elsewhere.url()), "");
+        let failure = ask(Api::Anthropic, redirect).unwrap_err();
+        assert!(failure.message.contains("redirects are not followed"), "{}", failure.message);
+    }
+    assert!(elsewhere.received().is_empty());
+}
+
+#[test]
+fn variables_choose_the_provider() {
+    let local = Server::start([]).url();
+    let choose = |variables: &[(&str, &str)]| {
+        let read = |name: &str| variables.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());
+        Provider::from_variables(read).map(|provider| format!("{provider:?}"))
+    };
+    let (anthropic, openai) = (("ANTHROPIC_BASE_URL", &*local), ("OPENAI_BASE_URL", &*local));
+    assert_eq!(choose(&[anthropic, ("ANTHROPIC_API_KEY", " ")]), Err(NotConfigured::Absent));
+    assert_eq!(
+        choose(&[openai, ("HARNESS_MODEL", "tiny")]).unwrap(),
+        r#"Provider(OpenAi, "tiny")"#
+    );
+    let both = [anthropic, openai, ("OPENAI_API_KEY", KEY), ("ANTHROPIC_API_KEY", KEY)];
+    assert_eq!(choose(&both).unwrap(), r#"Provider(Anthropic, "claude-sonnet-5")"#);
+    for (mistake, expected) in [
+        (("HARNESS_PROVIDER", "antropic"), "did you mean `anthropic`?"),
+        (("ANTHROPIC_BASE_URL", "no scheme"), "ANTHROPIC_BASE_URL is no base URL"),
+        (("ANTHROPIC_API_KEY", "two\nlines"), "ANTHROPIC_API_KEY has a character"),
+    ] {
+        let message = choose(&[&[mistake], &both[..]].concat()).unwrap_err().to_string();
+        assert!(message.contains(expected) && !message.contains(mistake.1), "{message}");
+    }
+}
