@@ -35,6 +35,16 @@ fn text_that_cannot_be_kept_from_a_runtime_is_a_loss() {
 }
 
 #[test]
+fn an_aim_or_a_key_with_nowhere_to_go_is_a_loss() {
+    let project = bare("");
+    project.write(RULE, rule("No.") + "runtimes = 'cursor'");
+    let run = project
+        .write("primitives/rules/b.toml", rule("No.") + "native.codex.a = 1")
+        .run("generate");
+    run.expect(0).says("cursor: `harness.toml` does not list it").says("codex: a rule has no file");
+}
+
+#[test]
 fn roles_skills_workflows_and_servers_can_be_aimed() {
     let (project, aim) = (bare(SIX), "runtimes = 'gemini-cli'\n");
     project
@@ -104,6 +114,7 @@ fn a_native_key_that_grants_or_widens_is_never_silent() {
         ("claude-code.tools = 'Read, Bash(git diff:*)'", true),
         ("codex.sandbox_mode = 'danger-full-access'", true),
         ("opencode.permission = { bash = { '*' = 'allow' } }", true),
+        ("opencode.tools = { bash = true }", true),
         ("cursor.readonly = false", true),
     ];
     for (native, warns) in cases {

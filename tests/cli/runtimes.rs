@@ -33,7 +33,8 @@ fn a_scope_goes_under_the_key_that_each_runtime_reads() {
 fn a_scoped_rule_that_a_runtime_gets_twice_is_a_loss() {
     let project = bare("runtimes = ['codex', 'cursor']");
     let run = project.write(RULE, rule("No.") + "paths = 'db/**'").run("generate");
-    run.expect(0).says("cursor: it also reads `AGENTS.md`, so it gets the text there as well");
+    run.expect(0)
+        .says("cursor: it gets the text twice, from `.cursor/rules/<id>.mdc`, `AGENTS.md`");
 }
 
 #[test]

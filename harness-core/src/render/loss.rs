@@ -49,6 +49,15 @@ pub(super) fn losses(subject: &Subject, runtime: &Runtime, placement: &Placement
         .collect()
 }
 
+/// What is aimed only at runtimes that the project does not list.
+pub(super) fn unwanted(placement: &Placement) -> impl Iterator<Item = Loss> {
+    placement.unwanted().into_iter().map(|(runtime, primitives)| Loss {
+        runtime: runtime.to_owned(),
+        outcome: "`harness.toml` does not list it, so what is for it is not projected".to_owned(),
+        primitives,
+    })
+}
+
 /// What an experiment varies reaches a session only through the hook.
 fn undelivered(subject: &Subject, runtime: &Runtime) -> Option<Loss> {
     let varied = subject.config.experiments.iter().map(|experiment| match &experiment.varied {

@@ -116,6 +116,7 @@ pub(crate) fn render(
         }
         projection.losses.extend(loss::losses(subject, runtime, &placement));
     }
+    projection.losses.extend(loss::unwanted(&placement));
     if let Some(command) = subject.install.filter(|_| subject.hook.is_some()) {
         let content =
             Content::File { bytes: format!("{command}\n").into_bytes(), is_executable: false };

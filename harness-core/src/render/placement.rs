@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::runtime::{Each, Output, Runtime};
+use crate::finding::quoted_list;
 use crate::model::{Aim, Catalog, Key, Kind, Primitive, Rule};
 
 /// The files of every primitive that can be aimed.
@@ -117,38 +118,61 @@ impl<'a> Placement<'a> {
         self.runtimes.iter().filter(|runtime| runtime.writes(&output.path))
     }
 
-    /// What `runtime` loads though it is not for it, or loads twice, by what to say of that.
+    /// The primitives that `runtime` does not get as their authors meant, by what happens instead.
     pub(super) fn strays(&self, runtime: &Runtime) -> BTreeMap<String, Vec<String>> {
         let mut strays: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        for (key, Placed { aim, files }) in &self.placed {
-            let loaded = files.iter().map(|(path, _)| *path).filter(|path| runtime.loads(path));
-            let loaded = BTreeSet::from_iter(loaded);
-            let is_foreign = |path: &&&str| !files.contains(&(**path, &runtime.name));
-            let mut foreign = loaded.iter().filter(is_foreign);
-            let (path, outcome) = match key.kind {
-                _ if !aim.includes(&runtime.name) => {
-                    (foreign.next_back(), "so it sees what is meant for other runtimes")
-                }
-                Kind::Rule if loaded.len() > 1 => (
-                    // Beside a folder's own file, another is its twin.
-                    foreign
-                        .find(|_| !loaded.iter().all(|path| path.starts_with(Output::DIRECTORY))),
-                    "so it gets the text there as well as in the rule's own file",
-                ),
-                Kind::Workflow if loaded.len() > 1 => (
-                    foreign.find(|path| runtime.writes(path)),
-                    "so the model may also start a workflow, as a skill",
-                ),
-                // Of the other kinds, a runtime takes one for each name.
-                _ => continue,
-            };
-            if let Some(path) = path {
-                let path = path.replace('{', "<").replace('}', ">");
-                let outcome = format!("it also reads `{path}`, {outcome}");
+        for (key, placed) in &self.placed {
+            if let Some(outcome) = placed.fault(key.kind, runtime) {
+                let outcome = outcome.replace('{', "<").replace('}', ">");
                 strays.entry(outcome).or_default().push(key.to_string());
             }
         }
         strays
+    }
+
+    /// The primitives that are only for runtimes not in force, by the first of those.
+    pub(super) fn unwanted(&self) -> BTreeMap<&'a str, Vec<String>> {
+        let mut unwanted: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for (key, Placed { aim, .. }) in &self.placed {
+            let is_wanted = self.runtimes.iter().any(|runtime| aim.includes(&runtime.name));
+            if let Some(name) = aim.runtimes.first().filter(|_| !is_wanted) {
+                unwanted.entry(&name.text).or_default().push(key.to_string());
+            }
+        }
+        unwanted
+    }
+}
+
+impl Placed<'_> {
+    fn fault(&self, kind: Kind, runtime: &Runtime) -> Option<String> {
+        let paths = self.files.iter().map(|(path, _)| *path);
+        let loaded = BTreeSet::from_iter(paths.filter(|path| runtime.loads(path)));
+        let mut foreign = loaded.iter().filter(|path| !self.files.contains(&(path, &runtime.name)));
+        if !self.aim.includes(&runtime.name) {
+            let path = foreign.next_back()?;
+            return Some(format!(
+                "it also reads `{path}`, so it sees what is meant for other runtimes"
+            ));
+        }
+        let are_twins = loaded.iter().all(|path| path.starts_with(Output::DIRECTORY));
+        match kind {
+            Kind::Rule
+                if self.aim.native(&runtime.name).is_some()
+                    && !runtime.renders(Each::ScopedRule) =>
+            {
+                Some("a rule has no file of its own, so its native keys are left out".to_owned())
+            }
+            Kind::Rule if loaded.len() > 1 && !are_twins => foreign.next().map(|_| {
+                format!("it gets the text twice, from {}", quoted_list(loaded.iter().copied()))
+            }),
+            Kind::Workflow if loaded.len() > 1 => {
+                foreign.find(|path| runtime.writes(path)).map(|path| {
+                    format!("it also reads `{path}`, so the model may start a workflow as a skill")
+                })
+            }
+            // Of the other kinds, a runtime takes one for each name.
+            _ => None,
+        }
     }
 }
 
