@@ -49,10 +49,8 @@ fn the_build_step_reruns_on_each_change_and_on_nothing_else() {
     assert!(bench.has("harness.lock"));
 
     bench.write("../house/primitives/rules/shared.toml", toml_rule("Shared."));
-    reruns_once(
-        bench
-            .write("harness.toml", format!("include = '../house'\n{}", bench.read("harness.toml"))),
-    );
+    bench.write("harness.toml", format!("include = '../house'\n{}", bench.read("harness.toml")));
+    reruns_once(&bench);
     reruns_once(bench.replace("../house/primitives/rules/shared.toml", "Shared", "Common"));
     assert!(says("Common."));
 
