@@ -13,6 +13,7 @@ use harness_core::parse::config;
 use harness_core::source::SourceFile;
 
 use crate::outage::Outage;
+use crate::user::layer::{Layer, UserLock};
 
 /// What the hook enforces in one folder.
 #[derive(Debug)]
@@ -23,6 +24,10 @@ pub struct Project {
     pub config: Config,
     /// Its guards, as far as the event concerns them, and its facts.
     pub enforcement: Enforcement,
+    /// What the user's install adds; `enforcement` has its guards already.
+    pub(crate) user: Option<Layer>,
+    /// Where its primitives and lock file are: the root, or [`nowhere`].
+    sources: PathBuf,
     /// The lock file as it would be, where there is none on disk.
     compiled: Option<String>,
 }
@@ -42,7 +47,7 @@ pub(crate) struct Found {
 }
 
 impl Found {
-    /// Finds the project of a session. Outside any project, the stock catalog applies.
+    /// Finds the project of a session. Outside any project, the user's install or the stock catalog applies.
     ///
     /// The launch folder comes first: the agent can `cd` anywhere, and chooses the payload's `cwd` itself.
     pub(crate) fn for_session(launch: Option<PathBuf>, of_call: Option<PathBuf>) -> Found {
@@ -50,6 +55,7 @@ impl Found {
         let folders = starts.iter().flatten().flat_map(|start| start.ancestors());
         let mut found = folders
             .filter(|folder| folder.join(Config::FILE).exists())
+            .filter(|folder| !is_the_users(folder))
             .map(|root| Found::at(root.to_owned()));
         // A pack's rules are for its dependents; whoever works on it is under the project around it.
         found.find(|found| !found.config.is_pack).unwrap_or_else(|| Found {
@@ -72,10 +78,15 @@ impl Found {
         is_triggered: impl Fn(&str) -> bool,
     ) -> (Project, Option<Outage>) {
         let Found { root, sources, config, mut findings } = self;
-        let (enforcement, compiled) =
-            findings.take(enforcement(&sources, stock, is_triggered)).unwrap_or_default();
+        let user = findings.take(UserLock::read(&is_triggered)).flatten();
+        let is_real = sources == root;
+        let (mut enforcement, compiled) = match (is_real, &user) {
+            (false, Some(_)) => (Enforcement::default(), Some(String::new())),
+            _ => findings.take(enforcement(&sources, stock, is_triggered)).unwrap_or_default(),
+        };
+        let user = user.map(|user| user.lay_under(&mut enforcement, is_real.then_some(&config)));
         let outage = findings.iter().find(|finding| finding.is_error()).cloned().map(Outage::from);
-        (Project { root, config, enforcement, compiled }, outage)
+        (Project { root, config, enforcement, user, sources, compiled }, outage)
     }
 }
 
@@ -89,8 +100,22 @@ impl Project {
         Found::at(root).load(stock, is_triggered)
     }
 
-    /// Reads what only some events need.
-    pub(crate) fn details(&self) -> Result<Details, Outage> {
+    /// Whether there is a project, and not just a folder.
+    pub(crate) fn is_real(&self) -> bool {
+        self.sources == self.root
+    }
+
+    /// Reads what only some events need, with what the user's install adds for `runtime`.
+    pub(crate) fn details(&self, runtime: &str) -> Result<Details, Outage> {
+        let mut details = self.own_details()?;
+        if let Some(user) = &self.user {
+            user.add_details(&mut details, &self.root, runtime)?;
+        }
+        Ok(details)
+    }
+
+    /// The same without the user's install.
+    pub(crate) fn own_details(&self) -> Result<Details, Outage> {
         Ok(match &self.compiled {
             Some(lock) => read_details(lock.as_bytes())?,
             None => read_details(BufReader::new(
@@ -103,6 +128,13 @@ impl Project {
     pub(crate) fn crate_folder(&self) -> PathBuf {
         self.root.join(&self.config.crate_folder)
     }
+}
+
+/// The user's own configuration has a `harness.toml` too, and is no project.
+pub fn is_the_users(folder: &Path) -> bool {
+    folder.ends_with("harness")
+        && crate::user::sources()
+            .is_some_and(|own| crate::user::real(&own) == crate::user::real(folder))
 }
 
 fn enforcement(

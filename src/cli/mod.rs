@@ -8,7 +8,10 @@ mod backtest;
 mod bmad;
 mod catalog;
 mod completions;
+mod config;
 mod database;
+mod diff;
+mod doctor;
 mod experiments;
 mod explain;
 mod filter_output;
@@ -22,7 +25,9 @@ mod project;
 mod qualify;
 mod report;
 mod role;
+mod rollback;
 mod stances;
+mod sync;
 mod task;
 mod trust;
 mod uninstall;
@@ -105,7 +110,18 @@ enum Command {
     Accounts(accounts::Command),
     /// Let hooks run this project's own code
     Trust(trust::Flags),
-    /// Remove what `generate` wrote, and bring adopted files back
+    /// Install the hook and your own rules for every project on this machine
+    Sync(sync::Flags),
+    /// Show how your runtimes' folders differ from what `sync` would write
+    Diff,
+    /// Undo the last `sync`
+    Rollback,
+    /// Read or change your own harness.toml
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Try the registered hooks, and find what is broken
+    Doctor(doctor::Flags),
+    /// Remove what `sync` wrote, and bring adopted files back
     Uninstall(uninstall::Flags),
     /// Save or cut down the output of a filtered line
     #[command(name = harness_runtime::policies::output_filter::SUBCOMMAND, hide = true)]
@@ -163,6 +179,11 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         #[cfg(feature = "tools")]
         Command::Accounts(command) => accounts::run(&command, installation),
         Command::Trust(flags) => trust::run(&flags, installation),
+        Command::Sync(flags) => sync::run(&flags),
+        Command::Diff => diff::run(),
+        Command::Rollback => rollback::run(),
+        Command::Config(command) => config::run(&command),
+        Command::Doctor(flags) => doctor::run(&flags, installation),
         Command::Uninstall(flags) => uninstall::run(&flags),
         Command::FilterOutput(flags) => filter_output::run(&flags),
         Command::Qualify(flags) => qualify::run(&flags, installation),

@@ -33,7 +33,10 @@ pub(super) fn run(flags: &Flags) -> Outcome {
     // Outside a project there are still the defaults, the user and the session.
     let root =
         find_root(&project::working_folder()?).unwrap_or_else(harness_runtime::project::nowhere);
-    let compilation = project::compile(&root, None)?;
+    let mut compilation = project::compile(&root, None)?;
+    if let Ok(install) = harness_runtime::user::Install::open() {
+        install.add_stances(&mut compilation, crate::STOCK);
+    }
     if !flags.set.is_empty() {
         return choose(flags, &compilation);
     }

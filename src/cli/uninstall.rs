@@ -1,21 +1,41 @@
-//! `harness uninstall --project`.
+//! `harness uninstall`.
 
 use harness_core::compile::plan_uninstall;
 use harness_core::finding::Findings;
 use harness_core::install::{Plan, exclusive, restorations};
+use harness_runtime::user::Install;
 
 use super::generate::apply;
-use super::project;
-use super::report::{Outcome, counted, print, show_findings};
+use super::report::{Outcome, Status, counted, print, show_findings};
+use super::{project, sync};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Undo `generate` in this project; the primitives and harness.toml stay
-    #[arg(long, required = true)]
+    /// Undo `generate` in this project instead; the primitives and harness.toml stay
+    #[arg(long)]
     project: bool,
 }
 
-pub(super) fn run(_: &Flags) -> Outcome {
+pub(super) fn run(flags: &Flags) -> Outcome {
+    if flags.project { from_project() } else { from_home() }
+}
+
+fn from_home() -> Outcome {
+    let install = Install::open()?;
+    if !install.exists() {
+        print("nothing is installed for this user; `--project` undoes `generate`");
+        return Ok(Status::Success);
+    }
+    let proposal = install.plan_uninstall();
+    let status = sync::carry_out(install, &proposal)?;
+    print(format_args!(
+        "{}; your own configuration stays",
+        counted(proposal.steps.len(), "change")
+    ));
+    Ok(status)
+}
+
+fn from_project() -> Outcome {
     let root = project::root()?;
     let _lock = exclusive(&root);
     let mut findings = Findings::default();

@@ -48,6 +48,7 @@ pub(super) fn facts(
             findings,
         ),
         policies,
+        user: None,
     }
 }
 

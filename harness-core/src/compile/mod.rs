@@ -6,11 +6,13 @@ mod facts;
 mod gather;
 mod include;
 mod installer;
+mod user;
 
 use std::path::{Path, PathBuf};
 
 pub use installer::from_git as install_from_git;
 pub(crate) use installer::{from_path as install_from_path, install_command};
+pub use user::{UserCompilation, UserRequest, compile_user};
 
 use crate::check::{Budget, check, check_config_texts, check_experiments, check_tools};
 use crate::document::{Node, Value};
@@ -110,6 +112,11 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
         let help = "move `[export]` to your own `harness/harness.toml`, under `$XDG_CONFIG_HOME`";
         let message = "a project cannot say where a user's counts go";
         findings.report(Lint::InvalidValue, &endpoint.span, message, help);
+    }
+    if let Some(identity) = written.get("identity") {
+        let help = "move `[identity]` to your own `harness/harness.toml`, under `$XDG_CONFIG_HOME`";
+        let message = "an identity is a user's, not a project's";
+        findings.report(Lint::InvalidValue, &identity.span, message, help);
     }
     let plan = plan.filter(|_| !config.is_pack);
     let needs_lock = plan.is_some() || (packs.is_none() && !config.packs.is_empty());

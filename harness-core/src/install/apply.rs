@@ -61,19 +61,50 @@ impl Change {
 ///
 /// A link is followed, not replaced. The file keeps its mode, bar what `is_executable` says.
 pub fn write_atomically(path: &Path, bytes: &[u8], is_executable: Option<bool>) -> io::Result<()> {
+    replace(path, |file, replaced| {
+        set_mode(file, replaced, is_executable)?;
+        file.write_all(bytes)
+    })
+}
+
+/// As [`write_atomically`], and on the disk before it takes the old file's place, so that neither
+/// a power cut nor a disk that reports late that it is full can leave it empty.
+///
+/// `mode`, on Unix, is the whole mode that the file gets.
+pub fn write_durably(
+    path: &Path,
+    bytes: &[u8],
+    is_executable: Option<bool>,
+    #[cfg_attr(not(unix), expect(unused_variables))] mode: Option<u32>,
+) -> io::Result<()> {
+    replace(path, |file, replaced| {
+        set_mode(file, replaced, is_executable)?;
+        #[cfg(unix)]
+        if let Some(mode) = mode {
+            file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode))?;
+        }
+        file.write_all(bytes)?;
+        file.sync_all()
+    })
+}
+
+/// Where the process with this id prepares the next version of `path`.
+pub fn draft_of(path: &Path, process: u32) -> PathBuf {
+    let mut draft = path.as_os_str().to_owned();
+    draft.push(format!(".{process}.tmp"));
+    draft.into()
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&mut File, &Path) -> io::Result<()>) -> io::Result<()> {
     let path = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
-    let mut sibling = path.clone().into_os_string();
-    sibling.push(format!(".{}.tmp", std::process::id()));
-    let sibling = PathBuf::from(sibling);
+    let sibling = draft_of(&path, std::process::id());
     let mut file = File::create_new(&sibling).or_else(|_| {
         // The folder is new, or a killed run left this behind.
         create_parent(&path)?;
         let _ = fs::remove_file(&sibling);
         File::create_new(&sibling)
     })?;
-    let outcome = set_mode(&file, &path, is_executable)
-        .and_then(|()| file.write_all(bytes))
-        .and_then(|()| fs::rename(&sibling, &path));
+    let outcome = fill(&mut file, &path).and_then(|()| fs::rename(&sibling, &path));
     if outcome.is_err() {
         let _ = fs::remove_file(&sibling);
     }

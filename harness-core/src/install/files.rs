@@ -49,7 +49,7 @@ impl Planner<'_> {
     /// Moves somebody's file out of the way if the user asked for that; otherwise reports it.
     fn put_away(&mut self, path: &str) -> bool {
         let recorded = self.before.files.get(path);
-        if self.on_conflict == OnConflict::Adopt {
+        if self.on_conflict == OnConflict::Adopt && self.is_project {
             let shelf = if recorded.is_some() { kept::EDITS } else { kept::ORIGINALS };
             let to = kept::free_path(self.root, shelf, path);
             let is_safe = self.stays_inside(&to);

@@ -7,12 +7,13 @@ mod files;
 mod kept;
 pub(crate) mod settings;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
-pub use apply::{WriteError, exclusive, write_atomically};
+pub use apply::{WriteError, draft_of, exclusive, write_atomically, write_durably};
 pub use kept::restorations;
+pub use settings::with_value;
 
 use crate::finding::Findings;
 use crate::lock::Owned;
@@ -68,6 +69,13 @@ pub struct Conflict {
     pub help: &'static str,
 }
 
+impl Conflict {
+    /// Whether it is a person's file or entry, which adopting would put away.
+    pub fn is_adoptable(&self) -> bool {
+        self.help == ADOPT
+    }
+}
+
 /// What to do about a [`Conflict`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OnConflict {
@@ -88,35 +96,21 @@ impl Plan {
         on_conflict: OnConflict,
         findings: &mut Findings,
     ) -> (Plan, Owned) {
-        let mut planner = Planner {
-            root,
-            before,
-            on_conflict,
-            plan: Plan::default(),
-            after: Owned::default(),
-            inside: BTreeSet::new(),
-            findings,
-        };
-        // The lock file comes with a clone, so its paths are not to be trusted.
-        let is_stale =
-            |path: &&String| !projection.outputs.contains_key(*path) && is_contained(path);
-        for path in before.files.keys().filter(is_stale) {
-            planner.retire_file(path);
-        }
-        for (path, shared) in before.settings.iter().filter(|(path, _)| is_stale(path)) {
-            planner.merge_settings(path, &serde_json::json!({}), &shared.rules);
-        }
-        for (path, rendered) in projection.outputs {
-            match rendered.content {
-                Content::File { bytes, is_executable } => {
-                    planner.write_file(&path, bytes, is_executable)
-                }
-                Content::Settings { entries, rules } => {
-                    planner.merge_settings(&path, &entries, &rules)
-                }
-            }
-        }
-        (planner.plan, planner.after)
+        let outputs = projection.outputs.into_iter().map(|(path, it)| (path, it.content));
+        Planner::new(root, before, on_conflict, findings).run(outputs.collect())
+    }
+
+    /// The same for a user's files, which lie anywhere. Every path is whole and leads through no link.
+    ///
+    /// [`OnConflict::Adopt`] here only overwrites entries of settings: the caller keeps the copies.
+    pub fn for_user(
+        outputs: BTreeMap<String, Content>,
+        before: &Owned,
+        on_conflict: OnConflict,
+        findings: &mut Findings,
+    ) -> (Plan, Owned) {
+        let planner = Planner::new(Path::new(""), before, on_conflict, findings);
+        Planner { is_project: false, ..planner }.run(outputs)
     }
 
     /// Whether the disk is as the sources say.
@@ -127,6 +121,8 @@ impl Plan {
 
 struct Planner<'a> {
     root: &'a Path,
+    /// Whether every path must stay under `root`.
+    is_project: bool,
     before: &'a Owned,
     on_conflict: OnConflict,
     plan: Plan,
@@ -136,7 +132,41 @@ struct Planner<'a> {
     findings: &'a mut Findings,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    fn new(
+        root: &'a Path,
+        before: &'a Owned,
+        on_conflict: OnConflict,
+        findings: &'a mut Findings,
+    ) -> Self {
+        let (plan, after, inside) = Default::default();
+        Planner { root, is_project: true, before, on_conflict, plan, after, inside, findings }
+    }
+
+    fn run(mut self, outputs: BTreeMap<String, Content>) -> (Plan, Owned) {
+        let (before, is_project) = (self.before, self.is_project);
+        // The lock file comes with a clone, so its paths are not to be trusted.
+        let is_stale =
+            |path: &&String| !outputs.contains_key(*path) && (!is_project || is_contained(path));
+        for path in before.files.keys().filter(is_stale) {
+            self.retire_file(path);
+        }
+        for (path, shared) in before.settings.iter().filter(|(path, _)| is_stale(path)) {
+            self.merge_settings(path, &serde_json::json!({}), &shared.rules);
+        }
+        for (path, content) in outputs {
+            match content {
+                Content::File { bytes, is_executable } => {
+                    self.write_file(&path, bytes, is_executable)
+                }
+                Content::Settings { entries, rules } => {
+                    self.merge_settings(&path, &entries, &rules)
+                }
+            }
+        }
+        (self.plan, self.after)
+    }
+
     fn change(&mut self, path: &str, action: Action) {
         self.plan.changes.push(Change { path: path.to_owned(), action });
     }

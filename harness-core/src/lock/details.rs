@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
-use super::ArmTexts;
+use super::{ArmTexts, UserDetails};
 use crate::document::Keyword;
 use crate::event::path::matches_glob;
 use crate::model::{Authority, Catalog, Class, CostTable, Effort, Origin, Primitive, Role};
@@ -29,6 +29,8 @@ pub struct Details {
     pub runtimes: BTreeMap<String, RuntimeDetail>,
     /// The digest of each file that was generated, by path; known only once the lock file is read.
     pub files: BTreeMap<String, String>,
+    /// What a user-level install adds.
+    pub user: Option<UserDetails>,
 }
 
 /// What the hook knows of a role.
@@ -67,6 +69,7 @@ pub(super) enum Detail {
     Role { id: String, role: RoleDetail },
     Cost { id: String, table: CostTable },
     Runtime { id: String, runtime: RuntimeDetail },
+    User { user: UserDetails },
 }
 
 impl Details {
@@ -91,6 +94,7 @@ impl Details {
             runtimes: runtimes.collect(),
             files: BTreeMap::new(),
             rule_digests: BTreeMap::new(),
+            user: None,
         }
     }
 
@@ -106,6 +110,7 @@ impl Details {
             .chain(self.roles.into_iter().map(|(id, role)| Detail::Role { id, role }))
             .chain(self.costs.into_iter().map(|(id, table)| Detail::Cost { id, table }))
             .chain(self.runtimes.into_iter().map(|(id, runtime)| Detail::Runtime { id, runtime }))
+            .chain(self.user.map(|user| Detail::User { user }))
     }
 
     pub(super) fn absorb(&mut self, detail: Detail) {
@@ -117,6 +122,7 @@ impl Details {
             Detail::Role { id, role } => drop(self.roles.insert(id, role)),
             Detail::Cost { id, table } => drop(self.costs.insert(id, table)),
             Detail::Runtime { id, runtime } => drop(self.runtimes.insert(id, runtime)),
+            Detail::User { user } => self.user = Some(user),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::model::{
 use crate::render::Runtime;
 
 /// One detector of one enforced rule.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Guard {
     /// The rule's id.
     pub rule: String,
@@ -38,7 +38,7 @@ pub struct Guard {
 }
 
 /// How a guard decides.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
     /// By this matcher.
@@ -73,6 +73,8 @@ pub struct Registration {
 }
 
 impl Registration {
+    pub(crate) const EVERY_EVENT: Registration = Registration { compaction: true };
+
     /// `None` if there is nothing to enforce.
     pub(crate) fn of(
         guards: &[Triggered],
@@ -124,9 +126,6 @@ fn guard(rule: &Primitive<Rule>, enforce: Enforce, logic: &Logic, when: &Conditi
             Reads { calls: true, shell: true, replies: true, ..Reads::default() },
         ),
     };
-    let when = when.iter().map(|(axis, variants)| {
-        (axis.text.clone(), variants.iter().map(|variant| variant.text.clone()).collect())
-    });
     let (id, text) = (rule.id().to_owned(), rule.text.text().to_owned());
     Triggered {
         on,
@@ -137,9 +136,17 @@ fn guard(rule: &Primitive<Rule>, enforce: Enforce, logic: &Logic, when: &Conditi
             paths: rule.scope(),
             directory: rule.directory.clone(),
             runtimes: rule.aim.runtimes.iter().map(|name| name.text.clone()).collect(),
-            when: when.collect(),
+            when: by_name(when),
             text,
         },
         reads,
     }
+}
+
+/// A condition as the lock file holds it.
+pub(crate) fn by_name(when: &Condition) -> BTreeMap<String, Vec<String>> {
+    let names = when.iter().map(|(axis, variants)| {
+        (axis.text.clone(), variants.iter().map(|variant| variant.text.clone()).collect())
+    });
+    names.collect()
 }

@@ -8,6 +8,7 @@ mod experiment;
 mod guard;
 mod pack;
 mod reader;
+mod user;
 
 use std::collections::BTreeMap;
 
@@ -18,9 +19,10 @@ pub use details::{Details, RoleDetail, RuntimeDetail};
 pub(crate) use experiment::arm_texts;
 pub use experiment::{ArmTexts, Experiment};
 pub use guard::{Check, Guard, Registration};
-pub(crate) use guard::{Triggered, guards};
+pub(crate) use guard::{Triggered, by_name, guards};
 pub use pack::Pack;
 pub use reader::{Enforcement, read_details, read_enforcement};
+pub use user::{Section, UserDetails, UserFacts};
 
 use crate::finding::{Finding, Lint, Span};
 use crate::render::SettingsRules;
@@ -63,6 +65,9 @@ pub struct Facts {
     /// The project's own binary, if a guard needs it or it holds tools.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub binary: Option<Binary>,
+    /// What a user-level install adds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user: Option<UserFacts>,
 }
 
 /// The binary that holds a project's Rust.
@@ -96,26 +101,34 @@ pub struct Loss {
 }
 
 /// What we wrote, and so may change or remove.
-#[derive(Debug, Default)]
-pub(crate) struct Owned {
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Owned {
     /// Digests by path. A merge that is still in conflict leaves two.
-    pub(crate) files: BTreeMap<String, Vec<String>>,
-    pub(crate) settings: BTreeMap<String, Shared>,
+    pub files: BTreeMap<String, Vec<String>>,
+    /// Our entries, by the path of their file.
+    pub settings: BTreeMap<String, Shared>,
 }
 
 /// Our part of a settings file.
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
-pub(crate) struct Shared {
-    pub(crate) entries: Json,
-    pub(crate) rules: SettingsRules,
+pub struct Shared {
+    /// The file as it would be with nothing else in it.
+    pub entries: Json,
+    /// How the runtime treats the file.
+    pub rules: SettingsRules,
     /// What was there before us and so must outlive us, by its dotted name, with the white space in it if it was empty.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) found: BTreeMap<String, String>,
 }
 
 impl Shared {
-    /// Adds the other side of a merge conflict.
-    fn absorb(&mut self, other: Shared) {
+    /// Has the file outlive our entries, even with nothing else in it.
+    pub fn keep_file(&mut self) {
+        self.found.entry(crate::install::settings::WHOLE_FILE.to_owned()).or_default();
+    }
+
+    /// Adds the other side of a merge conflict, or of a write that was cut short.
+    pub fn absorb(&mut self, other: Shared) {
         fn unite(ours: &mut Json, theirs: Json) {
             match (ours, theirs) {
                 (Json::Object(ours), Json::Object(theirs)) => theirs

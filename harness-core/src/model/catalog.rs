@@ -35,6 +35,8 @@ pub struct Catalog {
     pub included_folders: Vec<String>,
     pub tools: Vec<Primitive<Tool>>,
     pub context: Vec<Primitive<ContextSource>>,
+    /// The stances whose text is left out of the instructions, for the hook to tell.
+    pub untold: Vec<String>,
 }
 
 impl Catalog {

@@ -53,6 +53,8 @@ pub struct Config {
     pub experiments: Vec<Experiment>,
     /// In the user's file: where `harness usage --export` sends its counts.
     pub export_endpoint: Option<Spanned>,
+    /// In the user's file: what agents are told about them, as keys and values.
+    pub identity: Vec<(&'static str, String)>,
 }
 
 impl Config {
@@ -103,6 +105,7 @@ impl Default for Config {
             floors: Selection::new(),
             experiments: Vec::new(),
             export_endpoint: None,
+            identity: Vec::new(),
         }
     }
 }

@@ -32,7 +32,10 @@ const KEYS: &[&str] = &[
     "floors",
     "experiments",
     "export",
+    "identity",
 ];
+const IDENTITY_KEYS: &[&str] =
+    &["name", "pronouns", "email", "role", "expertise", "github", "timezone", "language"];
 
 /// Parses the `harness.toml` in `folder`; `None` if there is none. Findings call it `shown_as`.
 pub fn load(folder: &Path, shown_as: &str) -> Result<Option<Node>, Finding> {
@@ -79,6 +82,11 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
     if let Some(node) = table.get("export") {
         let mut export = Table::open(node, &["endpoint"], table.findings);
         config.export_endpoint = export.required("endpoint", read_line);
+    }
+    if let Some(node) = table.get("identity") {
+        let mut identity = Table::open(node, IDENTITY_KEYS, table.findings);
+        let read = |key: &&'static str| Some((*key, identity.optional(key, read_line)?.text));
+        config.identity = IDENTITY_KEYS.iter().filter_map(read).collect();
     }
     if let Some(node) = table.get("hook") {
         let mut hook = Table::open(

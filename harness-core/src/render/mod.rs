@@ -11,6 +11,7 @@ mod native;
 mod placement;
 mod runtime;
 mod templates;
+pub(crate) mod user;
 mod view;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use std::collections::btree_map::Entry;
 pub(crate) use limits::check_limits;
 pub use runtime::{Feature, Runtime, SettingsRules};
 pub use templates::Templates;
+pub use user::UserLevel;
 pub(crate) use view::Subject;
 
 use crate::finding::{Findings, Lint, Span};
@@ -48,8 +50,19 @@ pub struct Rendered {
     source: Span,
 }
 
+impl Rendered {
+    /// Whether the stock catalog or templates ask for it, not a primitive of the project or the user.
+    pub fn is_stock(&self) -> bool {
+        self.source.path.starts_with('<')
+    }
+
+    pub(crate) fn is_settings(&self) -> bool {
+        matches!(self.content, Content::Settings { .. })
+    }
+}
+
 /// A file that is wholly ours, or our entries in one that is shared.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Content {
     /// A whole file.
     File {

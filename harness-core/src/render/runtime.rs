@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::UserLevel;
 use super::expansion::Syntax;
 use super::native::Watched;
 use crate::document::{Keyword, Node, Spanned, Table, keywords};
@@ -33,6 +34,8 @@ pub struct Runtime {
     pub(super) grants: Watched,
     /// Native keys that let a read-only role change things.
     pub(super) widens: Watched,
+    /// What it reads in the user's own folders.
+    pub user: Option<UserLevel>,
     pub(super) outputs: Vec<Output>,
     pub(super) syntaxes: Vec<Syntax>,
 }
@@ -136,6 +139,7 @@ impl Runtime {
             "widens",
             "output",
             "syntax",
+            "user",
         ];
         let mut table = Table::open(node, &keys, findings);
         table.optional("default", Node::boolean);
@@ -160,6 +164,7 @@ impl Runtime {
                 .iter()
                 .filter_map(|node| Syntax::read(node, table.findings))
                 .collect(),
+            user: node.get("user").and_then(|node| UserLevel::read(name, node, table.findings)),
             title: table.required("title", string)?,
         })
     }
@@ -231,7 +236,7 @@ impl Output {
     ];
 
     /// The output, and after it the one that its `nested` key stands for.
-    fn read(runtime: &str, node: &Node, findings: &mut Findings) -> Option<Vec<Output>> {
+    pub(super) fn read(runtime: &str, node: &Node, findings: &mut Findings) -> Option<Vec<Output>> {
         let mut table = Table::open(node, Self::KEYS, findings);
         let (each, template, path) = (
             table.required("each", Node::keyword),
@@ -282,7 +287,7 @@ fn named(node: &Node) -> Result<BTreeMap<String, String>, Finding> {
     node.entries()?.iter().map(|(name, value)| Ok((name.text.clone(), string(value)?))).collect()
 }
 
-fn keyed<K: Keyword + Ord>(node: &Node) -> Result<BTreeMap<K, String>, Finding> {
+pub(super) fn keyed<K: Keyword + Ord>(node: &Node) -> Result<BTreeMap<K, String>, Finding> {
     let entry =
         |(key, value): &(Spanned, Node)| match K::from_word(&key.text) {
             Some(key) => Ok((key, string(value)?)),

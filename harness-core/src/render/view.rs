@@ -152,7 +152,8 @@ impl<'a> Subject<'a> {
         let is_main = directory.is_none() && !output.is_aimed;
         let settled =
             || self.catalog.stances.iter().filter(|stance| !self.config.varies_stance(stance.id()));
-        let stances = settled().filter(|_| is_main).filter_map(|stance| {
+        let is_told = |id: &str| is_main && !self.catalog.untold.iter().any(|untold| untold == id);
+        let stances = settled().filter(|stance| is_told(stance.id())).filter_map(|stance| {
             let variant = stance.variant(self.stances.variant(stance.id())?)?;
             Some(json!({ "id": stance.id(), "variant": variant.id, "text": viewer.text(stance, &variant.text) }))
         });

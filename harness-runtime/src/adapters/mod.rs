@@ -9,6 +9,7 @@ mod gemini_cli;
 use std::io;
 use std::path::Path;
 
+use crate::port::setup::Setup;
 use crate::port::transcript::{Reader, first_line};
 use crate::port::{Adapter, Host};
 
@@ -35,4 +36,12 @@ pub fn reader_of(path: &Path) -> io::Result<&'static dyn Reader> {
     let line = first_line(path)?;
     let reader = READERS.iter().copied().find(|reader| reader.recognizes(&line));
     reader.ok_or_else(|| io::Error::other("it is no runtime's transcript"))
+}
+
+/// Every runtime whose way of finding its files is known.
+pub static SETUPS: &[&dyn Setup] = &[&claude_code::setup::Files, &codex::setup::Files];
+
+/// How the runtime with this id finds its files.
+pub fn setup_of(name: &str) -> Option<&'static dyn Setup> {
+    SETUPS.iter().copied().find(|setup| setup.name() == name)
 }

@@ -1,6 +1,7 @@
 //! All that a policy may look at. Each sees the call as the agent made it.
 
 use std::cell::{Cell, OnceCell};
+use std::path::PathBuf;
 
 use harness_core::document::Spanned;
 
@@ -40,6 +41,8 @@ pub(crate) struct Situation {
     pub(crate) is_stale: bool,
     /// Whether a guard that looks at order or count saw the event, which must then be remembered.
     pub(crate) has_stateful_guards: Cell<bool>,
+    /// Whether the project's generated instructions reach this session, once a policy has asked.
+    pub(crate) has_project_text: OnceCell<bool>,
     place: OnceCell<Place>,
     details: OnceCell<Details>,
 }
@@ -94,6 +97,7 @@ impl Situation {
             outage,
             is_stale,
             has_stateful_guards,
+            has_project_text: OnceCell::new(),
             place,
             details,
         }
@@ -104,7 +108,15 @@ impl Situation {
         if let Some(details) = self.details.get() {
             return Ok(details);
         }
-        self.project.details().map(|details| self.details.get_or_init(|| details))
+        self.project
+            .details(self.adapter.name())
+            .map(|details| self.details.get_or_init(|| details))
+    }
+
+    /// The folder in which the session started.
+    pub(crate) fn launch_folder(&self) -> PathBuf {
+        let launch = self.adapter.launch_folder().or_else(|| std::env::current_dir().ok());
+        launch.unwrap_or_else(|| self.project.root.clone())
     }
 
     pub(crate) fn event(&self) -> Option<&Event> {

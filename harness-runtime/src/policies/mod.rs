@@ -29,7 +29,9 @@ mod session_stances;
 mod stop_bound;
 mod stop_gate;
 mod task;
+mod twins;
 mod uncovered;
+mod user_text;
 
 pub use autonomy::Grading;
 
@@ -93,6 +95,9 @@ fn precedence(moment: Moment) -> &'static [Policy] {
 
 /// Asks every policy, and gives the one reply.
 pub(crate) fn decide(situation: &Situation) -> Reply {
+    if twins::stands_down(situation) {
+        return Reply::default();
+    }
     let fail_closed = |outage: &Outage| fail_closed::judge(situation, outage);
     let mut opinions = fail_closed::warn(situation);
     opinions.extend(situation.outage.iter().filter_map(fail_closed));
@@ -101,6 +106,11 @@ pub(crate) fn decide(situation: &Situation) -> Reply {
             Ok(spoken) => opinions.extend(spoken),
             Err(outage) => opinions.extend(fail_closed(&outage)),
         }
+    }
+    // Last, since it takes the room that the others leave.
+    match guarded(user_text::NAME, || user_text::tell(situation, &opinions)).flatten() {
+        Ok(told) => drop(opinions.splice(..0, told)),
+        Err(outage) => opinions.extend(fail_closed(&outage)),
     }
     // A question that cannot be put becomes a denial with an id, or is answered by an earlier approval.
     approval::settle(situation, &mut opinions);
@@ -115,6 +125,9 @@ pub(crate) fn decide(situation: &Situation) -> Reply {
     // A denied call did not happen, so it must not count as having come before the next.
     if !matches!(combine(&opinions).decision, Decision::Deny(_)) {
         opinions.extend(rules::remember(situation).err().as_ref().and_then(fail_closed));
+    }
+    if twins::drop_echoes(situation, &mut opinions) {
+        return combine(&opinions);
     }
     journal::conclude(situation.adapter, situation.hook.moment, Some(situation), &opinions)
 }

@@ -35,7 +35,9 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
             _ if A_PERSONS.contains(&subcommand) => Some(Ruling::Deny(format!(
                 "Only a person may run `harness {subcommand}`. Ask the user to run it in their own terminal."
             ))),
-            _ if subcommand == "uninstall"
+            _ if ["uninstall", "rollback"].contains(&subcommand)
+                || (subcommand == "sync" && !has("--dry-run"))
+                || (subcommand == "config" && has("set"))
                 || (subcommand == "generate" && has("--adopt"))
                 || (subcommand == "usage" && has("--write"))
                 || (subcommand == "stances" && has("--set")) =>

@@ -2,25 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::Opinions;
+use super::{Opinions, user_text};
 use crate::coordinator::opinion::Ruling;
 use crate::coordinator::situation::Situation;
-use crate::port::Moment;
+use crate::port::{Moment, Start};
 
 pub(super) fn tell(situation: &Situation) -> Opinions {
     let (moment, record) = (situation.hook.moment, &situation.record);
-    let facts = &situation.project.enforcement.facts;
-    let is_varied =
-        |axis: &str| facts.experiments.iter().any(|it| it.stance.as_deref() == Some(axis));
-    let rendered = |axis: &str| facts.rendered.get(axis).filter(|_| !is_varied(axis));
-    // A new, cleared or compacted context, and a subagent's, hold the instructions and nothing that was told since.
-    let told = Some(&record.told).filter(|_| moment == Moment::Prompt);
-    let believed = |axis: &str| told.and_then(|told| told.get(axis)).or(rendered(axis));
-    let changed =
-        situation.stances.iter().filter(|(axis, choice)| believed(axis) != Some(&choice.variant));
-    let changed: BTreeMap<String, String> =
-        changed.map(|(axis, choice)| (axis.to_owned(), choice.variant.clone())).collect();
-
+    let (told, changed) = (told(situation), changed(situation));
     let starts_afresh =
         moment == Moment::SessionStart && !(record.told.is_empty() && record.stances.is_empty());
     if starts_afresh || (moment != Moment::SubagentStart && !changed.is_empty()) {
@@ -45,4 +34,25 @@ pub(super) fn tell(situation: &Situation) -> Opinions {
     let chosen: Vec<String> =
         changed.iter().map(|(axis, variant)| format!("{axis}={variant}")).collect();
     Ok(vec![Ruling::Context(text).by("session-stances").because(chosen.join(" "))])
+}
+
+/// A new, cleared or compacted context, and a subagent's, hold the instructions and nothing that was told since.
+fn told(situation: &Situation) -> Option<&BTreeMap<String, String>> {
+    // With a user's install every stance may have been told, which is too much to repeat.
+    let is_resumed =
+        situation.hook.start == Some(Start::Resume) && situation.project.user.is_some();
+    Some(&situation.record.told).filter(|_| situation.hook.moment == Moment::Prompt || is_resumed)
+}
+
+fn changed(situation: &Situation) -> BTreeMap<String, String> {
+    let facts = &situation.project.enforcement.facts;
+    let is_untold = |axis: &str| {
+        facts.experiments.iter().any(|it| it.stance.as_deref() == Some(axis))
+            || user_text::leaves_untold(situation, axis)
+    };
+    let rendered = |axis: &str| facts.rendered.get(axis).filter(|_| !is_untold(axis));
+    let believed = |axis: &str| told(situation).and_then(|told| told.get(axis)).or(rendered(axis));
+    let changed =
+        situation.stances.iter().filter(|(axis, choice)| believed(axis) != Some(&choice.variant));
+    changed.map(|(axis, choice)| (axis.to_owned(), choice.variant.clone())).collect()
 }

@@ -9,6 +9,7 @@ mod environment;
 mod hook;
 mod rejection;
 mod reply;
+pub mod setup;
 pub mod transcript;
 mod wake;
 pub(crate) mod wire;

@@ -8,7 +8,7 @@ mod claude_code;
 mod client;
 mod codex;
 pub mod isolation;
-mod process;
+pub(crate) mod process;
 mod project;
 mod report;
 mod rig;

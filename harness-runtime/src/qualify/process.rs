@@ -18,7 +18,7 @@ const LONGEST_LINE: u64 = 1 << 20;
 const MOST_OUTPUT: usize = 64 << 10;
 const MOST_UNREAD_LINES: usize = 64;
 
-pub(super) struct Process {
+pub(crate) struct Process {
     group: ProcessGroup,
     lines: Receiver<(Stream, String)>,
     last_line: String,
@@ -39,7 +39,7 @@ enum Stream {
 }
 
 impl Process {
-    pub(super) fn start(mut command: Command) -> io::Result<Process> {
+    pub(crate) fn start(mut command: Command) -> io::Result<Process> {
         let (sender, lines) = mpsc::sync_channel(MOST_UNREAD_LINES);
         command.stdin(Stdio::piped());
         command.stdout(forward(Stream::Output, sender.clone())?);
@@ -49,7 +49,7 @@ impl Process {
     }
 
     /// Writes one line. A program that has stopped reading is found out by what it fails to say.
-    pub(super) fn send(&mut self, message: &Json) {
+    pub(crate) fn send(&mut self, message: &Json) {
         if let Some(input) = &mut self.group.child.stdin {
             let _ = input.write_all(format!("{message}\n").as_bytes());
         }
@@ -89,7 +89,7 @@ impl Process {
     }
 
     /// Lets the program run to its end, with no input; `None` once `cancellation` says so.
-    pub(super) fn finish(&mut self, cancellation: &Cancellation) -> Option<Exit> {
+    pub(crate) fn finish(&mut self, cancellation: &Cancellation) -> Option<Exit> {
         self.close_input();
         let mut stdout = String::new();
         loop {
@@ -102,7 +102,7 @@ impl Process {
     }
 
     /// `problem`, and the last thing that the program printed, which is often the cause.
-    pub(super) fn explain(&self, problem: &str) -> String {
+    pub(crate) fn explain(&self, problem: &str) -> String {
         match self.last_line.trim() {
             "" => problem.to_owned(),
             line => format!("{problem}; it last printed: {line}"),

@@ -66,12 +66,14 @@ pub fn folder() -> Result<PathBuf, StateError> {
 
 /// Creates the folders above `path`, for this user's eyes only.
 pub(crate) fn create_parent(path: &Path) -> Result<(), StateError> {
+    path.parent().map_or(Ok(()), |parent| create_private(parent).map_err(StateError::at(parent)))
+}
+
+pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    path.parent().map_or(Ok(()), |parent| {
-        builder.recursive(true).create(parent).map_err(StateError::at(parent))
-    })
+    builder.recursive(true).create(folder)
 }
 
 /// Waits for the lock at `path`, and holds it until dropped.
@@ -111,7 +113,12 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StateE
 /// Replaces one record, whole or not at all.
 pub(crate) fn write(path: &Path, content: &impl Serialize) -> Result<(), StateError> {
     create_parent(path)?;
-    let bytes =
-        serde_json::to_vec(&Versioned { version: VERSION, content }).map_err(io::Error::other);
-    bytes.and_then(|bytes| write_atomically(path, &bytes, None)).map_err(StateError::at(path))
+    encode(content)
+        .and_then(|bytes| write_atomically(path, &bytes, None))
+        .map_err(StateError::at(path))
+}
+
+/// A record's bytes, with the version of its format.
+pub(crate) fn encode(content: &impl Serialize) -> io::Result<Vec<u8>> {
+    serde_json::to_vec(&Versioned { version: VERSION, content }).map_err(io::Error::other)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use harness_core::detect::Memory;
+use harness_core::install::write_atomically;
 use harness_core::text::digest;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,8 @@ pub(crate) struct Record {
     pub(crate) told: BTreeMap<String, String>,
     /// The workers whose definitions were installed when the client started.
     pub(crate) workers: BTreeSet<String>,
+    /// What one of two hooks for an event has said, and when, so that the other does not.
+    pub(crate) claims: BTreeMap<String, u64>,
     /// How many stops in a row were blocked.
     pub(crate) blocked_stops: u32,
     /// Whether the client's version is one that the adapter was not tested on.
@@ -97,6 +100,14 @@ pub(crate) fn claim_next_stances(root: &Path) -> Result<BTreeMap<String, String>
     } else {
         next.update(|record| std::mem::take(&mut record.stances))
     }
+}
+
+/// Puts a text that is too long to tell in a file, which is forgotten as sessions are.
+pub(crate) fn keep_text(text: &str) -> Result<PathBuf, StateError> {
+    let path = super::folder()?.join("sessions").join(digest(text.as_bytes()) + ".md");
+    super::create_parent(&path)?;
+    write_atomically(&path, text.as_bytes(), None).map_err(StateError::at(&path))?;
+    Ok(path)
 }
 
 /// No runtime's id can be this one, as ids are printable.

@@ -147,6 +147,23 @@ impl Document {
     }
 }
 
+/// The settings file `path`, now `bytes`, with `value` under `keys`. All else in it stays as it is.
+pub fn with_value(
+    path: &str,
+    bytes: &[u8],
+    keys: &[&str],
+    value: &Json,
+) -> Result<Vec<u8>, Finding> {
+    let mut document = Document::parse(path, bytes)?;
+    let steps = Vec::from_iter(keys.iter().map(|key| Step::Key(key)));
+    let is_table = |depth: &usize| document.get(&steps[..*depth]).is_some_and(|it| it.is_object());
+    let tables = (1..steps.len()).take_while(is_table).count();
+    let (within, missing) = keys.split_at((tables + 1).min(keys.len()));
+    let value = missing.iter().rfold(value.clone(), |value, key| Json::from_iter([(*key, value)]));
+    document.set(&steps[..within.len()], &value);
+    Ok(document.to_bytes())
+}
+
 /// `text`, with each line that `old` has too ended as it is there.
 fn with_line_ends_of(old: &str, text: &str) -> String {
     let mut old_lines = old.split_inclusive('\n').filter(|line| line.ends_with('\n'));

@@ -9,6 +9,7 @@ mod toml;
 use serde_json::{Value as Json, json};
 
 pub(crate) use document::Document;
+pub use document::with_value;
 
 use super::{ADOPT, Action, OnConflict, Planner, kept};
 use crate::lock::Shared;
@@ -16,7 +17,7 @@ use crate::render::SettingsRules;
 use crate::source::SourceFile;
 
 /// The name, in [`Shared::found`], of the file itself.
-const WHOLE_FILE: &str = "";
+pub(crate) const WHOLE_FILE: &str = "";
 
 impl Planner<'_> {
     pub(super) fn merge_settings(&mut self, path: &str, wanted: &Json, rules: &SettingsRules) {
@@ -55,6 +56,7 @@ impl Planner<'_> {
             .extend(outcome.yielded.iter().map(|entry| format!("{path} keeps your own `{entry}`")));
         for entry in &outcome.edited {
             match (self.on_conflict, &live) {
+                (OnConflict::Adopt, _) if !self.is_project => {}
                 (OnConflict::Adopt, Some(live)) => {
                     let copy = kept::free_path(self.root, kept::EDITS, path);
                     if self.stays_inside(&copy) {

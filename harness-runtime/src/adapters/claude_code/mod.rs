@@ -3,6 +3,7 @@
 mod delegation;
 mod guest;
 mod records;
+pub(super) mod setup;
 mod tools;
 pub(super) mod transcript;
 

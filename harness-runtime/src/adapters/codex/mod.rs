@@ -4,6 +4,7 @@ mod command_rules;
 mod headless;
 mod items;
 mod records;
+pub(super) mod setup;
 mod tools;
 pub(super) mod transcript;
 

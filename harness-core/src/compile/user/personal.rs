@@ -1,0 +1,172 @@
+//! Divides a user's catalog so that nothing loads twice beside a project's install.
+//!
+//! A runtime loads a user's files in every project, and most projects have the stock catalog. So
+//! files get what is the user's own, and stock skills and workflows under names that no project
+//! has. Stock text is left to the hook, which tells it where it is lacking.
+
+use std::path::Path;
+
+use serde_json::{Value as Json, json};
+
+use crate::document::Node;
+use crate::finding::{Findings, Lint, Span};
+use crate::lock::Section;
+use crate::model::{Catalog, Config, Declaration, Key, Kind, Origin};
+use crate::parse::read_catalog;
+use crate::posture::{COST, DELEGATION};
+use crate::resolve::Stances;
+use crate::source::SourceFile;
+
+/// The user's own prose, which `harness` reads and never writes.
+const PERSONAL_FILE: &str = "personal.md";
+/// The one skill that holds every stock skill.
+const LIBRARY: &str = "harness-skills";
+/// What the hook adds around the stances.
+const FRAMING: usize = 800;
+
+/// Whether the user declared it, or included it.
+pub(super) fn is_personal(declaration: &Declaration) -> bool {
+    declaration.origin != Origin::Stock
+}
+
+/// Whether it is personal, and replaces nothing that a project may have too.
+pub(super) fn stands_alone(declaration: &Declaration) -> bool {
+    is_personal(declaration) && !declaration.overrides()
+}
+
+/// The primitives that go into the runtimes' folders.
+pub(super) fn installed(
+    folder: &Path,
+    catalog: &Catalog,
+    config: &Config,
+    findings: &mut Findings,
+) -> Catalog {
+    let kept = catalog.declarations.values().filter_map(|declaration| {
+        let mut declaration = Declaration::clone(declaration);
+        let Key { kind, id } = declaration.key.clone();
+        let is_kept = match kind {
+            Kind::Rule => is_personal(&declaration),
+            // The roles' models come from two stances, whose text is taken out below.
+            Kind::Stance => stands_alone(&declaration) || [COST, DELEGATION].contains(&&*id),
+            Kind::Skill => stands_alone(&declaration),
+            Kind::Workflow if !stands_alone(&declaration) => {
+                declaration.key.id = format!("harness-{id}");
+                true
+            }
+            Kind::Presentation => false,
+            _ => true,
+        };
+        is_kept.then_some(declaration)
+    });
+    let added = [identity(config), personal_file(folder, findings), library(catalog)];
+    let declarations = kept.chain(added.into_iter().flatten()).collect();
+    // Reading these the first time has reported their mistakes.
+    let mut installed = read_catalog(declarations, &mut Findings::default());
+    installed.templates.clone_from(&catalog.templates);
+    installed.untold = Vec::from_iter(
+        installed
+            .stances
+            .iter()
+            .filter(|it| !stands_alone(&it.declaration))
+            .map(|it| it.id().into()),
+    );
+    // A role's template names a skill by its path in a project.
+    for role in &mut installed.roles {
+        let mut text = format!("{}\n", role.text.text());
+        for skill in std::mem::take(&mut role.body.skills) {
+            if catalog.declares(Kind::Skill, &skill.text) {
+                text += &format!("\nFollow the `{}` skill.", skill.text);
+            }
+        }
+        role.body.text.written.text = text;
+    }
+    installed
+}
+
+fn identity(config: &Config) -> Option<Declaration> {
+    let lines = config.identity.iter().map(|(key, value)| format!("- {key}: {value}\n"));
+    let text = format!("The person that you work with:\n{}", String::from_iter(lines));
+    (!config.identity.is_empty()).then(|| prose("about-the-user", &text, Config::FILE))
+}
+
+fn personal_file(folder: &Path, findings: &mut Findings) -> Option<Declaration> {
+    let file = findings.take(SourceFile::read(folder, PERSONAL_FILE))??;
+    let text = findings.take(file.text(PERSONAL_FILE))?;
+    (!text.trim().is_empty()).then(|| prose("from-the-user", &text, PERSONAL_FILE))
+}
+
+fn prose(id: &str, text: &str, source: &str) -> Declaration {
+    let document = json!({ "text": text, "opt_out": "it is the user's own prose" });
+    declare(Key::new(Kind::Rule, id), &document, Origin::Project, source)
+}
+
+/// A runtime shows a skill's description in every session, so even renamed copies would load twice.
+fn library(catalog: &Catalog) -> Option<Declaration> {
+    let (mut ids, mut index, mut files) = (Vec::new(), String::new(), Vec::new());
+    for skill in catalog.skills.iter().filter(|skill| !stands_alone(&skill.declaration)) {
+        let (id, text) = (skill.id(), format!("{}\n", skill.text.text()));
+        // Not `SKILL.md`, which a runtime would find and list by itself.
+        let path = format!("{id}/{id}.md");
+        index += &format!("\n- `{path}`: {}", skill.description.text);
+        files.push(SourceFile {
+            path: path.into(),
+            bytes: text.into_bytes().into(),
+            is_executable: false,
+        });
+        files.extend(
+            skill.declaration.files.iter().map(|file| SourceFile {
+                path: format!("{id}/{}", file.path).into(),
+                ..file.clone()
+            }),
+        );
+        ids.push(id);
+    }
+    let document = json!({
+        "description": format!("Use when you need one of these skills and it is not listed: {}.", ids.join(", ")),
+        "text": format!("Each of these files, in this skill's folder, is a skill. Read the one that you need, and follow it.\n{index}"),
+    });
+    let library = declare(Key::new(Kind::Skill, LIBRARY), &document, Origin::Stock, "<stock>/");
+    (!ids.is_empty()).then_some(Declaration { files, ..library })
+}
+
+fn declare(key: Key, document: &Json, origin: Origin, source: &str) -> Declaration {
+    let span = Span::file(source);
+    let document = Some(Node::from_json(document, &span));
+    Declaration { key, origin, span, document, files: Vec::new(), function: None }
+}
+
+/// The stock rules, and the presentations, which the hook tells where a project lacks them.
+pub(super) fn sections(catalog: &Catalog, stances: &Stances) -> Vec<Section> {
+    let rules = catalog.rules.iter().filter(|rule| !is_personal(&rule.declaration)).map(|rule| {
+        let skill = rule.skill.iter().filter(|skill| catalog.declares(Kind::Skill, &skill.text));
+        let pointer = skill.map(|skill| format!(" (reasoning: the `{}` skill)", skill.text));
+        Section {
+            key: rule.declaration.key.to_string(),
+            title: format!("{}{}", rule.id(), String::from_iter(pointer)),
+            text: rule.text.text().to_owned(),
+            when: Default::default(),
+        }
+    });
+    let style = catalog.presentations.iter().rfind(|style| stances.satisfy(&style.when));
+    let style = style.map(|style| Section {
+        key: style.declaration.key.to_string(),
+        title: "presentation".to_owned(),
+        text: style.text.text().to_owned(),
+        when: crate::lock::by_name(&style.when),
+    });
+    rules.chain(style).collect()
+}
+
+/// What does not fit of the sections goes into a file, but the stances are told as they are.
+pub(super) fn check_told_stances(catalog: &Catalog, stances: &Stances, findings: &mut Findings) {
+    let told = catalog.stances.iter().filter(|stance| !stands_alone(&stance.declaration));
+    let variants = told.filter_map(|stance| stance.variant(stances.variant(stance.id())?));
+    let length = FRAMING + variants.map(|variant| variant.text.text().len()).sum::<usize>();
+    if length > Section::LONGEST_CONTEXT {
+        let limit = Section::LONGEST_CONTEXT;
+        let message =
+            format!("the hook tells {length} bytes of stances, and runtimes cut that at {limit}");
+        let help = "shorten the stock stances that you override";
+        findings.report(Lint::TruncatedOutput, &Span::file(Config::FILE), message, help);
+    }
+}

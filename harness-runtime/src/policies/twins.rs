@@ -1,0 +1,57 @@
+//! Has one event count once, where a runtime runs both the user's registration and the project's.
+//!
+//! The two lines are the same, so neither process knows which it is: the first to claim speaks.
+//! A tool call's denial, question or rewrite is never left to the other process.
+
+use harness_core::text::digest;
+
+use crate::adapters;
+use crate::coordinator::opinion::{Opinion, Ruling};
+use crate::coordinator::situation::Situation;
+use crate::port::{Host, Moment};
+use crate::state::now;
+
+/// Twins start together, and each has ended by this many seconds.
+const WINDOW: u64 = 10;
+
+/// Whether this process is the second for an event that is no tool call, and so has nothing to do.
+pub(super) fn stands_down(situation: &Situation) -> bool {
+    !is_about_a_tool(situation) && fires_twice(situation) && is_claimed(situation, "")
+}
+
+/// Drops the advice on a tool call that the other process gives. True if it said, and logged, all of this.
+pub(super) fn drop_echoes(situation: &Situation, opinions: &mut Vec<Opinion>) -> bool {
+    if opinions.is_empty() || !is_about_a_tool(situation) || !fires_twice(situation) {
+        return false;
+    }
+    let mut is_all_echo = true;
+    opinions.retain(|opinion| {
+        let is_echo = is_claimed(situation, &format!("{opinion:?}"));
+        is_all_echo &= is_echo;
+        !is_echo || opinion.holds() || matches!(opinion.ruling, Ruling::Rewrite(_))
+    });
+    is_all_echo
+}
+
+fn is_about_a_tool(situation: &Situation) -> bool {
+    matches!(situation.hook.moment, Moment::BeforeTool | Moment::AfterTool)
+}
+
+fn fires_twice(situation: &Situation) -> bool {
+    let has_both = situation.project.user.is_some() && situation.project.is_real();
+    adapters::setup_of(situation.adapter.name()).filter(|_| has_both).is_some_and(|setup| {
+        setup.firings(&setup.registrations(&Host, &situation.launch_folder())) > 1
+    })
+}
+
+/// Claims `what` for this event, unless the twin has; its claim is then spent.
+fn is_claimed(situation: &Situation, what: &str) -> bool {
+    let hook = &situation.hook;
+    let event = (hook.moment, &hook.call_id, &hook.subagent, hook.start, hook.is_repeated_stop);
+    let (name, now) = (digest(format!("{event:?} {what}").as_bytes()), now());
+    let claimed = situation.session.update(|record| {
+        record.claims.retain(|_, time| now.abs_diff(*time) <= WINDOW);
+        record.claims.remove(&name).is_some() || record.claims.insert(name, now).is_some()
+    });
+    claimed.unwrap_or(false)
+}

@@ -1,0 +1,95 @@
+//! Keeps a person's file when ours takes its place, and brings it back when ours goes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use harness_core::finding::Findings;
+use harness_core::install::{Conflict, OnConflict, Plan};
+use harness_core::render::Content;
+use harness_core::source::content_digest;
+use harness_core::text::digest;
+
+use super::step::{Image, state_of};
+use super::{Install, Proposal, Step};
+
+impl Install {
+    /// Our files with somebody's edits in them. No command removes one.
+    pub(super) fn edits(&self) -> PathBuf {
+        self.folder.join("edits")
+    }
+
+    /// Keeps a copy of everything that is in the way of `outputs`, and lets the plan overwrite it.
+    pub(super) fn shelve_obstacles(
+        &self,
+        outputs: &BTreeMap<String, Content>,
+        proposal: &mut Proposal,
+    ) {
+        let (owned, ignored) = (&proposal.record.owned, &mut Findings::default());
+        let (plan, _) = Plan::for_user(outputs.clone(), owned, OnConflict::Keep, ignored);
+        let obstacles = plan.conflicts.into_iter().filter(Conflict::is_adoptable);
+        for path in BTreeSet::from_iter(obstacles.map(|conflict| conflict.path)) {
+            let Some(live) = Image::of(&path) else { continue };
+            let name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
+            let name = format!("{}-{name}", digest(&[path.as_bytes(), live.bytes()].concat()));
+            let owned = &mut proposal.record.owned;
+            let is_settings = owned.settings.contains_key(&path)
+                || matches!(outputs.get(&path), Some(Content::Settings { .. }));
+            if let Some(digests) = owned.files.get_mut(&path) {
+                digests.push(content_digest(live.bytes()));
+            } else if !is_settings {
+                proposal
+                    .adopt(&path, &self.folder.join("originals").join(name).display().to_string());
+                continue;
+            }
+            proposal.keep(&path, live, &self.edits().join(name).display().to_string());
+        }
+    }
+}
+
+impl Proposal {
+    /// Keeps the file at `path` as `shelf` until ours goes. False if `shelf` holds something else.
+    pub(super) fn adopt(&mut self, path: &str, shelf: &str) -> bool {
+        let Some(live) = Image::of(path) else { return false };
+        let is_taken = Image::of(shelf).is_some_and(|kept| kept.bytes() != live.bytes());
+        // Two runtimes' files can be links to one.
+        if is_taken || self.record.owned.files.contains_key(path) {
+            return false;
+        }
+        self.record.owned.files.insert(path.to_owned(), vec![content_digest(live.bytes())]);
+        self.record.adopted.insert(path.to_owned(), shelf.to_owned());
+        self.keep(path, live, shelf);
+        true
+    }
+
+    fn keep(&mut self, path: &str, live: Image, shelf: &str) {
+        self.notes.push(format!("what {path} held is kept as {shelf}"));
+        self.steps.extend(Some(Step::to(shelf, Some(live))).filter(Step::changes_bytes));
+    }
+
+    /// Brings back each adopted file whose place ours is leaving. Its copy goes only after that.
+    pub(super) fn restore_originals(&mut self) {
+        for (path, shelf) in self.record.adopted.clone() {
+            if self.record.owned.files.contains_key(&path) {
+                continue;
+            }
+            let (kept, live) = (Image::of(&shelf), Image::of(&path));
+            let removal = self.steps.iter().position(|step| step.path == path);
+            if kept.is_some() {
+                match removal {
+                    Some(index) => self.steps[index] = Step::to(&path, kept),
+                    None if live.is_none() => self.steps.push(Step::to(&path, kept)),
+                    None if state_of(&live) == state_of(&kept) => {}
+                    None => {
+                        self.notes.push(format!(
+                            "{path} is your own again; what it held before stays in {shelf}"
+                        ));
+                        self.record.adopted.remove(&path);
+                        continue;
+                    }
+                }
+                self.steps.push(Step::to(&shelf, None));
+            }
+            self.record.adopted.remove(&path);
+        }
+    }
+}

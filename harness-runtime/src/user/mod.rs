@@ -1,0 +1,137 @@
+//! The user-level install: what `sync` puts in the runtimes' home folders, and how it is undone.
+//!
+//! Planning only compares, and gives a [`Proposal`]. [`Install::commit`] alone writes. Nothing here
+//! writes a runtime's trust record or loosens its permissions.
+
+mod adoption;
+mod commit;
+mod journal;
+pub(crate) mod layer;
+mod settings;
+mod step;
+mod sync;
+mod undo;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use harness_core::finding::Findings;
+use harness_core::install::{Conflict, exclusive};
+use harness_core::resolve::user_folder;
+
+use self::journal::{Journal, Record, Undo};
+pub use self::step::Step;
+pub use self::sync::Synced;
+use crate::state::{self, StateError};
+
+/// As many links as a system follows.
+const MOST_LINKS: usize = 40;
+
+/// The user's install. No other command changes it while this exists.
+#[derive(Debug)]
+pub struct Install {
+    /// The user's home folder.
+    pub home: PathBuf,
+    /// The folder with their `harness.toml` and `primitives/`.
+    pub sources: PathBuf,
+    /// Our folder for the journal, the lock file and adopted files.
+    folder: PathBuf,
+    journal: Journal,
+    _lock: File,
+}
+
+/// What a command would do.
+#[derive(Debug, Default)]
+pub struct Proposal {
+    /// The writes, in order.
+    pub steps: Vec<Step>,
+    /// What is in the way, and stays as it is.
+    pub conflicts: Vec<Conflict>,
+    /// Where the user's own file or choice stays in place of ours.
+    pub notes: Vec<String>,
+    /// Mistakes in the sources and in the runtimes' settings. After an error nothing may be written.
+    pub findings: Findings,
+    /// What is ours afterwards.
+    record: Record,
+    /// What `rollback` can undo afterwards.
+    undo: Option<Undo>,
+}
+
+impl Install {
+    /// Waits for any other command to finish with the install, then reads its journal. Writes nothing.
+    pub fn open() -> Result<Install, StateError> {
+        let folder = real(&folder()?);
+        let homeless =
+            || StateError::at(Path::new("~"))(io::Error::other("there is no home folder"));
+        let home = std::env::home_dir().ok_or_else(homeless)?;
+        let sources = sources().ok_or_else(homeless)?;
+        // Where a folder can be locked, no file is left behind for it.
+        let lock =
+            exclusive(&home).map_or_else(|| state::lock(&folder.with_extension("lock")), Ok)?;
+        Ok(Install { journal: Journal::read(&folder)?, home, sources, folder, _lock: lock })
+    }
+
+    /// Whether `sync` has run, and has not been undone.
+    pub fn exists(&self) -> bool {
+        !self.journal.is_empty() || self.lock_file().exists()
+    }
+
+    /// Whether a command was cut short, and none has finished since.
+    pub fn was_interrupted(&self) -> bool {
+        self.journal.pending.is_some()
+    }
+
+    /// Whether `sync` wrote the file at `path`.
+    pub fn owns(&self, path: &Path) -> bool {
+        self.journal.installed.owned.files.contains_key(&key(path))
+    }
+
+    /// Whether `path` lies in our own folder, and not in a runtime's.
+    pub fn is_state(&self, path: &str) -> bool {
+        Path::new(path).starts_with(&self.folder)
+    }
+
+    fn lock_file(&self) -> PathBuf {
+        self.folder.join(harness_core::lock::FILE)
+    }
+}
+
+/// The folder with the user's `harness.toml` and `primitives/`.
+pub fn sources() -> Option<PathBuf> {
+    user_folder("XDG_CONFIG_HOME", ".config")
+}
+
+pub(crate) fn folder() -> Result<PathBuf, StateError> {
+    Ok(state::folder()?.join("user"))
+}
+
+/// Our copy of the user's instructions for `runtime`, for when its own file cannot hold them.
+fn instructions_copy(folder: &Path, runtime: &str) -> PathBuf {
+    folder.join(format!("{runtime}.md"))
+}
+
+/// The name under which the journal knows a file: two ways to one file are one name.
+fn key(path: &Path) -> String {
+    real(path).display().to_string()
+}
+
+/// `path` with every link followed, even one whose target does not exist yet.
+pub fn real(path: &Path) -> PathBuf {
+    fn follow(mut at: PathBuf, path: &Path, links: &mut usize) -> PathBuf {
+        for part in path.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(at.pop()),
+                _ => at.push(part),
+            }
+            if let Some(target) = fs::read_link(&at).ok().filter(|_| *links < MOST_LINKS) {
+                *links += 1;
+                at.pop();
+                at = follow(at, &target, links);
+            }
+        }
+        at
+    }
+    follow(PathBuf::new(), path, &mut 0)
+}

@@ -1,0 +1,52 @@
+//! `harness doctor`.
+
+use harness_core::text::one_line;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::doctor::{Report, Severity, examine};
+
+use super::project;
+use super::report::{Outcome, Status, counted, print, print_json, print_table};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
+    let report = examine(&project::working_folder()?, installation);
+    if flags.json {
+        let Report { hooks, problems } = &report;
+        print_json(
+            &serde_json::json!({ "healthy": report.is_healthy(), "hooks": hooks, "problems": problems }),
+        );
+    } else {
+        show(&report);
+    }
+    Ok(if report.is_healthy() { Status::Success } else { Status::Findings })
+}
+
+fn show(Report { hooks, problems }: &Report) {
+    let word = |is_so: bool| if is_so { "yes" } else { "no" }.to_owned();
+    let header =
+        ["runtime", "level", "registered", "trusted", "answers", "active"].map(str::to_owned);
+    let rows = hooks.iter().map(|hook| {
+        let answers = hook.answers.map_or("not run".to_owned(), word);
+        let (runtime, level) = (hook.runtime.clone(), hook.level.to_string());
+        [runtime, level, word(hook.registered), word(hook.trusted), answers, word(hook.active)]
+    });
+    if !hooks.is_empty() {
+        print_table(&Vec::from_iter([header].into_iter().chain(rows)));
+        print("");
+    }
+    for problem in problems {
+        let label = if problem.severity == Severity::Broken { "broken" } else { "warning" };
+        print(format_args!("{label}[{}]: {}", problem.check, one_line(&problem.message)));
+        print(format_args!("  fix: {}\n", one_line(&problem.fix)));
+    }
+    match problems.iter().filter(|problem| problem.severity == Severity::Broken).count() {
+        0 => print("healthy"),
+        broken => print(format_args!("{} to fix", counted(broken, "problem"))),
+    }
+}

@@ -1,0 +1,126 @@
+//! Our entries among other people's.
+
+use std::os::unix::fs::symlink;
+
+use serde_json::json;
+
+use crate::home::{self, RULE, SETTINGS};
+
+const SERVER: &str = ".config/harness/primitives/mcp/wiki.toml";
+
+#[test]
+fn a_hook_added_beside_ours_survives_sync_and_uninstall() {
+    let sandbox = home::fresh();
+    let theirs = json!({ "type": "command", "command": "./fmt.sh" });
+    sandbox.sync().edit_json(SETTINGS, |settings| {
+        settings["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    });
+    sandbox.run("diff").expect(0);
+    sandbox.write_user_config("hook.on_missing = \"warn\"").sync();
+    assert!(sandbox.get(SETTINGS).contains("command -v harness"));
+    sandbox.run("uninstall").expect(0);
+    assert_eq!(
+        sandbox.json(SETTINGS),
+        json!({ "hooks": { "PreToolUse": [{ "hooks": [theirs] }] } })
+    );
+}
+
+#[test]
+fn our_entry_is_known_after_the_runtime_strips_and_reformats_it() {
+    let sandbox = home::lived_in();
+    let before = sandbox.json(SETTINGS);
+    sandbox.sync().edit_json(SETTINGS, |settings| {
+        settings["hooks"]["PreToolUse"][1]["hooks"][0].as_object_mut().unwrap().remove("onFailure");
+    });
+    assert_eq!(sandbox.sync().get(SETTINGS).matches("claude-code PreToolUse").count(), 1);
+    sandbox.run("uninstall").expect(0);
+    assert_eq!(sandbox.json(SETTINGS), before);
+}
+
+#[test]
+fn settings_that_cannot_be_read_are_never_taken_for_empty() {
+    for (file, broken) in
+        [(SETTINGS, r#"{"model": "x","#), (SETTINGS, ""), (".codex/config.toml", "[a")]
+    {
+        let sandbox = home::lived_in();
+        let before = sandbox.put(file, broken).tree();
+        sandbox.run("sync").expect(1).says(file);
+        assert_eq!(sandbox.tree(), before);
+    }
+    let sandbox = home::lived_in();
+    let before = sandbox.sync().put(SETTINGS, "{").tree();
+    sandbox.run("uninstall").expect(1).says(SETTINGS);
+    sandbox.run("rollback").expect(1).says(SETTINGS);
+    assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
+fn an_approval_that_the_runtime_saved_under_our_server_is_kept() {
+    let sandbox = home::lived_in();
+    sandbox
+        .put(SERVER, "command = \"wiki\"\nargs = [\"one\"]")
+        .run("sync")
+        .expect(0)
+        .says("claude mcp add");
+    let approval = "\n[mcp_servers.wiki.tools.find]\napproval_mode = \"approve\"\n";
+    sandbox.put(".codex/config.toml", sandbox.get(".codex/config.toml") + approval);
+    let config = sandbox.replace(SERVER, "one", "two").sync().get(".codex/config.toml");
+    assert!(config.contains("\"two\"") && config.contains(approval), "{config}");
+}
+
+#[test]
+fn links_to_files_and_folders_survive_wherever_they_lead() {
+    let sandbox = home::lived_in();
+    sandbox
+        .put(".claude/skills/mine/SKILL.md", "mine")
+        .stow(SETTINGS)
+        .stow(".codex")
+        .stow(".claude/skills");
+    // One folder of skills for every runtime, and a link whose target is yet to be made.
+    std::fs::create_dir(sandbox.home.join(".agents")).unwrap();
+    symlink("../.claude/skills", sandbox.home.join(".agents/skills")).unwrap();
+    symlink("../dotfiles/agents", sandbox.home.join(".claude/agents")).unwrap();
+    let before = sandbox.tree();
+
+    sandbox.sync().run("diff").expect(0);
+    assert!(sandbox.home.join(SETTINGS).is_symlink());
+    assert!(sandbox.get("dotfiles/.claude-settings.json").contains("harness hook"));
+    assert!(sandbox.holds("dotfiles/agents/builder.md"));
+    sandbox.run("uninstall").expect(0);
+    assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
+fn a_file_that_the_user_later_moves_behind_a_link_is_still_ours() {
+    let sandbox = home::fresh();
+    sandbox.sync().stow(SETTINGS).stow(".codex").run("sync").expect(0);
+    sandbox.run("uninstall").expect(0);
+    assert_eq!(sandbox.json(SETTINGS), json!({}));
+    assert!(!sandbox.holds(".codex/hooks.json"));
+}
+
+#[test]
+fn an_entry_that_voids_the_file_is_reported_and_left() {
+    for (settings, cause) in [
+        (r#"{"hooks":{"Stop":[{"matcher":7,"hooks":[]}]}}"#, "`matcher` is not a string"),
+        ("{\n  // mine\n  \"theme\": \"dark\"\n}\n", "not strict JSON"),
+    ] {
+        let sandbox = home::fresh();
+        sandbox.put(SETTINGS, settings).run("sync").says(cause).says("no rule is enforced");
+        sandbox.run("uninstall").expect(0);
+        assert_eq!(sandbox.get(SETTINGS), settings);
+    }
+}
+
+#[test]
+fn no_approval_is_forged_and_none_is_lost_to_an_edit_of_the_rules() {
+    let sandbox = home::lived_in();
+    sandbox.run("sync").expect(0).says("the guard is off");
+    let everything = [SETTINGS, ".codex/config.toml"].map(|file| sandbox.get(file)).concat();
+    for word in ["hooks.state", "trust", "permissions", "approval_policy", "sandbox_mode"] {
+        assert!(!everything.contains(word), "{word}");
+    }
+    let hooks = sandbox.get(".codex/hooks.json");
+    sandbox.replace(RULE, "\"deny\"", "\"ask\"").write_user_config("catalog = false").sync();
+    assert_eq!(sandbox.get(".codex/hooks.json"), hooks);
+}
