@@ -8,6 +8,28 @@
 /// struct SmallCommitsNeedTests;
 /// ```
 pub use harness_macros::constraint;
+/// Declares where a [`tool`]'s data comes from, on a unit struct. The doc comment is its description.
+///
+/// ```
+/// /// The public help articles.
+/// #[harness::context(kind = "knowledge", tables = ["article"], pii = "none")]
+/// struct KnowledgeBase;
+/// ```
+pub use harness_macros::context;
+/// Declares a crate's tables, on the function that seeds them or on a unit struct. Needs `tools`.
+///
+/// Only ever add to `migrations`. Each runs once on a database, and so does the seed.
+///
+/// ```
+/// use harness::tools::{Error, Seed};
+///
+/// #[harness::database(migrations = ["CREATE TABLE ticket (id TEXT PRIMARY KEY, opened_at BIGINT)"])]
+/// fn seed(seed: &Seed) -> Result<(), Error> {
+///     seed.execute("INSERT INTO ticket VALUES ('T-1', $1)", [seed.now()])?;
+///     Ok(())
+/// }
+/// ```
+pub use harness_macros::database;
 /// Declares a detector that TOML rules can name, as in `detector = "edits_lockfile"`.
 ///
 /// Takes `fires`, `quiet` and `opportunity`, as [`rule`] does, and `when`.
@@ -134,6 +156,41 @@ pub use harness_macros::skill;
 /// }
 /// ```
 pub use harness_macros::stance;
+/// Declares a tool that agents call over MCP. The doc comment is its description. Needs `tools`.
+///
+/// A read is a function from its input to anything that serialises. A write is an `impl` on its
+/// input, whose `execute` runs only once a person has approved its `preview`.
+///
+/// ```
+/// use harness::tools::{Context, Error, Execution, Preview};
+///
+/// /// Lists the open tickets.
+/// #[harness::tool]
+/// fn ticket_list(_: (), context: &Context) -> Result<Vec<String>, Error> {
+///     context.query("SELECT id FROM ticket WHERE is_open", ())
+/// }
+///
+/// #[derive(serde::Deserialize, schemars::JsonSchema)]
+/// struct TicketClose {
+///     id: String,
+/// }
+///
+/// /// Closes a ticket.
+/// #[harness::tool(approval = "confirm", risk = "low")]
+/// impl TicketClose {
+///     fn preview(&self, context: &Context) -> Result<Preview, Error> {
+///         let is_open = context.query_one("SELECT is_open FROM ticket WHERE id = $1", [&self.id])?;
+///         Ok(Preview::new(format!("Close {}", self.id))
+///             .change("is_open", is_open, false)
+///             .conflict_if(is_open != Some(true), "no such ticket is open"))
+///     }
+///
+///     fn execute(&self, execution: &Execution) -> Result<u64, Error> {
+///         execution.execute("UPDATE ticket SET is_open = FALSE WHERE id = $1", [&self.id])
+///     }
+/// }
+/// ```
+pub use harness_macros::tool;
 /// Declares a workflow, on a unit struct. The doc comment is its text.
 ///
 /// ```

@@ -29,7 +29,8 @@
 //! In every attribute the item's name is the id, in kebab case, and the arguments are the keys of the
 //! TOML file, with `[…]` for a list and `{ key = … }` for a table. `id = "…"` sets another id.
 //!
-//! With no features this crate is only [`build()`]. `runtime`, on by default, adds everything else.
+//! With no features this crate is only [`build()`]. `runtime` adds the attributes, the hook and the
+//! command line, and `tools` adds [governed tools](tools). Both are on by default.
 
 #[cfg(feature = "runtime")]
 #[doc(hidden)]
@@ -39,6 +40,8 @@ pub mod __private;
 mod attributes;
 #[cfg(feature = "runtime")]
 mod cli;
+#[cfg(feature = "tools")]
+pub mod tools;
 
 use harness_core::source::SourceFile;
 

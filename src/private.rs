@@ -7,15 +7,48 @@ use harness_core::document::Node;
 use harness_core::event::Event;
 use harness_core::finding::{Findings, Span};
 pub use harness_runtime::registry::Function;
+#[cfg(feature = "tools")]
+pub use harness_tools::registry::{Code, LinkedTool, Tables, to_output};
 pub use linkme;
+
+pub use crate::__with_tools as with_tools;
 
 /// Every annotated function of the crates linked into this binary.
 #[linkme::distributed_slice]
 pub static FUNCTIONS: [Function];
 
-/// Runs the command line. `scanned` names the functions that the build saw.
-pub fn main(scanned: &[&str], _toolset: &str) -> ExitCode {
-    crate::cli::main(&FUNCTIONS, scanned)
+/// Every tool of those crates.
+#[cfg(feature = "tools")]
+#[linkme::distributed_slice]
+pub static TOOLS: [LinkedTool];
+
+/// The tables of each of those crates.
+#[cfg(feature = "tools")]
+#[linkme::distributed_slice]
+pub static TABLES: [Tables];
+
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_tools {
+    ($($item:tt)*) => { const _: () = { $($item)* }; };
+}
+
+#[cfg(not(feature = "tools"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_tools {
+    ($($item:tt)*) => {
+        ::core::compile_error!(
+            "this attribute needs the `tools` feature of `harness`\n\
+             help: under `[dependencies]`, give `harness` `features = [\"tools\"]`"
+        );
+    };
+}
+
+/// Runs the command line. `scanned` names the functions that the build saw, and `toolset` is its JSON.
+pub fn main(scanned: &[&str], toolset: &'static str) -> ExitCode {
+    crate::cli::main(&FUNCTIONS, scanned, toolset)
 }
 
 /// The body of the test for one `fires` or `quiet` example, given as JSON.

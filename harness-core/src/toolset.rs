@@ -10,8 +10,8 @@ use serde_json::json;
 use crate::document::Node;
 use crate::finding::Span;
 use crate::model::{
-    Access, Approval, Catalog, Cause, Config, ContextSource, Declaration, Key, Kind, Limits,
-    Origin, Primitive, Risk, Skill, Tool,
+    Access, Approval, Catalog, Cause, Config, ContextSource, Declaration, Effect, Key, Kind,
+    Limits, Origin, Primitive, Risk, Skill, Tool,
 };
 
 /// The surface of a tool that names none, in a project that names none.
@@ -45,6 +45,8 @@ pub struct ToolEntry {
     pub approval: Approval,
     /// How much harm a wrong call does, until an admin says otherwise.
     pub risk: Risk,
+    /// How far a write reaches.
+    pub effect: Effect,
     /// The group of callers that it serves.
     pub surface: String,
     /// The ids of its context sources.
@@ -112,6 +114,7 @@ impl ToolEntry {
             access: tool.access,
             approval: tool.approval,
             risk: tool.risk,
+            effect: tool.effect,
             surface: surface_of(tool, config).to_owned(),
             context: context.filter(|id| catalog.declares(Kind::Context, id)).collect(),
             function: tool.function.clone(),

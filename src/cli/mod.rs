@@ -19,6 +19,8 @@ mod generate;
 mod grade;
 mod init;
 mod lint;
+#[cfg(feature = "tools")]
+mod mcp;
 mod new;
 mod policy;
 mod project;
@@ -29,6 +31,9 @@ mod rollback;
 mod stances;
 mod sync;
 mod task;
+mod toolbox;
+#[cfg(feature = "tools")]
+mod tools;
 mod trust;
 mod uninstall;
 mod usage;
@@ -94,6 +99,19 @@ enum Command {
     Validity(validity::Flags),
     /// Compare the arms of each experiment
     Experiments(experiments::Flags),
+    /// List the project's tools, with the policy in force
+    #[cfg(feature = "tools")]
+    Tools(tools::Flags),
+    /// Serve the project's tools to agents, on stdio or HTTP
+    #[cfg(feature = "tools")]
+    Mcp(mcp::Flags),
+    /// Serve the project's tools, through the project's own binary
+    #[cfg(not(feature = "tools"))]
+    #[command(alias = "tools")]
+    Mcp {
+        #[arg(allow_hyphen_values = true, hide = true)]
+        _flags: Vec<String>,
+    },
     /// List the calls and proposals that wait for a person
     Approvals(approvals::ListFlags),
     /// Let one held call or proposal run, once
@@ -138,8 +156,12 @@ enum Command {
     },
 }
 
-pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode {
-    let installation = Installation { stock: crate::STOCK, functions, postgres: POSTGRES };
+pub(crate) fn main(
+    functions: &'static [Function],
+    scanned: &[&str],
+    toolset: &'static str,
+) -> ExitCode {
+    let installation = Installation { stock: crate::STOCK, functions, toolset, postgres: POSTGRES };
     // The hook runs before every tool call, so it does not wait for the argument parser to be built.
     if let [command, runtime, event] = Vec::from_iter(env::args_os().skip(1)).as_slice()
         && command == "hook"
@@ -171,6 +193,12 @@ pub(crate) fn main(functions: &'static [Function], scanned: &[&str]) -> ExitCode
         Command::Backtest(flags) => backtest::run(&flags, installation),
         Command::Validity(flags) => validity::run(&flags, installation),
         Command::Experiments(flags) => experiments::run(&flags, installation),
+        #[cfg(feature = "tools")]
+        Command::Tools(flags) => tools::run(&flags, installation),
+        #[cfg(feature = "tools")]
+        Command::Mcp(flags) => mcp::run(&flags, installation),
+        #[cfg(not(feature = "tools"))]
+        Command::Mcp { .. } => toolbox::forward(installation),
         Command::Approvals(flags) => approvals::list(&flags, installation),
         Command::Approve(flags) => approvals::approve(&flags, installation),
         Command::Reject(flags) => approvals::reject(&flags, installation),

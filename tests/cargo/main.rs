@@ -14,3 +14,4 @@ mod packs;
 mod rebuilding;
 #[path = "../support/mod.rs"]
 mod support;
+mod tools;

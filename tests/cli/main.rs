@@ -22,6 +22,7 @@ mod stock;
 #[path = "../support/mod.rs"]
 mod support;
 mod templates;
+mod tools;
 mod uninstall;
 
 use serde_json::Value as Json;

@@ -2,11 +2,40 @@
 //!
 //! After a deliberate change, `TRYBUILD=overwrite cargo test --test ui` rewrites the expected text.
 
-#![cfg(feature = "runtime")]
+#![cfg(feature = "tools")]
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use harness_core::cargo::Scanned;
+use harness_core::compile::{Request, compile};
 
 #[test]
 fn each_mistake_gives_one_error_and_every_attribute_compiles() {
+    let scan = build_step_of("tests/ui/fail/tool_names.rs");
+    #[expect(unsafe_code, reason = "trybuild passes on nothing but this process's environment")]
+    // SAFETY: this is the binary's only test, so no other thread reads the environment.
+    unsafe {
+        std::env::set_var("HARNESS_SCAN", scan);
+    }
     let cases = trybuild::TestCases::new();
     cases.compile_fail("tests/ui/fail/*.rs");
     cases.pass("tests/ui/pass/*.rs");
+}
+
+/// trybuild runs no build script, so this runs the same checks on `case` and leaves what they found.
+fn build_step_of(case: &str) -> PathBuf {
+    let root = &Path::new(env!("CARGO_TARGET_TMPDIR")).join("ui-scan");
+    fs::create_dir_all(root.join("src")).unwrap();
+    fs::copy(case, root.join("src/main.rs")).unwrap();
+    let manifest = "[package]\nname = 'harness-tests'\n[build-dependencies]\nharness = '0.1'\n";
+    fs::write(root.join("Cargo.toml"), manifest).unwrap();
+    let compilation = compile(Request { root, stock: &[], packs: None, plan: None }).unwrap();
+    let mut scanned = Scanned::of(&compilation).unwrap();
+    // The other cases are in the same package, and must not be blamed for being unseen.
+    scanned.keys = None;
+    let path = root.join("scan.json");
+    fs::write(&path, serde_json::to_vec(&scanned).unwrap()).unwrap();
+    path
 }

@@ -24,7 +24,7 @@ pub use experiment::{Experiment, Varied};
 pub use role::{Authority, Class, Effort, Role};
 pub use rule::{DetectorUse, Enforce, Logic, Measure, NamedDetector, Policy, Rule};
 pub use stance::{Condition, Constraint, Preset, RoleExclusion, Selection, Stance, Variant};
-pub use tool::{Access, Allowlist, Approval, ContextSource, Pii, Risk, SourceKind, Tool};
+pub use tool::{Access, Allowlist, Approval, ContextSource, Effect, Pii, Risk, SourceKind, Tool};
 
 use crate::document::{Spanned, keywords};
 

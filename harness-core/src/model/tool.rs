@@ -15,6 +15,8 @@ pub struct Tool {
     pub approval: Approval,
     /// How much harm a wrong call does.
     pub risk: Risk,
+    /// How far a write reaches.
+    pub effect: Effect,
     /// The group of callers that it serves; `None` for the project's default.
     pub surface: Option<Spanned>,
     /// The ids of its context sources.
@@ -93,6 +95,16 @@ keywords! {
         Medium = "medium",
         /// It costs money or data.
         High = "high",
+    }
+}
+
+keywords! {
+    /// Where a write has its effect, which decides what can be promised.
+    pub enum Effect {
+        /// Only in the transaction. It takes effect exactly once, or not at all.
+        Database = "database",
+        /// Also where no rollback reaches. It is started at most once, and its outcome may stay unknown.
+        Outside = "outside",
     }
 }
 

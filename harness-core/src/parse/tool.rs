@@ -3,10 +3,10 @@
 use super::{check_id, read_line, read_string};
 use crate::document::{Node, Spanned, Table};
 use crate::finding::{Finding, Lint};
-use crate::model::{Access, Allowlist, Approval, ContextSource, Declaration, Risk, Tool};
+use crate::model::{Access, Allowlist, Approval, ContextSource, Declaration, Effect, Risk, Tool};
 
 pub(super) const TOOL_KEYS: &[&str] =
-    &["description", "access", "approval", "risk", "surface", "context"];
+    &["description", "access", "approval", "risk", "effect", "surface", "context"];
 pub(super) const CONTEXT_KEYS: &[&str] = &["description", "kind", "tables", "pii"];
 
 pub(super) fn read_tool(table: &mut Table, declaration: &Declaration) -> Option<Tool> {
@@ -29,6 +29,7 @@ pub(super) fn read_tool(table: &mut Table, declaration: &Declaration) -> Option<
         access,
         approval: table.optional("approval", |it| read_approval(it, access)).unwrap_or(approval),
         risk: table.optional("risk", Node::keyword).unwrap_or(risk),
+        effect: table.optional("effect", |it| read_effect(it, access)).unwrap_or(Effect::Database),
         surface: table.optional("surface", read_surface),
         context: table.optional("context", Node::strings).unwrap_or_default(),
         function: function.text.clone(),
@@ -47,6 +48,13 @@ fn read_approval(node: &Node, access: Access) -> Result<Approval, Finding> {
             "remove `approval`; to change data, write an `impl` with `preview` and `execute`",
         )),
         (_, approval) => Ok(approval),
+    }
+}
+
+fn read_effect(node: &Node, access: Access) -> Result<Effect, Finding> {
+    match access {
+        Access::Read => Err(node.invalid("a read has no effect", "remove `effect`")),
+        Access::Write => node.keyword(),
     }
 }
 

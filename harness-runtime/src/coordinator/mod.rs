@@ -34,6 +34,8 @@ pub struct Installation {
     pub stock: &'static [SourceFile],
     /// The Rust primitives.
     pub functions: &'static [Function],
+    /// Its tools as the build saw them: a `Toolset`, as JSON that the hook never reads.
+    pub toolset: &'static str,
     /// The way to PostgreSQL, in a binary with the `tools` feature.
     pub postgres: Option<Connector>,
 }

@@ -14,7 +14,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-pub use command::run_if_needed;
+pub use command::{become_it, binary_with, run_if_needed};
 pub use copies::{Located, locate};
 use harness_core::lock::Binary;
 

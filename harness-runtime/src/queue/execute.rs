@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use harness_core::model::Effect;
 use serde_json::{Value, json};
 
 use super::{Action, Preview, Status};
@@ -22,15 +23,6 @@ pub trait Executor {
 
     /// Does it, and returns what the proposer is told.
     fn execute(&self, execution: &Execution) -> Result<Value, String>;
-}
-
-/// Where a tool has its effect, which decides what can be promised.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
-    /// Only in the transaction. It takes effect exactly once, or not at all.
-    Database,
-    /// Also where no rollback reaches. It is started at most once, and its outcome may stay unknown.
-    Outside,
 }
 
 /// The executor of a binary without tools, which can still decide held calls.

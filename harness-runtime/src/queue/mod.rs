@@ -8,6 +8,7 @@ mod decide;
 mod execute;
 pub mod held;
 pub mod policy;
+mod preview;
 mod propose;
 mod record;
 

@@ -36,6 +36,7 @@ pub(crate) fn tool(name: &str, access: Access, approval: Approval) -> ToolEntry 
         access,
         approval,
         risk: Risk::Low,
+        effect: Effect::Database,
         surface: String::new(),
         context: Vec::new(),
         function: String::new(),

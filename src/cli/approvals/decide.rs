@@ -9,6 +9,7 @@ use harness_runtime::store::Store;
 
 use crate::cli::database::{self, SignIn};
 use crate::cli::report::{Failure, Outcome, Status, print, tell};
+use crate::cli::toolbox;
 use crate::cli::trust::confirm;
 
 #[derive(clap::Args)]
@@ -38,7 +39,15 @@ pub(in crate::cli) struct RejectFlags {
 
 pub(in crate::cli) fn approve(flags: &ApproveFlags, installation: Installation) -> Outcome {
     let (store, action) = find(&flags.id, installation)?;
-    let executor = NoTools;
+    if action.kind == Kind::Tool
+        && let Some(status) = toolbox::hand_over(installation)?
+    {
+        return Ok(status);
+    }
+    let executor = match action.kind {
+        Kind::Tool => toolbox::executor(installation, &store)?,
+        Kind::Call => Box::new(NoTools),
+    };
     let person = flags.sign_in.person(&store)?;
     match HeldCall::of(&action) {
         Some(call) => show_call(&call)?,
@@ -49,7 +58,7 @@ pub(in crate::cli) fn approve(flags: &ApproveFlags, installation: Installation) 
         let help = format!("to refuse it, run `harness reject {}`", action.id);
         return Err(Failure::new("nothing was approved", help));
     }
-    conclude(&queue::approve(&store, &action.id, &person, &executor)?)
+    conclude(&queue::approve(&store, &action.id, &person, &*executor)?)
 }
 
 pub(in crate::cli) fn reject(flags: &RejectFlags, installation: Installation) -> Outcome {

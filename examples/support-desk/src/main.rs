@@ -1,0 +1,18 @@
+//! The support desk of Widgetry, an invented form builder.
+//!
+//! Each module is one area of the desk: where its data comes from, its tools, and the skill that
+//! may use them. Reads run when an agent calls them. Writes wait for a person.
+
+mod admin;
+mod billing;
+mod database;
+mod exports;
+mod knowledge;
+mod outbox;
+mod sign_in;
+mod tickets;
+mod webhooks;
+
+fn main() -> std::process::ExitCode {
+    harness::main!()
+}

@@ -1,0 +1,79 @@
+//! MCP over streamable HTTP. It keeps no sessions, so any of a team's servers can take any request.
+
+use std::io;
+use std::net::TcpListener;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+
+use super::LARGEST_MESSAGE;
+use super::handler::Handler;
+use super::worker::Worker;
+use crate::registry::Gateway;
+
+/// Where the endpoint is.
+pub const PATH: &str = "/mcp";
+const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
+
+/// The endpoint, behind its own token, `Host`, `Origin` and size checks.
+///
+/// `hosts` are the names by which it may be reached, besides loopback's. No web page may call it.
+pub fn router(gateway: Gateway, hosts: &[String]) -> Router {
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_allowed_hosts(hosts.iter().map(String::as_str).chain(LOOPBACK))
+        .enforce_origin_validation()
+        .with_max_request_body_bytes(LARGEST_MESSAGE);
+    let handler = Handler { gateway: gateway.clone(), worker: Worker::Pool, caller: None };
+    let sessions = Arc::new(NeverSessionManager::default());
+    Router::new()
+        .route_service(
+            PATH,
+            StreamableHttpService::new(move || Ok(handler.clone()), sessions, config),
+        )
+        .route_layer(middleware::from_fn_with_state(gateway, authenticate))
+}
+
+/// Serves [`router`] until the process ends.
+pub fn serve_http(gateway: Gateway, listener: TcpListener, hosts: &[String]) -> io::Result<()> {
+    listener.set_nonblocking(true)?;
+    tokio::runtime::Runtime::new()?.block_on(async {
+        axum::serve(tokio::net::TcpListener::from_std(listener)?, router(gateway, hosts)).await
+    })
+}
+
+/// Looks the token up on every request, so that revoking it takes effect at once.
+async fn authenticate(
+    State(gateway): State<Gateway>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let Some(token) = bearer(&request) else { return unauthorised() };
+    match Worker::Pool.run(move || gateway.authenticate(&token)).await {
+        Ok(Ok(Some(caller))) => {
+            request.extensions_mut().insert(caller);
+            next.run(request).await
+        }
+        Ok(Ok(None)) => unauthorised(),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached\n").into_response(),
+    }
+}
+
+fn bearer(request: &Request) -> Option<String> {
+    let (scheme, token) =
+        request.headers().get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned())
+}
+
+fn unauthorised() -> Response {
+    let message =
+        "send `Authorization: Bearer <token>`, with a token from `harness accounts token add`\n";
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], message).into_response()
+}

@@ -1,0 +1,89 @@
+//! MCP on the standard streams, for one caller, on one thread.
+
+use std::io;
+
+use rmcp::service::{RxJsonRpcMessage, ServerInitializeError, TxJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{RoleServer, ServiceExt};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::handler::Handler;
+use super::worker::Worker;
+use super::{LARGEST_MESSAGE, streams};
+use crate::registry::{Caller, Gateway};
+
+/// Serves until standard input ends and all that it held is answered.
+pub fn serve_stdio(gateway: Gateway, caller: Caller) -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (queue, mut jobs) = mpsc::unbounded_channel();
+    let handler = Handler { gateway, worker: Worker::Queue(queue), caller: Some(caller) };
+    let mut session = runtime.spawn(session(handler));
+    // Each job runs between two turns of the runtime. That is outside it, as blocking code must be,
+    // and yet wakes no other thread, which would take longer than most reads do.
+    let ended = loop {
+        let next = runtime.block_on(async {
+            tokio::select! {
+                Some(job) = jobs.recv() => Ok(job),
+                ended = &mut session => Err(ended),
+            }
+        });
+        match next {
+            Ok(job) => job(),
+            Err(ended) => break ended,
+        }
+    };
+    runtime.shutdown_background();
+    ended?
+}
+
+async fn session(handler: Handler) -> io::Result<()> {
+    let (input, output) = streams::take()?;
+    let stop = CancellationToken::new();
+    let transport = Patient {
+        inner: AsyncRwTransport::new(input, output).with_max_line_length(LARGEST_MESSAGE),
+        worker: handler.worker.clone(),
+        stop: stop.clone(),
+    };
+    match handler.serve_with_ct(transport, stop).await {
+        Ok(running) => Ok(running.waiting().await.map(drop)?),
+        Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {
+            Ok(())
+        }
+        Err(error) => Err(io::Error::other(error)),
+    }
+}
+
+/// Holds back the end of input until every call has run: the SDK would wait only five seconds.
+struct Patient<T> {
+    inner: T,
+    worker: Worker,
+    /// Ends subscriptions, which have no last answer to wait for.
+    stop: CancellationToken,
+}
+
+impl<T: Transport<RoleServer>> Transport<RoleServer> for Patient<T> {
+    type Error = T::Error;
+
+    fn send(
+        &mut self,
+        message: TxJsonRpcMessage<RoleServer>,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+        self.inner.send(message)
+    }
+
+    async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
+        let message = self.inner.receive().await;
+        if message.is_none() {
+            tokio::task::yield_now().await;
+            let _ = self.worker.run(|| ()).await;
+            self.stop.cancel();
+        }
+        message
+    }
+
+    async fn close(&mut self) -> Result<(), T::Error> {
+        self.inner.close().await
+    }
+}

@@ -1,0 +1,108 @@
+//! A tool's typed Rust, behind functions from JSON to JSON.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use harness_runtime::queue::Preview;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::schema::strict_schema;
+use super::validate::validate;
+use super::{CallError, Context, Error, Execution, Guardrail};
+
+/// What `#[harness::tool]` leaves in a binary.
+#[derive(Debug)]
+pub struct LinkedTool {
+    /// The name by which the build knows it.
+    pub function: &'static str,
+    /// Makes its code; called only by a command that needs tools.
+    pub code: fn() -> Code,
+}
+
+/// A tool's schema and functions.
+pub struct Code {
+    pub(super) schema: Json,
+    parses: fn(&Json) -> Result<(), Error>,
+    pub(super) body: Body,
+}
+
+pub(super) enum Body {
+    Read(Reads<Json>),
+    Write { preview: Reads<Preview>, execute: Executes },
+}
+
+type Reads<T> = Box<dyn Fn(&Json, &Context) -> Result<T, Error> + Send + Sync>;
+type Executes = Box<dyn Fn(&Json, &Execution) -> Result<Json, Error> + Send + Sync>;
+
+impl Code {
+    /// A read tool.
+    pub fn read<Input, Output>(read: fn(Input, &Context) -> Result<Output, Error>) -> Code
+    where
+        Input: DeserializeOwned + JsonSchema + 'static,
+        Output: Serialize + 'static,
+    {
+        Code::of::<Input>(Body::Read(Box::new(move |input, context| {
+            guarded(|| to_output(read(parse(input)?, context)))
+        })))
+    }
+
+    /// A write tool.
+    pub fn write<Input: DeserializeOwned + JsonSchema + 'static>(
+        preview: fn(&Input, &Context) -> Result<Preview, Error>,
+        execute: fn(&Input, &Execution) -> Result<Json, Error>,
+    ) -> Code {
+        Code::of::<Input>(Body::Write {
+            preview: Box::new(move |input, context| guarded(|| preview(&parse(input)?, context))),
+            execute: Box::new(move |input, execution| {
+                guarded(|| execute(&parse(input)?, execution))
+            }),
+        })
+    }
+
+    fn of<Input: DeserializeOwned + JsonSchema>(body: Body) -> Code {
+        let parses = |input: &Json| guarded(|| parse::<Input>(input).map(drop));
+        Code { schema: strict_schema::<Input>(), parses, body }
+    }
+
+    /// Holds `input` to the schema, and then to whatever more its type demands.
+    pub(super) fn check(&self, input: &Json) -> Result<(), Error> {
+        validate(&self.schema, input).map_err(Error::new)?;
+        (self.parses)(input)
+    }
+}
+
+/// A tool's result as JSON.
+pub fn to_output(result: Result<impl Serialize, Error>) -> Result<Json, Error> {
+    Ok(serde_json::to_value(result?)?)
+}
+
+/// Checks and reads the input of a built-in tool, as a project's would be.
+pub(crate) fn read_input<Input: DeserializeOwned + JsonSchema>(
+    input: &Json,
+) -> Result<Input, CallError> {
+    let checked = validate(&strict_schema::<Input>(), input).map_err(Error::new);
+    checked.and_then(|()| parse(input)).map_err(|error| Guardrail::InvalidInput.refuses(error))
+}
+
+fn parse<Input: DeserializeOwned>(input: &Json) -> Result<Input, Error> {
+    let parsed = serde_path_to_error::deserialize(input).or_else(|error| {
+        // No arguments are an empty object, and to serde `()` is null.
+        let is_empty = input.as_object().is_some_and(|fields| fields.is_empty());
+        is_empty.then(|| Input::deserialize(&Json::Null).ok()).flatten().ok_or(error)
+    });
+    parsed.map_err(|error| match error.path().iter().next() {
+        Some(_) => Error::new(format!("`{}` is wrong: {}", error.path(), error.inner())),
+        None => Error::new(error.inner()),
+    })
+}
+
+/// Runs a project's code, so that a panic in it is an error and not the end of a server.
+pub(super) fn guarded<T>(code: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    panic::catch_unwind(AssertUnwindSafe(code)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        let message = message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(Error::new(format!("it panicked: {message}")))
+    })
+}

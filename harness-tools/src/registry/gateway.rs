@@ -1,0 +1,176 @@
+//! The one guarded path from a caller to a tool.
+
+use std::sync::Arc;
+
+use harness_core::finding::suggest;
+use harness_core::model::Access;
+use harness_core::text::shorten;
+use harness_runtime::accounts::tokens;
+use harness_runtime::queue::policy::{self, Policy};
+use harness_runtime::queue::{self, Action, Preview, Proposal, Proposer};
+use harness_runtime::refusal::RefusalKind;
+use harness_runtime::state;
+use harness_runtime::store::{Store, Transaction};
+use serde_json::Value as Json;
+
+use super::code::Body;
+use super::{CallError, Caller, Context, Error, Guardrail, Registry, Tool, tables};
+
+const LONGEST_QUOTED_NAME: usize = 80;
+
+/// A registry on a database. It is also the queue's executor. Clones share both, and every method blocks.
+#[derive(Clone)]
+pub struct Gateway {
+    registry: Arc<Registry>,
+    store: Store,
+    /// The time that tools see, if the clock is pinned.
+    pinned: Option<i64>,
+}
+
+/// What came of a call.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reply {
+    /// A read ran, and gave this.
+    Read(Json),
+    /// A write now waits for a person. Nothing has changed.
+    Proposed(Box<Action>),
+}
+
+/// What a call gave within its read-only snapshot.
+enum Seen {
+    Read(Json),
+    Preview(Preview),
+}
+
+impl Gateway {
+    /// Migrates and seeds the project's tables, and gives each new tool its declared policy.
+    pub fn open(registry: Arc<Registry>, store: Store) -> Result<Gateway, Error> {
+        Gateway { registry, store, pinned: None }.prepared()
+    }
+
+    /// On a new database in memory, seeded at `now` and with the clock pinned there.
+    ///
+    /// What is proposed on it reaches no real queue.
+    pub fn fixture(registry: Arc<Registry>, now: i64) -> Result<Gateway, Error> {
+        Gateway { registry, store: Store::in_memory()?, pinned: Some(now) }.prepared()
+    }
+
+    fn prepared(self) -> Result<Gateway, Error> {
+        tables::prepare(&self.store, self.registry.tables, self.now())?;
+        let entries = Vec::from_iter(self.registry.tools.iter().map(|tool| tool.entry.clone()));
+        policy::seed(&self.store, &entries)?;
+        Ok(self)
+    }
+
+    /// What there is to call.
+    pub fn registry(&self) -> &Arc<Registry> {
+        &self.registry
+    }
+
+    /// The database.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// The time that tools see, in Unix seconds.
+    pub fn now(&self) -> i64 {
+        self.pinned.unwrap_or_else(|| state::now().cast_signed())
+    }
+
+    /// The caller whose bearer token this is. `None` also if its surface or skill is gone.
+    pub fn authenticate(&self, secret: &str) -> Result<Option<Caller>, Error> {
+        let token = self.store.read(|db| tokens::authenticate(db, secret))?;
+        Ok(token.and_then(|token| {
+            let (surface, skill) = (token.surface.as_deref(), token.skill.as_deref());
+            let caller = self.registry.caller(Proposer::from(&token), surface, skill).ok()?;
+            Some(Caller { may_write: token.scope == Access::Write, ..caller })
+        }))
+    }
+
+    /// Every tool, with the policy in force.
+    pub fn policies(&self) -> Result<Vec<(&Tool, Policy)>, Error> {
+        let policies = self.store.read(policy::list)?;
+        let of = |tool: &Tool| policies.iter().find(|policy| policy.tool == tool.name).cloned();
+        Ok(self.registry.tools.iter().filter_map(|tool| Some((tool, of(tool)?))).collect())
+    }
+
+    /// The enabled tools of the caller's surface and skill.
+    pub fn tools(&self, caller: &Caller) -> Result<Vec<&Tool>, Error> {
+        let enabled = self.policies()?.into_iter().filter(|(_, policy)| policy.enabled);
+        let tools = enabled.map(|(tool, _)| tool);
+        Ok(tools.filter(|tool| caller.check_allowed(tool, &self.registry).is_ok()).collect())
+    }
+
+    /// Passes every [`Guardrail`], and then runs a read or proposes a write.
+    pub fn call(&self, caller: &Caller, name: &str, input: &Json) -> Result<Reply, CallError> {
+        let tool = self.registry.tool(name).ok_or_else(|| self.unknown(caller, name))?;
+        caller.check_allowed(tool, &self.registry)?;
+        let seen = self.store.read(|db| {
+            if !policy::get(db, name)?.is_some_and(|policy| policy.enabled) {
+                return Err(disabled(name));
+            }
+            tool.code.check(input).map_err(|error| Guardrail::InvalidInput.refuses(error))?;
+            caller.check_scope(tool, input)?;
+            let context = self.context(db, &caller.proposer);
+            Ok(match &tool.code.body {
+                Body::Read(read) => Seen::Read(read(input, &context)?),
+                Body::Write { preview, .. } => Seen::Preview(preview(input, &context)?),
+            })
+        })?;
+        match seen {
+            Seen::Read(output) => Ok(Reply::Read(output)),
+            Seen::Preview(preview) => self.propose(caller, name, input, &preview),
+        }
+    }
+
+    /// What became of a proposal, if this caller made it.
+    pub fn proposal(&self, caller: &Caller, id: &str) -> Result<Option<Action>, Error> {
+        let action = self.store.read(|db| queue::get(db, id))?;
+        let is_in_reach = |action: &Action| {
+            let tool = self.registry.tool(&action.tool);
+            tool.is_some_and(|tool| caller.check_allowed(tool, &self.registry).is_ok())
+        };
+        Ok(action.filter(|action| action.proposer == caller.proposer && is_in_reach(action)))
+    }
+
+    pub(super) fn context<'a>(
+        &self,
+        transaction: &'a Transaction,
+        of: &'a Proposer,
+    ) -> Context<'a> {
+        Context { transaction, now: self.now(), caller: &of.actor }
+    }
+
+    fn propose(
+        &self,
+        caller: &Caller,
+        tool: &str,
+        input: &Json,
+        preview: &Preview,
+    ) -> Result<Reply, CallError> {
+        if !preview.conflicts.is_empty() {
+            return Err(Guardrail::Conflict.refuses(preview.conflicts.join("; ")));
+        }
+        let Caller { proposer, run, is_replay, .. } = caller;
+        let (run, is_replay) = (run.as_deref(), *is_replay);
+        let proposal =
+            Proposal { tool, input, preview, proposer, run, idempotency_key: None, is_replay };
+        match queue::propose(&self.store, proposal) {
+            Ok(action) => Ok(Reply::Proposed(Box::new(action))),
+            Err(refusal) if refusal.kind == RefusalKind::Disabled => Err(disabled(tool)),
+            Err(refusal) => Err(Error::new(refusal).into()),
+        }
+    }
+
+    /// Suggests only what the caller could call.
+    fn unknown(&self, caller: &Caller, name: &str) -> CallError {
+        let tools = self.tools(caller).unwrap_or_default();
+        let help = suggest(name, tools.iter().map(|tool| tool.name.as_str()));
+        let name = shorten(name, LONGEST_QUOTED_NAME);
+        Guardrail::UnknownTool.refuses(format!("there is no tool `{name}`; {help}"))
+    }
+}
+
+fn disabled(name: &str) -> CallError {
+    Guardrail::ToolDisabled.refuses(format!("an admin has switched `{name}` off"))
+}

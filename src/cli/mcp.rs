@@ -1,0 +1,73 @@
+//! `harness mcp`.
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+
+use harness_runtime::accounts::tokens;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::queue::Proposer;
+use harness_tools::mcp;
+use harness_tools::registry::Gateway;
+
+use super::report::{Failure, Outcome, Status, tell};
+use super::toolbox;
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Serve this surface's tools, not the default's
+    #[arg(long, conflicts_with = "http")]
+    surface: Option<String>,
+    /// Serve only the tools that this skill allows
+    #[arg(long, conflicts_with = "http")]
+    skill: Option<String>,
+    /// Serve HTTP, where each token has its own surface and skill; a bare port is on loopback
+    #[arg(long, value_name = "[IP:]PORT", value_parser = address, num_args = 0..=1, default_missing_value = "7465")]
+    http: Option<SocketAddr>,
+    /// Also answer requests for this host name, as behind a proxy
+    #[arg(long, value_name = "NAME", requires = "http")]
+    allow_host: Vec<String>,
+}
+
+pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
+    toolbox::with_gateway(installation, |gateway| match flags.http {
+        Some(address) => over_http(gateway, address, &flags.allow_host),
+        None => over_stdio(gateway, flags),
+    })
+}
+
+fn over_stdio(gateway: Gateway, flags: &Flags) -> Outcome {
+    let (surface, skill) = (flags.surface.as_deref(), flags.skill.as_deref());
+    let caller = gateway.registry().caller(Proposer::agent("stdio"), surface, skill)?;
+    mcp::serve_stdio(gateway, caller).map_err(|cause| {
+        Failure::new(format!("the MCP session failed: {cause}"), "start this from an MCP client")
+    })?;
+    Ok(Status::Success)
+}
+
+fn over_http(gateway: Gateway, address: SocketAddr, hosts: &[String]) -> Outcome {
+    let failed = |cause| {
+        Failure::new(format!("cannot serve on {address}: {cause}"), "choose another address")
+    };
+    let listener = TcpListener::bind(address).map_err(failed)?;
+    tell(format_args!(
+        "serving MCP at http://{}{}",
+        listener.local_addr().map_err(failed)?,
+        mcp::PATH
+    ));
+    if !address.ip().is_loopback() {
+        tell("warning: tokens cross the network in the clear; help: put a TLS proxy in front");
+    }
+    if gateway.store().read(tokens::list)?.is_empty() {
+        tell(
+            "note: every request needs a token, and there is none yet; see `harness accounts token add`",
+        );
+    }
+    let hosts = [hosts, &[address.ip().to_string()]].concat();
+    mcp::serve_http(gateway, listener, &hosts).map_err(failed)?;
+    Ok(Status::Success)
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let port = text.strip_prefix("localhost:").or(text.strip_prefix(':')).unwrap_or(text).parse();
+    let on_loopback = port.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    on_loopback.or(text.parse().map_err(|_| "write a port, or an IP address and a port"))
+}

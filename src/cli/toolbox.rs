@@ -1,0 +1,106 @@
+//! Gets a command to the project's tools: those in this binary, or else those in the project's own.
+
+#[cfg(feature = "tools")]
+use std::sync::Arc;
+
+use harness_core::compile::{Request, compile};
+use harness_core::toolset::Toolset;
+use harness_runtime::coordinator::Installation;
+use harness_runtime::handover;
+use harness_runtime::outage::Outage;
+use harness_runtime::queue::{Executor, NoTools};
+use harness_runtime::store::Store;
+#[cfg(feature = "tools")]
+use harness_tools::registry::{Gateway, Registry};
+
+use super::project;
+use super::report::{Failure, Outcome, Status, tell};
+
+/// Runs `command` on the project's tools and database, in whichever binary holds the tools.
+#[cfg(feature = "tools")]
+pub(super) fn with_gateway(
+    installation: Installation,
+    command: impl FnOnce(Gateway) -> Outcome,
+) -> Outcome {
+    match registry(installation)? {
+        Some(registry) => command(Gateway::open(registry, super::database::open(installation)?)?),
+        None => forward(installation),
+    }
+}
+
+/// What runs an approved proposal in this binary.
+#[cfg_attr(not(feature = "tools"), expect(unused_variables))]
+pub(super) fn executor(
+    installation: Installation,
+    store: &Store,
+) -> Result<Box<dyn Executor>, Failure> {
+    #[cfg(feature = "tools")]
+    if let Some(registry) = registry(installation)? {
+        return Ok(Box::new(Gateway::open(registry, store.clone())?));
+    }
+    Ok(Box::new(NoTools))
+}
+
+/// Leaves this command line to the project's binary, and fails if the project has no tools.
+pub(super) fn forward(installation: Installation) -> Outcome {
+    hand_over(installation)?.ok_or_else(|| match project::root() {
+        Ok(_) => Failure::new(
+            "this project declares no tools",
+            "write one with `#[harness::tool]`, in a crate whose `build.rs` calls `harness::build()`",
+        ),
+        Err(failure) => failure,
+    })
+}
+
+/// How the project's binary ended, if the project has tools and this binary has none.
+pub(super) fn hand_over(installation: Installation) -> Result<Option<Status>, Failure> {
+    let Some(root) = project::root().ok().filter(|_| toolset(installation).is_none()) else {
+        return Ok(None);
+    };
+    let request = Request { root: &root, stock: installation.stock, packs: None, plan: None };
+    let compilation = compile(request).map_err(|finding| Failure::Message(finding.to_string()))?;
+    let tools = Vec::from_iter(compilation.catalog.tools.iter().map(|tool| tool.function.clone()));
+    // A source that does not parse may hide every tool, and the last good binary still has them.
+    if tools.is_empty() && !compilation.scan.is_partial {
+        return Ok(None);
+    }
+    let located =
+        handover::binary_with(tools, &root, &compilation, installation.stock).map_err(explain)?;
+    if located.is_stale {
+        tell("warning: the project's binary is older than its sources; help: run `cargo build`");
+    }
+    Ok(Some(Status::Other(handover::become_it(&located).map_err(explain)?)))
+}
+
+fn explain(outage: Outage) -> Failure {
+    match outage {
+        Outage::Untrusted => Failure::new(
+            "this project's tools are Rust code, which the user has not trusted",
+            "run `cargo build`, and then `harness trust` in the project",
+        ),
+        Outage::NoBinary => Failure::new(
+            "this project's tools are Rust code, and no binary holds them",
+            "run `cargo build`, with a binary whose `main` is `harness::main!()`",
+        ),
+        other => Failure::Message(other.to_string()),
+    }
+}
+
+fn toolset(installation: Installation) -> Option<Toolset> {
+    serde_json::from_str::<Toolset>(installation.toolset).ok().filter(|it| !it.tools.is_empty())
+}
+
+#[cfg(feature = "tools")]
+fn registry(installation: Installation) -> Result<Option<Arc<Registry>>, Failure> {
+    use crate::__private::{TABLES, TOOLS};
+
+    let Some(toolset) = toolset(installation) else { return Ok(None) };
+    Ok(Some(Arc::new(Registry::new(toolset, &TOOLS, &TABLES)?)))
+}
+
+#[cfg(feature = "tools")]
+impl From<harness_tools::registry::Error> for Failure {
+    fn from(error: harness_tools::registry::Error) -> Failure {
+        Failure::Message(error.to_string())
+    }
+}

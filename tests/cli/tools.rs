@@ -1,0 +1,87 @@
+//! What a project with tools generates, and what the stock binary does with it.
+
+use serde_json::{Value as Json, json};
+
+use crate::bare;
+use crate::support::Sandbox;
+
+const SOURCE: &str = r#"
+fn main() -> std::process::ExitCode { harness::main!() }
+
+/// Searches.
+#[harness::tool]
+fn kb_search(_: (), _: &Context) -> Result<(), Error> { Ok(()) }
+
+/// Extends a trial.
+#[harness::tool(surface = "admin")]
+impl TrialExtend {
+    fn preview(&self, _: &Context) -> Result<Preview, Error> {}
+    fn execute(&self, _: &Execution) -> Result<(), Error> {}
+}
+
+/// Search first.
+#[harness::skill(description = "Answers.", tools = ["kb_search"])]
+struct HowTo;
+
+/// Extend it.
+#[harness::skill(description = "Extends.", tools = ["trial_extend"])]
+struct Trials;
+"#;
+
+fn desk(config: &str) -> Sandbox {
+    let project = bare(config);
+    let manifest = "[package]\nname = \"desk\"\n[build-dependencies]\nharness = \"0.1\"\n";
+    project.write("Cargo.toml", manifest).write("src/main.rs", SOURCE);
+    project
+}
+
+#[test]
+fn a_project_with_tools_registers_its_server_by_name_alone() {
+    let project = desk("");
+    let settings: Json = serde_json::from_str(&project.generate().read(".mcp.json")).unwrap();
+    let server = &settings["mcpServers"]["harness"];
+    assert_eq!((&server["command"], &server["args"]), (&json!("harness"), &json!(["mcp"])));
+    assert!(project.read(".codex/config.toml").contains("[mcp_servers.harness]"));
+    assert!(!project.has(".claude/settings.json"), "tools alone give the hook nothing to do");
+
+    project.write("src/main.rs", "fn main() {}").generate();
+    assert!(!project.has(".mcp.json"));
+}
+
+#[test]
+fn the_server_entry_can_be_disabled_or_replaced() {
+    assert!(!desk("disable = [\"mcp/harness\"]").generate().has(".mcp.json"));
+
+    let project = desk("");
+    let remote = "overrides = true\nurl = \"https://desk.example.com/mcp\"\n";
+    project.write("primitives/mcp/harness.toml", remote).generate();
+    assert!(project.read(".mcp.json").contains("https://desk.example.com/mcp"));
+}
+
+#[test]
+fn a_skill_cannot_span_two_surfaces() {
+    let project = desk("");
+    project.write(
+        "src/main.rs",
+        SOURCE.replace("[\"kb_search\"]", "[\"kb_search\", \"trial_extend\"]"),
+    );
+    let expected = "`trial_extend` is on the surface `admin`, and this skill is on `default`";
+    project.run("lint").expect(1).says("src/main.rs:16").says(expected);
+}
+
+#[test]
+fn a_tool_cannot_be_declared_in_toml() {
+    let project = bare("");
+    project.write("primitives/tools/search.toml", "description = \"Searches.\"\n");
+    project.run("lint").expect(1).says("a tool is Rust code").says("1 error");
+}
+
+#[test]
+fn the_stock_binary_names_the_fix_when_it_cannot_hand_over() {
+    let project = desk("");
+    let untrusted = project.run("mcp");
+    assert_eq!(untrusted.expect(2).says("`harness trust`").stdout, "");
+    project.run("trust").expect(0);
+    project.run("tools").expect(2).says("`cargo build`");
+    bare("").run("mcp").expect(2).says("declares no tools");
+}
