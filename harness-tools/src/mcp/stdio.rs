@@ -6,6 +6,7 @@ use rmcp::service::{RxJsonRpcMessage, ServerInitializeError, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleServer, ServiceExt};
+use tokio::io::AsyncReadExt;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -40,6 +41,8 @@ pub fn serve_stdio(gateway: Gateway, caller: Caller) -> io::Result<()> {
 
 async fn session(handler: Handler) -> io::Result<()> {
     let (input, output) = streams::take()?;
+    // The SDK would drop a last message that no newline ends.
+    let input = input.chain(&b"\n"[..]);
     let stop = CancellationToken::new();
     let transport = Patient {
         inner: AsyncRwTransport::new(input, output).with_max_line_length(LARGEST_MESSAGE),
