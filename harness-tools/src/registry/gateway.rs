@@ -57,8 +57,7 @@ impl Gateway {
 
     fn prepared(self) -> Result<Gateway, Error> {
         tables::prepare(&self.store, self.registry.tables, self.now())?;
-        let entries = Vec::from_iter(self.registry.tools.iter().map(|tool| tool.entry.clone()));
-        policy::seed(&self.store, &entries)?;
+        policy::seed(&self.store, &self.registry.toolset.tools)?;
         Ok(self)
     }
 

@@ -36,10 +36,8 @@ pub use self::tables::{Seed, Tables};
 
 /// Every tool, skill and context source in force. It needs neither a database nor the source folder.
 pub struct Registry {
-    default_surface: String,
+    toolset: Toolset,
     tools: Vec<Tool>,
-    skills: Vec<SkillEntry>,
-    context: BTreeMap<String, ContextSource>,
     tables: &'static [Tables],
 }
 
@@ -56,15 +54,13 @@ impl Registry {
         linked: &[LinkedTool],
         tables: &'static [Tables],
     ) -> Result<Registry, Error> {
-        let Toolset { default_surface, tools, skills, context } = toolset;
-        let tools = tools.into_iter().map(|entry| Tool::link(entry, linked));
-        Ok(Registry {
-            default_surface,
-            tools: tools.collect::<Result<_, _>>()?,
-            skills,
-            context,
-            tables,
-        })
+        let tools = toolset.tools.iter().map(|entry| Tool::link(entry.clone(), linked));
+        Ok(Registry { tools: tools.collect::<Result<_, _>>()?, toolset, tables })
+    }
+
+    /// All that the build declared.
+    pub fn toolset(&self) -> &Toolset {
+        &self.toolset
     }
 
     /// Every tool, by name.
@@ -79,22 +75,22 @@ impl Registry {
 
     /// Every skill that allows a tool, by id.
     pub fn skills(&self) -> &[SkillEntry] {
-        &self.skills
+        &self.toolset.skills
     }
 
     /// The skill with this id.
     pub fn skill(&self, id: &str) -> Option<&SkillEntry> {
-        self.skills.iter().find(|skill| skill.id == id)
+        self.skills().iter().find(|skill| skill.id == id)
     }
 
     /// Every context source, by id.
     pub fn context(&self) -> &BTreeMap<String, ContextSource> {
-        &self.context
+        &self.toolset.context
     }
 
     /// The surface of a caller that names none.
     pub fn default_surface(&self) -> &str {
-        &self.default_surface
+        &self.toolset.default_surface
     }
 
     /// Every surface that has a tool.
@@ -110,14 +106,14 @@ impl Registry {
         skill: Option<&str>,
     ) -> Result<Caller, Error> {
         let skill = skill.map(|id| {
-            let known = self.skills.iter().map(|skill| skill.id.as_str());
+            let known = self.skills().iter().map(|skill| skill.id.as_str());
             let unknown =
                 || format!("no skill `{id}` allows any tool; help: {}", suggest(id, known));
             self.skill(id).ok_or_else(|| Error::new(unknown()))
         });
         let skill = skill.transpose()?;
         let surface =
-            surface.or(skill.map(|skill| &*skill.surface)).unwrap_or(&self.default_surface);
+            surface.or(skill.map(|skill| &*skill.surface)).unwrap_or(self.default_surface());
         if !self.surfaces().contains(surface) {
             let help = suggest(surface, self.surfaces());
             return Err(Error::new(format!("no tool is on the surface `{surface}`; help: {help}")));
