@@ -28,6 +28,7 @@ mod qualify;
 mod report;
 mod role;
 mod rollback;
+mod schema;
 mod stances;
 mod sync;
 mod task;
@@ -39,6 +40,7 @@ mod uninstall;
 mod usage;
 mod validity;
 mod watch;
+mod why;
 
 use std::env;
 use std::process::ExitCode;
@@ -74,6 +76,10 @@ enum Command {
     Generate(generate::Flags),
     /// List every primitive with its source and digest
     Catalog(catalog::Flags),
+    /// Show where a primitive comes from, where it lands and what it costs
+    Why(why::Flags),
+    /// Print the JSON Schema of a TOML file, or set an editor up with them all
+    Schema(schema::Flags),
     /// Show each stance's variant, who chose it and what enforces it
     Stances(stances::Flags),
     /// Run a role by itself
@@ -182,6 +188,8 @@ pub(crate) fn main(
         Command::Lint(flags) => lint::run(&flags),
         Command::Generate(flags) => generate::run(&flags),
         Command::Catalog(flags) => catalog::run(&flags),
+        Command::Why(flags) => why::run(&flags),
+        Command::Schema(flags) => schema::run(&flags),
         Command::Stances(flags) => stances::run(&flags),
         Command::Role(command) => role::run(&command),
         Command::Task(command) => task::run(command),

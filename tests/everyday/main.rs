@@ -5,10 +5,13 @@
 mod bmad;
 mod formats;
 mod new;
+mod schemas;
 #[path = "../support/mod.rs"]
 mod support;
 mod task;
 mod watch;
+mod why;
+mod worktrees;
 
 use support::{Sandbox, run};
 

@@ -29,6 +29,17 @@ struct Contributor<'a> {
 }
 
 impl Budget {
+    /// The size of one text, as the caps count it.
+    pub fn tokens_in(text: &str) -> usize {
+        text.chars().count().div_ceil(CHARACTERS_PER_TOKEN)
+    }
+
+    /// Whether any runtime that a rule is for loads it in every session.
+    pub fn counts(rule: &Primitive<Rule>, runtimes: &[Runtime]) -> bool {
+        let mut readers = runtimes.iter().filter(|runtime| rule.aim.includes(&runtime.name));
+        rule.scope().is_empty() || readers.any(|runtime| !runtime.keeps_scope_of(rule))
+    }
+
     /// Measures the text and reports a cap that it is over.
     pub(crate) fn check(
         catalog: &Catalog,
@@ -37,7 +48,7 @@ impl Budget {
         runtimes: &[Runtime],
         findings: &mut Findings,
     ) -> Budget {
-        let rules = catalog.rules.iter().filter(|rule| is_always_loaded(rule, runtimes));
+        let rules = catalog.rules.iter().filter(|rule| Budget::counts(rule, runtimes));
         let mut contributors: Vec<_> =
             rules.map(|rule| longest(&rule.declaration, [&rule.text])).collect();
         for stance in &catalog.stances {
@@ -97,11 +108,6 @@ impl Budget {
         check_cap(Lint::OverLineCap, "lines", budget.lines, caps.lines, &|each| each.lines);
         budget
     }
-}
-
-fn is_always_loaded(rule: &Primitive<Rule>, runtimes: &[Runtime]) -> bool {
-    let mut readers = runtimes.iter().filter(|runtime| rule.aim.includes(&runtime.name));
-    rule.scope().is_empty() || readers.any(|runtime| !runtime.keeps_scope_of(rule))
 }
 
 /// The variant with the most characters need not be the one with the most lines.

@@ -63,8 +63,10 @@ pub(super) fn gather(
     declarations.extend(stock_declarations);
 
     let is_stock = |key: &Key| stock.iter().any(|file| file.path == stock_path(key));
-    let catalog = read_catalog(merge(declarations, config, is_stock, findings), findings);
-    Gathered { catalog: Catalog { templates, included_folders, ..catalog }, manifest, scan }
+    let (in_force, overridden) = merge(declarations, config, is_stock, findings);
+    let catalog =
+        Catalog { overridden, templates, included_folders, ..read_catalog(in_force, findings) };
+    Gathered { catalog, manifest, scan }
 }
 
 /// The detectors that rules name and nobody declares: the stock ones stay available with the catalog off.

@@ -22,7 +22,7 @@ use crate::lock::{self, Details, Facts, Listed, Lock, Loss, Pack, Registration};
 use crate::model::{Catalog, Config};
 use crate::parse::config;
 use crate::parse::rust::{Manifest, Scan};
-use crate::render::{Projection, Runtime, Subject, Templates, check_limits, render};
+use crate::render::{Landing, Projection, Runtime, Subject, Templates, check_limits, render};
 use crate::resolve::{Layer, Stances, axes};
 use crate::source::{SourceFile, content_digest};
 
@@ -52,6 +52,8 @@ pub struct Compilation {
     pub runtimes: Vec<Runtime>,
     /// What they cannot express.
     pub losses: Vec<Loss>,
+    /// Which primitives went into which files.
+    pub landings: Vec<Landing>,
     /// Every mistake, sorted by position.
     pub findings: Findings,
     /// What would bring the output up to date. Empty after an error: a failed check writes nothing.
@@ -148,11 +150,12 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
         hook,
         install: install.as_deref(),
     };
-    let projection = render(&subject, &templates, findings);
+    let mut projection = render(&subject, &templates, findings);
     check_limits(root, &config, &templates, &projection, findings);
 
     let (losses, outputs) =
         (projection.losses.clone(), projection.outputs.keys().cloned().collect());
+    let landings = std::mem::take(&mut projection.landings);
     let planned =
         plan.map(|on_conflict| Plan::new(root, projection, &previous.owned, on_conflict, findings));
     let (mut changes, owned) = planned.unwrap_or_default();
@@ -190,6 +193,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
         budget,
         runtimes,
         losses,
+        landings,
         findings,
         plan,
         outputs,

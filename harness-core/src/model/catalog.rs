@@ -18,6 +18,8 @@ use crate::source::SourceFile;
 pub struct Catalog {
     /// Every declaration, those with mistakes included; the lists hold only what could be read.
     pub declarations: BTreeMap<Key, Rc<Declaration>>,
+    /// Those that another with the same key replaced, lowest first.
+    pub overridden: Vec<Declaration>,
     pub rules: Vec<Primitive<Rule>>,
     pub detectors: Vec<Primitive<NamedDetector>>,
     pub stances: Vec<Primitive<Stance>>,

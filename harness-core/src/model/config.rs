@@ -62,12 +62,12 @@ impl Config {
     pub const FILE: &'static str = "harness.toml";
 
     /// Whether an experiment varies this stance, which only the hook then tells.
-    pub(crate) fn varies_stance(&self, axis: &str) -> bool {
+    pub fn varies_stance(&self, axis: &str) -> bool {
         self.experiments.iter().any(|experiment| experiment.stance() == Some(axis))
     }
 
     /// Whether an experiment varies this rule, which only the hook then tells.
-    pub(crate) fn varies_rule(&self, id: &str) -> bool {
+    pub fn varies_rule(&self, id: &str) -> bool {
         self.experiments.iter().any(|experiment| experiment.rule() == Some(id))
     }
 

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use crate::finding::{Findings, Lint, suggest};
 use crate::model::{Config, Declaration, Key, Origin};
 
-/// Layers `declarations` by origin. `is_stock` knows the stock keys even where the catalog is off.
+/// Layers `declarations` by origin, into those in force and those that they replace.
+///
+/// `is_stock` knows the stock keys even where the catalog is off.
 pub fn merge(
     mut declarations: Vec<Declaration>,
     config: &Config,
     is_stock: impl Fn(&Key) -> bool,
     findings: &mut Findings,
-) -> Vec<Declaration> {
+) -> (Vec<Declaration>, Vec<Declaration>) {
     declarations
         .sort_by(|left, right| (&left.origin, &left.span).cmp(&(&right.origin, &right.span)));
     let mut by_key: BTreeMap<Key, Vec<Declaration>> = BTreeMap::new();
@@ -59,10 +61,11 @@ pub fn merge(
             );
         }
     }
-    by_key.into_values().filter_map(|layers| topmost(layers, findings)).collect()
+    let in_force = by_key.values_mut().filter_map(|layers| topmost(layers, findings)).collect();
+    (in_force, by_key.into_values().flatten().collect())
 }
 
-fn topmost(mut layers: Vec<Declaration>, findings: &mut Findings) -> Option<Declaration> {
+fn topmost(layers: &mut Vec<Declaration>, findings: &mut Findings) -> Option<Declaration> {
     let top = layers.pop()?;
     let Some(below) = layers.last() else { return Some(top) };
     let message = format!("`{}` is already declared at {}", top.key, below.span);

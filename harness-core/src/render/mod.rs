@@ -16,6 +16,7 @@ mod view;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::rc::Rc;
 
 pub(crate) use limits::check_limits;
 pub use runtime::{Feature, Runtime, SettingsRules};
@@ -26,7 +27,7 @@ pub(crate) use view::Subject;
 use crate::finding::{Findings, Lint, Span};
 use crate::install::settings::Document;
 use crate::lock::Loss;
-use crate::model::{Catalog, Key, Kind};
+use crate::model::{Catalog, Declaration, Key, Kind};
 use crate::source::{is_contained, under};
 use placement::Placement;
 use runtime::{Each, Output};
@@ -39,6 +40,19 @@ pub struct Projection {
     pub outputs: BTreeMap<String, Rendered>,
     /// What the runtimes cannot express.
     pub losses: Vec<Loss>,
+    /// Which primitives went where.
+    pub landings: Vec<Landing>,
+}
+
+/// A generated file, the primitives in it, and who loads it.
+#[derive(Debug)]
+pub struct Landing {
+    /// Relative to the project.
+    pub path: String,
+    /// The primitives that it was written for.
+    pub held: Vec<Rc<Declaration>>,
+    /// The names of the runtimes that load it.
+    pub readers: Rc<[String]>,
 }
 
 /// What belongs at one path.
@@ -95,6 +109,8 @@ pub(crate) fn render(
     let placement = Placement::of(subject.catalog, &templates.runtimes);
     for runtime in &templates.runtimes {
         for output in runtime.active_outputs() {
+            let readers = templates.runtimes.iter().filter(|reader| reader.loads(&output.path));
+            let readers: Rc<[String]> = readers.map(|reader| reader.name.clone()).collect();
             for view in subject.views(runtime, output, &placement, findings) {
                 if output.each == Each::Workflow && shadowed.contains(&view.id()) {
                     continue;
@@ -125,6 +141,12 @@ pub(crate) fn render(
                         findings,
                     );
                 }
+                let path = under(&subject.config.out, &path);
+                projection.landings.push(Landing {
+                    path,
+                    held: view.held,
+                    readers: readers.clone(),
+                });
             }
         }
         projection.losses.extend(loss::losses(subject, runtime, &placement));

@@ -1,6 +1,7 @@
 //! What a template sees. These names are public: a project's own templates are written against them.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use serde::Serialize;
 use serde_json::json;
@@ -40,11 +41,13 @@ pub(super) struct View<'a> {
     directory: Option<&'a str>,
     /// Keys to lay over the result; in a settings file, a table of them for each server.
     pub(super) native: Keys,
+    /// Every primitive that it is written for.
+    pub(super) held: Vec<Rc<Declaration>>,
 }
 
 impl View<'_> {
     fn of(context: Context) -> Self {
-        View { declaration: None, context, directory: None, native: Keys::new() }
+        View { declaration: None, context, directory: None, native: Keys::new(), held: Vec::new() }
     }
 
     /// Where its rendering goes.
@@ -141,9 +144,9 @@ impl<'a> Subject<'a> {
             self.rules()
                 .filter(|rule| directory.is_none_or(|_| rule.directory.as_deref() == directory))
         };
-        let held = rules().filter(|rule| placement.holds(output, rule));
+        let held = Vec::from_iter(rules().filter(|rule| placement.holds(output, rule)));
         let (standing, scoped): (Vec<_>, Vec<_>) =
-            held.map(|rule| viewer.rule(rule)).partition(|rule| rule.paths.is_empty());
+            held.iter().map(|rule| viewer.rule(rule)).partition(|rule| rule.paths.is_empty());
         let mut context = Context::new();
         context.insert("directory", &directory);
         context.insert("rules", &standing);
@@ -172,7 +175,9 @@ impl<'a> Subject<'a> {
         let names = files
             .map(|other| other.path.trim_start_matches(Output::DIRECTORY).trim_start_matches('/'));
         context.insert("files", &BTreeSet::from_iter(names));
-        View { directory, ..View::of(context) }
+        let stances = settled().filter(|_| is_main).map(|stance| &stance.declaration);
+        let held = held.iter().map(|rule| &rule.declaration).chain(stances).cloned().collect();
+        View { directory, held, ..View::of(context) }
     }
 
     fn roles(&self, viewer: &mut Viewer) -> Vec<View<'a>> {
@@ -218,6 +223,8 @@ impl<'a> Subject<'a> {
                 .filter(|(key, _)| key.text != "native")
                 .for_each(|(_, node)| viewer.check_values(node));
         }
+        let held = servers.iter().filter(|_| viewer.output.servers.is_some());
+        let held = held.map(|server| server.declaration.clone()).collect();
         let pairs = |pairs: &[(String, String)]| {
             Vec::from_iter(
                 pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })),
@@ -237,7 +244,7 @@ impl<'a> Subject<'a> {
         context.insert("on_missing", &self.config.on_missing);
         context.insert("presentation", &self.presentation().map(Primitive::id));
         context.insert("has_skills", &!self.catalog.skills.is_empty());
-        View { native, ..View::of(context) }
+        View { native, held, ..View::of(context) }
     }
 }
 
@@ -277,7 +284,8 @@ impl Viewer<'_> {
         let (mut context, native) = (Context::new(), self.native(primitive));
         context.insert(name, view);
         context.insert("native", &native);
-        View { declaration: Some(&primitive.declaration), native, ..View::of(context) }
+        let held = vec![primitive.declaration.clone()];
+        View { declaration: Some(&primitive.declaration), native, held, ..View::of(context) }
     }
 
     fn text<T>(&mut self, primitive: &Primitive<T>, prose: &Prose) -> String {

@@ -51,7 +51,9 @@ pub(super) fn run(flags: &Flags) -> Outcome {
     if root.join(Config::FILE).symlink_metadata().is_err() {
         let install =
             origin.as_ref().filter(|_| wiring.is_none()).and_then(Origin::shareable_install);
-        changes.push(write(&root, Config::FILE, settings(flags, install.as_deref())?));
+        let settings = settings(flags, install.as_deref())?;
+        let directive = super::schema::directive(&root, "harness", Config::FILE)?;
+        changes.push(write(&root, Config::FILE, directive + &settings));
     } else {
         print("keep harness.toml, which is already here");
     }

@@ -10,8 +10,8 @@ use harness_core::install::{Action, Change, exclusive};
 use harness_core::model::{Key, Kind};
 use harness_core::parse::{check_id, files};
 
-use super::project;
 use super::report::{Failure, Outcome, Status, print, show_findings};
+use super::{project, schema};
 
 /// What each kind starts as. A kind that only Rust can declare has none.
 const SCAFFOLDS: &[(Kind, &str)] = &[
@@ -48,7 +48,8 @@ pub(super) fn run(flags: &Flags) -> Outcome {
     let before = project::compile(&root, None)?;
     check_free(&root, &path, &key, &before)?;
 
-    let bytes = fill(scaffold, &before)?.into_bytes();
+    let text = fill(scaffold, &before)?;
+    let bytes = (schema::directive(&root, kind.singular(), &path)? + &text).into_bytes();
     let change =
         Change { path, action: Action::Write { bytes, is_executable: None, is_new: true } };
     change.apply(&root)?;
