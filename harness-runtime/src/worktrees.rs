@@ -15,6 +15,13 @@ pub(crate) fn identity(root: &Path) -> PathBuf {
     in_main.map_or(root.clone(), |path| path.components().collect())
 }
 
+/// The linked worktree that holds `root`, and its repository's main one.
+pub(crate) fn linked(root: &Path) -> Option<(PathBuf, PathBuf)> {
+    let root = canonical(root);
+    let worktree = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    Some((worktree.to_owned(), main_worktree(worktree)?))
+}
+
 fn main_worktree(worktree: &Path) -> Option<PathBuf> {
     let follow = |folder: &Path, file: &str, prefix: &str| {
         folder

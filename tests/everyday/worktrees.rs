@@ -42,3 +42,21 @@ fn trust_given_in_a_worktree_holds_in_the_main_one_and_the_gate_runs_in_each() {
     project.root = main;
     stop(&project).decides("none").never_says("skipped");
 }
+
+#[test]
+fn a_removed_worktrees_sessions_stay_with_their_repository() {
+    let mut project = bare();
+    let main = project.root.clone();
+    enter(&mut project, "../linked");
+    project.hook("claude-code", "SessionStart", json!({ "source": "startup" })).expect(0);
+    let usage = json!({ "input_tokens": 10, "output_tokens": 7 });
+    let line = json!({
+        "type": "assistant", "sessionId": "s1", "timestamp": "2026-03-10T02:30:00Z",
+        "cwd": project.root.join("src"),
+        "message": { "id": "m1", "model": "large", "content": [], "usage": usage },
+    });
+    project.write(project.home.join(".claude/projects/linked/s1.jsonl"), format!("{line}\n"));
+    project.root = main;
+    let report = project.git("worktree remove ../linked").run("usage --json --since 2026-03-01");
+    assert_eq!(report.expect(0).json()["totals"]["output"], 7);
+}

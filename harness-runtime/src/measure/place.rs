@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use harness_core::compile::find_root;
 
 use crate::state::trust::canonical;
+use crate::state::worktrees;
 use crate::worktrees::identity;
 
 /// The main worktree of the repository around `folder`, or else the project around it.
 pub fn repository_of(folder: &Path) -> Option<PathBuf> {
-    let checkout = checkout_of(folder).map(identity);
+    let removed = if folder.exists() { None } else { worktrees::recall(folder) };
+    let checkout = removed.or_else(|| checkout_of(folder).map(identity));
     checkout.or_else(|| Some(canonical(&find_root(folder).filter(|_| folder.has_root())?)))
 }
 

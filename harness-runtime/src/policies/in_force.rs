@@ -1,9 +1,11 @@
-//! Notes the stances and rule versions that a session runs under, for `harness usage`.
+//! Notes the stances, the rule versions and the worktree that a session runs under, for `harness usage`.
 
 use super::Opinions;
 use crate::coordinator::situation::Situation;
 use crate::port::Moment;
 use crate::state::in_force::{self, InForce, Note};
+use crate::state::worktrees;
+use crate::worktrees::linked;
 
 pub(super) fn note(situation: &Situation) -> Opinions {
     // Within a session, only `harness stances --set` is looked out for.
@@ -14,6 +16,12 @@ pub(super) fn note(situation: &Situation) -> Opinions {
         let in_force = InForce { stances: stances.collect(), rules: rules.unwrap_or_default() };
         // A lost note leaves the session's stances unknown, which is no reason to trouble it.
         let _ = in_force::write(&Note { session: situation.hook.session.clone(), in_force });
+    }
+    if situation.hook.moment == Moment::SessionStart
+        && let Some((worktree, main)) = linked(&situation.project.root)
+    {
+        // Without it, the session drops out of its repository's report once the worktree is gone.
+        let _ = worktrees::remember(&worktree, main);
     }
     Ok(Vec::new())
 }

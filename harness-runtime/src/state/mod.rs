@@ -10,6 +10,7 @@ pub mod in_force;
 pub mod log;
 pub mod session;
 pub mod trust;
+pub(crate) mod worktrees;
 
 use std::fmt;
 use std::fs::{self, DirBuilder, File};
