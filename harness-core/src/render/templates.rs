@@ -192,8 +192,8 @@ fn check_used(
 ) {
     for (name, (shown_as, _)) in files.iter().filter(|(name, _)| !stock_names.contains(name)) {
         let base = name.rsplit('/').next().unwrap_or(name);
-        let is_named =
-            |text: &String| [base, name].iter().any(|name| text.contains(&format!("\"{name}\"")));
+        let quoted = [base, name].map(|name| [format!("\"{name}\""), format!("'{name}'")]);
+        let is_named = |text: &String| quoted.iter().flatten().any(|name| text.contains(name));
         if base != MANIFEST && !texts.values().any(is_named) {
             let help = suggest(name, stock_names.iter().map(String::as_str));
             findings.report(
