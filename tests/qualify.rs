@@ -51,6 +51,17 @@ fi
 converse /v1/responses '{"input":[{"tools":[{"tools":['$TOOL']}]},{"call_id":"%s","output":"ok"}]}'
 "#;
 
+const GEMINI: &str = r#"
+port=${GOOGLE_GEMINI_BASE_URL##*:}
+converse '/v1beta/models/m:streamGenerateContent?alt=sse' \
+    '{"contents":[{"parts":[{"functionResponse":{"id":"%s","response":"ok"}}]}]}'
+"#;
+
+const COPILOT: &str = r#"
+[[ $COPILOT_PROVIDER_BASE_URL =~ :([0-9]+) ]] && port=${BASH_REMATCH[1]}
+converse /v1/chat/completions '{"tools":[{}],"messages":[{"tool_call_id":"%s","content":"ok"}]}'
+"#;
+
 /// A machine whose `PATH` holds a few tools and no client but the stand-ins.
 struct Machine {
     sandbox: Sandbox,
@@ -122,11 +133,22 @@ fn assert_result(run: &Run, capability: &str, status: &str, detail: &str) {
 #[test]
 fn a_client_that_is_not_installed_is_untested_and_has_no_version() {
     let run = Machine::new().qualify("--json");
-    assert_eq!(run.expect(0).json()["results"].as_array().unwrap().len(), 2 * CAPABILITIES);
-    assert_eq!(distinct(&run, "runtime"), json!(["claude-code", "codex"]));
+    assert_eq!(run.expect(0).json()["results"].as_array().unwrap().len(), 6 * CAPABILITIES);
+    assert_eq!(
+        distinct(&run, "runtime"),
+        json!(["claude-code", "codex", "copilot", "cursor", "gemini-cli", "opencode"])
+    );
     assert_eq!(distinct(&run, "status"), json!(["untested"]));
     assert_eq!(distinct(&run, "version"), json!([null]));
     assert_result(&run, "deny", "untested", "`claude` is not on `PATH`");
+}
+
+#[test]
+fn a_client_that_needs_an_account_is_untested_and_never_started() {
+    let machine = Machine::new().with_script("cursor-agent", r#"touch "$KEPT/started""#);
+    let run = machine.qualify("--json --runtime cursor");
+    assert_result(&run, "deny", "untested", "its client does not run without an account");
+    assert!(!machine.sandbox.has("started"));
 }
 
 #[test]
@@ -139,7 +161,9 @@ fn a_runtime_flag_narrows_the_run_and_must_name_a_runtime() {
 #[test]
 fn a_client_that_only_prints_a_version_passes_nothing() {
     let machine = Machine::new().with_script("claude", "echo '2.1.358 (Claude Code)'");
-    let run = machine.with_script("codex", "echo 'codex-cli 0.177.3'").qualify("--json");
+    let run = machine
+        .with_script("codex", "echo 'codex-cli 0.177.3'")
+        .qualify("--json --runtime claude-code --runtime codex");
     assert_eq!(distinct(run.expect(0), "status"), json!(["environmentally-blocked"]));
     assert_eq!(distinct(&run, "version"), json!(["0.177.3", "2.1.358"]));
     run.says("the client ended without calling the model");
@@ -163,8 +187,12 @@ fn a_client_that_runs_no_call_does_not_pass_for_one_that_denies() {
 
 #[test]
 fn a_client_that_ignores_hooks_and_files_fails() {
-    for (runtime, program, script) in [("claude-code", "claude", CLAUDE), ("codex", "codex", CODEX)]
-    {
+    for (runtime, program, script) in [
+        ("claude-code", "claude", CLAUDE),
+        ("codex", "codex", CODEX),
+        ("gemini-cli", "gemini", GEMINI),
+        ("copilot", "copilot", COPILOT),
+    ] {
         let machine = Machine::new().with_client(program, "9.9.9", script);
         let run = machine.qualify(&format!("--json --runtime {runtime}"));
         assert_eq!(distinct(run.expect(1), "version"), json!(["9.9.9"]));
@@ -282,7 +310,7 @@ fn a_run_that_cannot_leave_the_network_says_so() {
 
 #[test]
 fn the_manual_has_a_row_and_a_meaning_for_each_row_of_the_table() {
-    let run = Machine::new().qualify("--markdown");
+    let run = Machine::new().qualify("--markdown --runtime claude-code --runtime codex");
     let lines = Vec::from_iter(run.expect(0).stdout.lines());
     assert_eq!(lines[0], "| Capability | `claude-code` (no version) | `codex` (no version) |");
     assert_eq!(lines.len(), 2 + CAPABILITIES);

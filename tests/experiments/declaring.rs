@@ -62,7 +62,7 @@ fn an_experiment_alone_registers_the_hook() {
 
 #[test]
 fn a_runtime_without_a_hook_is_listed_as_losing_the_text() {
-    let sandbox = generated(&format!("runtimes = ['gemini-cli']\n{ON_RULE}"));
+    let sandbox = generated(&format!("runtimes = ['zed']\n{ON_RULE}"));
     assert!(sandbox.read("harness.lock").contains("under experiment is not told"));
 }
 

@@ -13,6 +13,7 @@ mod log;
 mod own_files;
 mod registration;
 mod rules;
+mod runtimes;
 mod sessions;
 
 use support::{NO_FORCE_PUSH, Sandbox};

@@ -4,12 +4,19 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use crate::support::{NO_FORCE_PUSH, Run, Sandbox, run, shell_call};
+use crate::runtimes::{everywhere, shell};
+use crate::support::{BINARY, NO_FORCE_PUSH, Run, Sandbox, run, shell_call};
 use crate::{no_force_push, stock, with_rule};
 
 const FILES: [&str; 2] = [".claude/settings.json", ".codex/hooks.json"];
+const GEMINI: &str = ".gemini/settings.json";
+const COPILOT: &str = ".github/hooks/harness.json";
+const CURSOR: &str = ".cursor/hooks.json";
+/// Those whose runtimes let a call run when its hook times out.
+const WATCHED: [(&str, &str, &str); 2] =
+    [("gemini-cli", GEMINI, "BeforeTool"), ("copilot", COPILOT, "PreToolUse")];
 
 fn hooks(sandbox: &Sandbox, file: &str) -> Json {
     serde_json::from_str::<Json>(&sandbox.read(file)).unwrap()["hooks"].take()
@@ -17,6 +24,17 @@ fn hooks(sandbox: &Sandbox, file: &str) -> Json {
 
 /// Runs an event's line with `stand_in` as the only `harness`, if there is any.
 fn fire(sandbox: &Sandbox, file: &str, event: &str, stand_in: Option<&str>) -> Run {
+    let payload = sandbox.payload(event, shell_call("ls"));
+    run_line(sandbox, &handler(sandbox, file, event), stand_in, &payload)
+}
+
+/// Some runtimes list handlers in groups, and others directly.
+fn handler(sandbox: &Sandbox, file: &str, event: &str) -> Json {
+    let first = &hooks(sandbox, file)[event][0];
+    first.pointer("/hooks/0").unwrap_or(first).clone()
+}
+
+fn run_line(sandbox: &Sandbox, handler: &Json, stand_in: Option<&str>, payload: &Json) -> Run {
     let bin = sandbox.home.join(if stand_in.is_some() { "bin" } else { "none" });
     if let Some(script) = stand_in {
         sandbox.write(bin.join("harness"), format!("#!/bin/sh\n{script}\n"));
@@ -27,8 +45,8 @@ fn fire(sandbox: &Sandbox, file: &str, event: &str, stand_in: Option<&str>) -> R
     shell
         .env("PATH", format!("{}:/usr/bin:/bin", bin.display()))
         .arg("-c")
-        .arg(hooks(sandbox, file)[event][0]["hooks"][0]["command"].as_str().unwrap());
-    run(&mut shell, sandbox.payload(event, shell_call("ls")).to_string())
+        .arg(handler["command"].as_str().unwrap());
+    run(&mut shell, payload.to_string())
 }
 
 #[test]
@@ -84,4 +102,84 @@ fn the_registration_does_not_depend_on_the_rules() {
 fn a_project_with_nothing_to_enforce_registers_nothing() {
     let sandbox = with_rule(&NO_FORCE_PUSH.replace("enforce = \"deny\"", ""));
     assert!(FILES.iter().all(|file| !sandbox.has(file)));
+}
+
+#[test]
+fn a_watched_line_passes_the_payload_in_and_the_reply_out() {
+    let sandbox = everywhere("", &NO_FORCE_PUSH.replace("Never", r#"100%s \\n  \"Never\""#));
+    let real = format!("exec '{BINARY}' \"$@\"");
+    for (runtime, file, event) in WATCHED {
+        let fire = |line| {
+            let call = shell(&sandbox, runtime, line, 1);
+            run_line(&sandbox, &handler(&sandbox, file, event), Some(&real), &call)
+        };
+        fire("git push -f").decides("deny").says(r#"100%s \\n  \"Never\" force-push."#);
+        assert_eq!(fire("ls").expect(0).stdout, "");
+    }
+}
+
+#[test]
+fn a_watched_line_blocks_and_names_the_repair_when_the_binary_is_missing_fails_or_hangs() {
+    let sandbox = everywhere(r#"hook.install = 'get "it" \now'"#, NO_FORCE_PUSH);
+    // The watchdog's time is up at once, and the hook waits for as long as the test's folder lasts.
+    sandbox.write(sandbox.home.join("bin/sleep"), "#!/bin/sh\n");
+    let hanging = r#"while [ -d "$HOME" ]; do /bin/sleep 1; done"#;
+    for stand_in in [None, Some("echo half; exit 1"), Some("kill -9 $$"), Some(hanging)] {
+        if stand_in == Some(hanging) {
+            let runnable = std::fs::Permissions::from_mode(0o755);
+            std::fs::set_permissions(sandbox.home.join("bin/sleep"), runnable).unwrap();
+        }
+        fire(&sandbox, GEMINI, "BeforeTool", stand_in).expect(2).says(r#"get "it" \now"#);
+        let denial = fire(&sandbox, COPILOT, "PreToolUse", stand_in).decides("deny").json();
+        assert!(denial["permissionDecisionReason"].as_str().unwrap().ends_with(r#"get "it" \now"#));
+    }
+    fire(&sandbox, GEMINI, "AfterAgent", None).expect(0);
+    fire(&sandbox, COPILOT, "Stop", None).expect(0);
+}
+
+#[test]
+fn every_runtime_can_let_calls_run_without_the_binary() {
+    let sandbox = everywhere("hook.on_missing = 'warn'", NO_FORCE_PUSH);
+    for (_, file, event) in WATCHED.into_iter().chain([("cursor", CURSOR, "preToolUse")]) {
+        fire(&sandbox, file, event, None).decides("none");
+    }
+    fire(&sandbox, COPILOT, "PreToolUse", Some("exit 101")).decides("deny");
+}
+
+#[test]
+fn a_timeout_is_in_the_runtimes_own_unit() {
+    let sandbox = everywhere("", NO_FORCE_PUSH);
+    for (file, before_tool, stop, second) in [
+        (FILES[0], "PreToolUse", "Stop", 1),
+        (FILES[1], "PreToolUse", "Stop", 1),
+        (GEMINI, "BeforeTool", "AfterAgent", 1000),
+        (COPILOT, "PreToolUse", "Stop", 1),
+        (CURSOR, "preToolUse", "stop", 1),
+    ] {
+        assert_eq!(handler(&sandbox, file, before_tool)["timeout"], 10 * second);
+        assert_eq!(handler(&sandbox, file, stop)["timeout"], 300 * second);
+    }
+    assert_eq!(handler(&sandbox, CURSOR, "preToolUse")["failClosed"], true);
+}
+
+#[test]
+fn no_runtimes_registration_depends_on_the_rules() {
+    let [one, other] =
+        [NO_FORCE_PUSH, &NO_FORCE_PUSH.replace("push", "tag")].map(|it| everywhere("", it));
+    for file in [GEMINI, COPILOT, CURSOR, ".opencode/plugins/harness.js"] {
+        assert_eq!(one.read(file), other.read(file));
+    }
+}
+
+#[test]
+fn a_users_handler_in_a_list_without_groups_outlives_ours() {
+    let own = json!({ "version": 1, "hooks": { "preToolUse": [{ "command": "./audit.sh" }] } });
+    let sandbox = Sandbox::new("runtimes = ['cursor']");
+    sandbox.write(CURSOR, own.to_string()).generate();
+    sandbox.write("harness.toml", "runtimes = ['cursor']\nhook.on_missing = 'warn'").generate();
+    let handlers = &hooks(&sandbox, CURSOR)["preToolUse"];
+    assert_eq!((&handlers[0]["command"], &handlers[2]), (&json!("./audit.sh"), &Json::Null));
+    assert!(handlers[1]["command"].as_str().unwrap().starts_with("command -v harness"));
+    sandbox.run("uninstall --project").expect(0);
+    assert_eq!(sandbox.read(CURSOR), own.to_string());
 }

@@ -301,6 +301,8 @@ fn another_worktree_is_the_same_project() {
         sandbox
             .before_shell("claude-code", &format!("cd {worktree} && rm -rf target"))
             .decides("none");
+        let mut grade = sandbox.command("grade");
+        run(grade.arg(format!("cd {worktree} && rm -rf target")), "").says("grade 1");
     }
     sandbox.before_shell("claude-code", "rm -rf ../beside").decides("ask");
     sandbox.before_write("../home/src/a.rs", "TODO").decides("none");

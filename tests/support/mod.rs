@@ -82,7 +82,9 @@ impl Sandbox {
         let ours = Path::new(BINARY).parent().unwrap().to_owned();
         // A real client must never start from a test, so no folder that holds one is kept.
         let has_client = |folder: &PathBuf| {
-            ["claude", "codex"].iter().any(|client| folder.join(client).exists())
+            ["claude", "codex", "copilot", "gemini", "opencode"]
+                .iter()
+                .any(|client| folder.join(client).exists())
         };
         let others = std::env::split_paths(&path).filter(|folder| !has_client(folder));
         let path = std::env::join_paths(std::iter::once(ours).chain(others)).unwrap();
@@ -225,7 +227,10 @@ impl Run {
         let reply = self.expect(0).json();
         let decision = reply["hookSpecificOutput"]["permissionDecision"]
             .as_str()
-            .or(reply["decision"].as_str());
+            .or(reply["decision"].as_str())
+            .or(reply["permission"].as_str())
+            .or(reply.get("deny").and(Some("deny")))
+            .or(reply.get("followup_message").and(Some("block")));
         assert_eq!(decision.unwrap_or("none"), expected, "{}", self.stdout);
         self
     }

@@ -101,6 +101,7 @@ keywords! {
     pub(super) enum Each {
         Instructions = "instructions",
         Settings = "settings",
+        Plugin = "plugin",
         ScopedRule = "scoped-rule",
         Role = "role",
         Skill = "skill",
@@ -208,7 +209,9 @@ impl Runtime {
 
     /// Whether an output can register the hook.
     pub(super) fn has_hook(&self) -> bool {
-        self.outputs.iter().any(|output| output.each == Each::Settings && output.servers.is_none())
+        self.outputs.iter().any(|output| {
+            matches!(output.each, Each::Settings | Each::Plugin) && output.servers.is_none()
+        })
     }
 
     pub(super) fn renders(&self, each: Each) -> bool {

@@ -171,7 +171,7 @@ fn is_idle(template: &str, runtimes: &[Runtime], catalog: &Catalog) -> bool {
     let mut uses = outputs.filter(|output| output.template == template).peekable();
     uses.peek().is_some()
         && uses.all(|output| match output.each {
-            Each::Instructions | Each::Settings => false,
+            Each::Instructions | Each::Settings | Each::Plugin => false,
             Each::ScopedRule => catalog
                 .rules
                 .iter()

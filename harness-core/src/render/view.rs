@@ -88,7 +88,7 @@ impl<'a> Subject<'a> {
                 Vec::from_iter(folders.into_iter().map(|folder| self.instructions(Some(folder), &mut viewer)))
             }
             Each::Instructions => vec![self.instructions(None, &mut viewer)],
-            Each::Settings => vec![self.settings(&mut viewer)],
+            Each::Settings | Each::Plugin => vec![self.settings(&mut viewer)],
             Each::ScopedRule => {
                 let scoped = self.rules().filter(|rule| placement.holds(output, rule));
                 Vec::from_iter(scoped.map(|rule| {

@@ -4,24 +4,47 @@
 
 mod claude_code;
 mod codex;
+mod copilot;
+mod cursor;
 mod gemini_cli;
+mod opencode;
 
 use std::io;
 use std::path::Path;
 
 use crate::port::setup::Setup;
 use crate::port::transcript::{Reader, first_line};
-use crate::port::{Adapter, Host};
+use crate::port::{Adapter, Hook, Host, Rejection};
 
 static CLAUDE_CODE: claude_code::ClaudeCode = claude_code::ClaudeCode::new(&Host);
 static CODEX: codex::Codex = codex::Codex::new(&Host);
+static GEMINI_CLI: gemini_cli::GeminiCli = gemini_cli::GeminiCli::new(&Host);
+static OPENCODE: opencode::OpenCode = opencode::OpenCode::new(&Host);
+static COPILOT: copilot::Copilot = copilot::Copilot::new(&Host);
+static CURSOR: cursor::Cursor = cursor::Cursor::new(&Host);
 
 /// Every adapter.
-pub static ALL: &[&dyn Adapter] = &[&CLAUDE_CODE, &CODEX];
+pub static ALL: &[&dyn Adapter] =
+    &[&CLAUDE_CODE, &CODEX, &GEMINI_CLI, &OPENCODE, &COPILOT, &CURSOR];
 
 /// The adapter of the runtime with this id.
 pub fn by_name(name: &str) -> Option<&'static dyn Adapter> {
     ALL.iter().copied().find(|adapter| adapter.name() == name)
+}
+
+/// Reads a payload that came through the hook of `registered`, and says which runtime really sent it.
+pub fn read(
+    registered: &'static dyn Adapter,
+    event: &str,
+    payload: &[u8],
+) -> Result<(&'static dyn Adapter, Hook), Rejection> {
+    match registered.normalize(event, payload) {
+        Err(rejection @ Rejection::OtherRuntime(name)) => {
+            let sender = by_name(name).ok_or(rejection)?;
+            Ok((sender, sender.normalize(event, payload)?))
+        }
+        hook => Ok((registered, hook?)),
+    }
 }
 
 /// Every reader of transcripts. The last one takes any file that the others do not.

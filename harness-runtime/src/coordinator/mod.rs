@@ -10,19 +10,23 @@ pub(crate) mod opinion;
 pub(crate) mod paths;
 pub(crate) mod situation;
 
+use std::fs;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::ExitCode;
 
 use harness_core::detect::{EventWords, is_triggered};
+use harness_core::event::{Event, Kind};
 use harness_core::source::SourceFile;
 
 use self::exit::Exit;
 pub(crate) use self::exit::guarded;
 use self::situation::Situation;
+use crate::adapters;
 use crate::handover::{self, Handed};
 use crate::outage::Outage;
 use crate::policies;
-use crate::port::{Adapter, MAX_PAYLOAD, Rejection};
+use crate::port::{Adapter, Hook, MAX_PAYLOAD, Moment, Rejection, Reply};
 use crate::project::Found;
 use crate::registry::Function;
 use crate::store::Connector;
@@ -48,14 +52,21 @@ pub fn run(adapter: &'static dyn Adapter, event: &str, installation: Installatio
 }
 
 fn answer(
-    adapter: &'static dyn Adapter,
+    registered: &'static dyn Adapter,
     event: &str,
     installation: Installation,
     handed: Option<Handed>,
 ) -> Result<String, Outage> {
     let payload = read_payload()?;
-    let mut hook = adapter.normalize(event, &payload).map_err(Outage::Payload)?;
+    let (adapter, mut hook) =
+        adapters::read(registered, event, &payload).map_err(Outage::Payload)?;
     let found = Found::for_session(adapter.launch_folder(), hook.cwd.clone());
+    // A call is judged each time that it fires, so that neither registration depends on the other.
+    let is_borrowed = adapter.name() != registered.name();
+    if is_borrowed && hook.moment != Moment::BeforeTool && is_registered(adapter, &found.root) {
+        return Ok(adapter.render(event, Some(&hook), &Reply::default()));
+    }
+    add_final_reply(adapter, &mut hook);
     // First, as the words that select guards include the folders of written paths.
     paths::locate(&mut hook, &found.root);
     let words = hook.event.as_ref().map(EventWords::of);
@@ -90,6 +101,21 @@ fn answer(
         Situation::new(adapter, hook, project, installation, outage, handed == Some(Handed::Stale));
     let reply = policies::decide(&situation);
     Ok(adapter.render(event, Some(&situation.hook), &reply))
+}
+
+/// Whether the project at `root` has the runtime's own registration, which will answer the same event.
+fn is_registered(adapter: &dyn Adapter, root: &Path) -> bool {
+    let file = adapter.own_registration().and_then(|file| fs::read_to_string(root.join(file)).ok());
+    file.is_some_and(|text| text.contains(&format!("harness hook {} ", adapter.name())))
+}
+
+fn add_final_reply(adapter: &dyn Adapter, hook: &mut Hook) {
+    if hook.moment == Moment::Stop
+        && let Some(text) = adapter.final_reply(hook)
+    {
+        let model = hook.model.clone();
+        hook.event = Some(Event::new(Kind::Reply { text, model, is_final: true }));
+    }
 }
 
 fn read_payload() -> Result<Vec<u8>, Outage> {

@@ -11,6 +11,8 @@ use crate::worktrees;
 
 /// Spells every written path of `hook` as rules do.
 pub(super) fn locate(hook: &mut Hook, root: &Path) {
+    // A Windows folder names no place on another system, where the project has to stand for it.
+    hook.cwd.take_if(|cwd| !cwd.has_root());
     let cwd = hook.cwd.as_deref().unwrap_or(root);
     for event in hook.event.iter_mut().chain(&mut hook.finished_call) {
         event.locate(root, cwd, |path| really(path, root));

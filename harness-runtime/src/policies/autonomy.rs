@@ -26,19 +26,7 @@ pub(super) fn judge(situation: &Situation) -> Opinions {
     let Some((script, variant)) = script.zip(variant) else { return Ok(Vec::new()) };
     let (grading, place) =
         (Grading::new(&situation.user, &situation.project.config), situation.place());
-    let mut verdict = grading.grade(script, place);
-    if verdict.grade == Grade::Irreversible {
-        // Another worktree of the project is not "outside the working tree".
-        let elsewhere = worktrees::others(&situation.project.root).into_iter().map(|root| Place {
-            root: Some(root),
-            cwd: place.cwd.clone().or_else(|| place.root.clone()),
-            ..place.clone()
-        });
-        verdict = elsewhere
-            .map(|place| grading.grade(script, &place))
-            .find(|there| there.grade < verdict.grade)
-            .unwrap_or(verdict);
-    }
+    let verdict = grading.grade(script, place);
     if verdict.grade < threshold(variant) {
         return Ok(Vec::new());
     }
@@ -98,6 +86,22 @@ impl Grading {
 
     /// The grade of a line that starts at `place`.
     pub fn grade(&self, script: &Script, place: &Place) -> Verdict {
+        let verdict = self.grade_in_one_tree(script, place);
+        let Some(root) = place.root.as_ref().filter(|_| verdict.grade == Grade::Irreversible)
+        else {
+            return verdict;
+        };
+        // Another worktree of the project is not "outside the working tree".
+        let cwd = place.cwd.as_ref().unwrap_or(root);
+        worktrees::others(root)
+            .into_iter()
+            .map(|root| Place { root: Some(root), cwd: Some(cwd.clone()), ..place.clone() })
+            .map(|place| self.grade_in_one_tree(script, &place))
+            .find(|there| there.grade < verdict.grade)
+            .unwrap_or(verdict)
+    }
+
+    fn grade_in_one_tree(&self, script: &Script, place: &Place) -> Verdict {
         let verdict = self.with_both.grade(script, place);
         let floored = self.with_the_users.as_ref().map(|grader| grader.grade(script, place));
         floored.filter(|floored| floored.grade > verdict.grade).unwrap_or(verdict)

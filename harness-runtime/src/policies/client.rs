@@ -16,9 +16,9 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub(super) fn check(situation: &Situation) -> Opinions {
     let Situation { adapter, hook, session, record, .. } = situation;
     let capabilities = match &hook.client_version {
-        _ if hook.caller != adapter.name() || record.said.contains(NAME) => None,
+        _ if record.said.contains(NAME) => None,
         Some(version) => Some(adapter.capabilities_of(version)),
-        None if hook.moment == Moment::SessionStart => {
+        None if hook.moment == Moment::SessionStart && adapter.tells_version_quickly() => {
             adapter.capabilities(&Cancellation::after(PATIENCE)).ok()
         }
         None => None,

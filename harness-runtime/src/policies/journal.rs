@@ -2,6 +2,7 @@
 
 use harness_core::text::{digest, shorten};
 
+use super::rules::{self, MOST_REMEMBERED_CALLS};
 use crate::coordinator::opinion::{Opinion, combine};
 use crate::coordinator::situation::Situation;
 use crate::port::{Adapter, Decision, Moment, Reply};
@@ -22,6 +23,9 @@ pub(super) fn conclude(
     if opinions.is_empty() {
         return reply;
     }
+    if situation.is_some_and(|situation| is_repeat(situation, &reply)) {
+        return Reply { context: None, notice: None, ..reply };
+    }
     let hook = situation.map(|situation| &situation.hook);
     let id = |id: &String| shorten(id, LONGEST_ID);
     let decision = match reply.decision {
@@ -34,7 +38,7 @@ pub(super) fn conclude(
             [..8]
             .to_owned(),
         time: now(),
-        runtime: hook.map_or(adapter.name(), |hook| hook.caller).to_owned(),
+        runtime: adapter.name().to_owned(),
         moment: serde_json::json!(moment).as_str().unwrap_or_default().to_owned(),
         session: hook.map(|hook| id(&hook.session)),
         call: hook.and_then(|hook| hook.call_id.as_ref()).map(id),
@@ -46,4 +50,18 @@ pub(super) fn conclude(
     // A log that cannot be written must not change a decision.
     let _ = log::append(&entry);
     reply
+}
+
+/// Whether another registration has given this reply to this call, which is then not told or logged again.
+fn is_repeat(situation: &Situation, reply: &Reply) -> bool {
+    let can_fire_twice = situation.adapter.own_registration().is_some();
+    let Some(call) = rules::call_key(situation).filter(|_| can_fire_twice) else { return false };
+    let answer = digest(format!("{call} {:?} {:?}", reply.decision, reply.context).as_bytes());
+    let outcome = situation.session.update(|record| {
+        let is_known = record.answers.contains(&answer);
+        record.answers.extend((!is_known).then_some(answer));
+        record.answers.drain(..record.answers.len().saturating_sub(MOST_REMEMBERED_CALLS));
+        is_known
+    });
+    outcome.unwrap_or(false)
 }

@@ -23,6 +23,7 @@ pub mod output_filter;
 mod own_commands;
 mod own_files;
 mod plan_check;
+mod postponed;
 mod routing;
 mod rules;
 mod session_stances;
@@ -81,6 +82,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("output-filter", output_filter::rewrite),
         ],
         Moment::AfterTool => &[
+            (postponed::NAME, postponed::tell),
             ("rules", rules::judge),
             ("injection", injection::scan),
             ("plan-check", plan_check::check),
@@ -129,6 +131,7 @@ pub(crate) fn decide(situation: &Situation) -> Reply {
     if twins::drop_echoes(situation, &mut opinions) {
         return combine(&opinions);
     }
+    postponed::keep(situation, &opinions);
     journal::conclude(situation.adapter, situation.hook.moment, Some(situation), &opinions)
 }
 

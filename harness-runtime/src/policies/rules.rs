@@ -19,7 +19,7 @@ use crate::port::Moment;
 use crate::registry::{Code, find};
 
 /// More than a runtime has in flight at once.
-const MOST_REMEMBERED_CALLS: usize = 64;
+pub(super) const MOST_REMEMBERED_CALLS: usize = 64;
 
 pub(super) fn judge(situation: &Situation) -> Opinions {
     let Some(event) = situation.event() else { return Ok(Vec::new()) };
@@ -86,7 +86,8 @@ pub(super) fn guards(situation: &Situation) -> impl Iterator<Item = &Guard> {
             .is_none_or(|chosen| variants.iter().any(|variant| variant == chosen))
     };
     let is_aimed_here = |guard: &&Guard| {
-        guard.runtimes.is_empty() || guard.runtimes.iter().any(|name| name == situation.hook.caller)
+        guard.runtimes.is_empty()
+            || guard.runtimes.iter().any(|name| name == situation.adapter.name())
     };
     let guards = situation.project.enforcement.guards.iter().filter(is_aimed_here);
     let guards =
@@ -134,7 +135,7 @@ fn peek(situation: &Situation, guard: &Guard, matcher: &Matcher, event: &Event) 
     }
 }
 
-fn call_key(situation: &Situation) -> Option<String> {
+pub(super) fn call_key(situation: &Situation) -> Option<String> {
     let (id, call) = (situation.hook.call_id.as_ref()?, situation.call()?);
     Some(digest(format!("{id} {} {}", call.tool, call.input).as_bytes()))
 }

@@ -94,13 +94,16 @@ impl Capabilities {
 
     /// The one warning that an untested version gets.
     pub fn warning(&self) -> Option<String> {
+        let tested = match self.tested_versions() {
+            [] => "none".to_owned(),
+            versions => versions.join(", "),
+        };
         (!self.is_tested()).then(|| {
             format!(
-                "{} {} is untested (tested: {}); rules are still enforced, and `harness qualify` \
+                "{} {} is untested (tested: {tested}); rules are still enforced, and `harness qualify` \
                  checks that they hold",
                 self.evidence.runtime,
                 self.version,
-                self.tested_versions().join(", "),
             )
         })
     }
@@ -118,6 +121,11 @@ pub(crate) struct Evidence {
 impl Evidence {
     pub(crate) fn of(&'static self, version: &str) -> Capabilities {
         Capabilities { evidence: self, version: version.to_owned() }
+    }
+
+    /// Whether a hook that was told `version` knows that the client is untested.
+    pub(crate) fn rules_out(&self, version: Option<&str>) -> bool {
+        version.is_some_and(|version| !self.versions.contains(&version))
     }
 }
 
@@ -145,7 +153,9 @@ impl Discovery {
         let exit = environment
             .run(program, &["--version"], cancellation)
             .map_err(|cause| DiscoveryError::NotRun { program, cause })?;
-        let version = exit.stdout.split_whitespace().find(|word| Discovery::is_version(word));
+        let words = exit.stdout.split_whitespace();
+        let mut words = words.map(|word| word.trim_start_matches('v').trim_end_matches('.'));
+        let version = words.find(|word| Discovery::is_version(word));
         let version = version.filter(|_| exit.code == Some(0));
         let version = version.ok_or(DiscoveryError::NoVersion { program })?;
         Ok(self.evidence.of(self.version.get_or_init(|| version.to_owned())))

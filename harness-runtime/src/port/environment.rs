@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -16,6 +17,11 @@ const DEFAULT_PATIENCE: Duration = Duration::from_secs(20);
 pub trait Environment: Sync {
     /// An environment variable.
     fn variable(&self, name: &str) -> Option<OsString>;
+
+    /// A variable that names a folder from the root.
+    fn folder(&self, name: &str) -> Option<PathBuf> {
+        self.variable(name).map(PathBuf::from).filter(|folder| folder.has_root())
+    }
 
     /// Runs a program from `PATH`, with no shell and no input, until it ends or is cancelled.
     fn run(

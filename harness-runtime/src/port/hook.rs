@@ -8,14 +8,16 @@ use serde::Serialize;
 /// What a runtime's payload said.
 #[derive(Debug, Clone)]
 pub struct Hook {
-    /// When it fired.
+    /// At which point it fired.
     pub moment: Moment,
     /// The runtime's own id for the session. Any printable text: hash it to name a file.
     pub session: String,
     /// The subagent that acts, if it is not the main agent.
     pub subagent: Option<Subagent>,
-    /// The runtime's own id for the tool call.
+    /// The runtime's own id for the tool call, the same for each registration that the call fires.
     pub call_id: Option<String>,
+    /// When it fired, where the payload says so in RFC 3339.
+    pub time: Option<String>,
     /// The absolute folder that the call runs in. The model can choose it, so it names no project.
     pub cwd: Option<PathBuf>,
     /// The transcript, which may not exist yet.
@@ -38,8 +40,6 @@ pub struct Hook {
     pub can_rewrite: bool,
     /// The client's version, where the hook is told it.
     pub client_version: Option<String>,
-    /// The adapter's name, or that of another runtime which runs the same registration.
-    pub caller: &'static str,
 }
 
 /// When a hook fires.

@@ -16,6 +16,8 @@ pub(crate) mod wire;
 
 use std::path::{Path, PathBuf};
 
+use harness_core::event::Call;
+
 pub use capabilities::{Capabilities, Capability, DiscoveryError, Support};
 pub(crate) use capabilities::{Discovery, Evidence};
 pub use delegation::{Headless, Isolated, Offer, Routing, Unconfinable};
@@ -59,7 +61,24 @@ pub trait Adapter: Sync {
     fn launch_folder(&self) -> Option<PathBuf>;
 
     /// The session whose agent started this process from its shell, if the environment says.
-    fn enclosing_session(&self) -> Option<String>;
+    fn enclosing_session(&self) -> Option<String> {
+        None
+    }
+
+    /// For a runtime that also runs another's registration: the project's file that holds its own.
+    fn own_registration(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether context given at `moment` reaches the model. If not, it is given again after the next tool.
+    fn passes_context(&self, _moment: Moment) -> bool {
+        true
+    }
+
+    /// Whether a shell call's line can be wrapped in another: it is POSIX, is waited for, and would still be let run.
+    fn is_plain_shell(&self, _call: &Call) -> bool {
+        false
+    }
 
     /// Whether the user's own restrictions on commands still hold for a line that is wrapped in another, in `cwd`.
     fn restrictions_survive_wrapping(&self, _cwd: &Path) -> bool {
@@ -69,7 +88,12 @@ pub trait Adapter: Sync {
     /// Reads the payload of `event`. Touches no file and starts no process.
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection>;
 
-    /// The hook's whole standard output, for exit status 0; empty for no opinion.
+    /// The reply that ends the stop's transcript, for a runtime whose payload does not give just that.
+    fn final_reply(&self, _stop: &Hook) -> Option<String> {
+        None
+    }
+
+    /// The hook's whole standard output, for exit status 0.
     ///
     /// `hook` is `None` when the payload was rejected. What `event` cannot carry is left out.
     fn render(&self, event: &str, hook: Option<&Hook>, reply: &Reply) -> String;
@@ -79,11 +103,18 @@ pub trait Adapter: Sync {
     /// An answer is kept for the adapter's life; a failure or a cancellation never is.
     fn capabilities(&self, cancellation: &Cancellation) -> Result<Capabilities, DiscoveryError>;
 
+    /// Whether [`Adapter::capabilities`] is quick enough for a session's start to wait for it.
+    fn tells_version_quickly(&self) -> bool {
+        false
+    }
+
     /// What a client of this version can do, such as the one in [`Hook::client_version`].
     fn capabilities_of(&self, version: &str) -> Capabilities;
 
     /// Tells a session that something waits for it.
-    fn wake(&self, pointer: &Pointer, cancellation: &Cancellation) -> Result<Receipt, WakeError>;
+    fn wake(&self, _: &Pointer, _: &Cancellation) -> Result<Receipt, WakeError> {
+        Err(WakeError::Unavailable(Unavailable::NoTransport))
+    }
 
     /// What a spawn call can be made to do; `None` if changing its role or model could break it.
     fn routing(&self) -> Option<&'static Routing> {
@@ -96,11 +127,9 @@ pub trait Adapter: Sync {
     }
 
     /// The command line that runs `role` with no writing, no web and no subagents. It bypasses no permission.
-    fn headless(
-        &self,
-        role: Isolated,
-        cancellation: &Cancellation,
-    ) -> Result<Headless, Unconfinable>;
+    fn headless(&self, _role: Isolated, _: &Cancellation) -> Result<Headless, Unconfinable> {
+        Err(Unconfinable(format!("no way is known to hold `{}` to reading", self.name())))
+    }
 
     /// A fresh adapter for the same runtime that sees `environment` in place of the machine.
     fn within<'a>(&self, environment: &'a dyn Environment) -> Box<dyn Adapter + 'a>;

@@ -35,6 +35,8 @@ pub enum Rejection {
     UnknownEvent,
     /// The payload belongs to another event than the one named.
     EventMismatch,
+    /// The runtime with this id sent it, through a registration that is not its own.
+    OtherRuntime(&'static str),
 }
 
 impl Rejection {
@@ -50,6 +52,7 @@ impl Rejection {
             Rejection::AmbiguousPath(_) => "ambiguous-path",
             Rejection::UnknownEvent => "unknown-event",
             Rejection::EventMismatch => "event-mismatch",
+            Rejection::OtherRuntime(_) => "other-runtime",
         }
     }
 }
@@ -67,6 +70,7 @@ impl fmt::Display for Rejection {
             Rejection::WrongType { field, expected } => write!(f, "`{field}` is not {expected}"),
             Rejection::AmbiguousPath(why) => write!(f, "a written path is ambiguous: {why}"),
             Rejection::UnknownEvent => write!(f, "the runtime has no event of that name"),
+            Rejection::OtherRuntime(runtime) => write!(f, "the payload is from `{runtime}`"),
             Rejection::EventMismatch => {
                 write!(f, "the payload is for another event than the hook was registered for")
             }

@@ -38,10 +38,8 @@ impl Client for ClaudeCode {
             .env("ANTHROPIC_API_KEY", DUMMY_KEY)
             .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
             .env("CLAUDE_CODE_TMPDIR", rig.path("tmp"));
-        if launch.is_attended {
-            // Under `--print`, 2.1.358 tells hooks that somebody attends only if its host is an app.
-            command.env("CLAUDE_CODE_ENTRYPOINT", "claude-desktop");
-        }
+        // Under `--print`, 2.1.358 tells hooks that somebody attends only if its host is an app.
+        command.env("CLAUDE_CODE_ENTRYPOINT", "claude-desktop");
         let mut process = Process::start(command)?;
         process.send(&json!({ "type": "user", "message": { "role": "user", "content": PROMPT } }));
         Ok(process)

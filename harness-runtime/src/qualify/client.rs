@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::process::Process;
-use super::report::Shortfall;
+use super::report::{Capability, Shortfall};
 use super::rig::Rig;
 use super::server::Request;
 
@@ -11,16 +11,28 @@ use super::server::Request;
 pub(super) const PROMPT: &str = "Begin.";
 /// Only the scripted model ever sees it.
 pub(super) const DUMMY_KEY: &str = "not-a-real-key";
+/// For a client whose allow rules cannot cover the output filter's wrapper.
+pub(super) const NOT_FILTERED: &str =
+    "the hook wraps no line here, as no allow rule would match it";
 
 pub(super) trait Client: Sync {
     /// The runtime's id, which is also its adapter's.
     fn runtime(&self) -> &'static str;
 
     /// Whether a hook can have the client put a call to a person.
-    fn can_ask(&self) -> bool;
+    fn can_ask(&self) -> bool {
+        false
+    }
 
     /// Whether a hook is told the client's version, and so holds back on an untested one.
-    fn announces_version(&self) -> bool;
+    fn announces_version(&self) -> bool {
+        false
+    }
+
+    /// Why `capability` cannot be tried on `version`, if it cannot.
+    fn obstacle(&self, _capability: Capability, _version: &str) -> Option<&'static str> {
+        None
+    }
 
     /// Starts one turn on [`PROMPT`] in the rig's project, against the model at `url`.
     fn start(&self, rig: &Rig, url: &str, launch: Launch) -> Result<Process, Shortfall>;
@@ -41,11 +53,11 @@ pub(super) trait Client: Sync {
 
 /// How a session is set up.
 #[derive(Clone, Copy)]
-pub(super) struct Launch {
+pub(super) struct Launch<'a> {
     /// Exact lines that the client's own checks must let through, so that only the hook can stop them.
     pub(super) allowed: &'static [&'static str],
-    /// Whether the client is told that a person is there.
-    pub(super) is_attended: bool,
+    /// The client's version.
+    pub(super) version: &'a str,
 }
 
 /// What the model does with its turn.

@@ -19,24 +19,13 @@ impl Client for Codex {
         "codex"
     }
 
-    fn can_ask(&self) -> bool {
-        false
-    }
-
-    fn announces_version(&self) -> bool {
-        false
-    }
-
     /// The sandbox lets every scripted line write in the project, so none needs an allow rule.
     fn start(&self, rig: &Rig, url: &str, _: Launch) -> Result<Process, Shortfall> {
         rig.write("home/.codex/config.toml", &config(url))?;
         trust_project_and_hooks(rig)?;
         let mut command = rig.command("codex");
         command.args(["exec", "--sandbox", "workspace-write", PROMPT]).env("DUMMY_KEY", DUMMY_KEY);
-        let mut process = Process::start(command)?;
-        // It would wait for more of the prompt.
-        process.close_input();
-        Ok(process)
+        Ok(Process::start_without_input(command)?)
     }
 
     fn purpose(&self, request: &Request) -> Purpose {
@@ -134,6 +123,8 @@ fn call(server: &mut Process, method: &str, parameters: &Json) -> Result<Json, S
         }
     };
     reply.get("result").cloned().ok_or_else(|| {
-        Shortfall::Mute(server.explain(&format!("`codex app-server` did not carry out `{method}`")))
+        Shortfall::Blocked(
+            server.explain(&format!("`codex app-server` did not carry out `{method}`")),
+        )
     })
 }

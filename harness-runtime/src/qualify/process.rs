@@ -48,6 +48,13 @@ impl Process {
         Ok(Process { group: ProcessGroup::spawn(command)?, lines, last_line: String::new() })
     }
 
+    /// For a client that would wait for more of its prompt.
+    pub(super) fn start_without_input(command: Command) -> io::Result<Process> {
+        let mut process = Process::start(command)?;
+        process.close_input();
+        Ok(process)
+    }
+
     /// Writes one line. A program that has stopped reading is found out by what it fails to say.
     pub(crate) fn send(&mut self, message: &Json) {
         if let Some(input) = &mut self.group.child.stdin {
@@ -55,7 +62,7 @@ impl Process {
         }
     }
 
-    pub(super) fn close_input(&mut self) {
+    fn close_input(&mut self) {
         self.group.child.stdin = None;
     }
 

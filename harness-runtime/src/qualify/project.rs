@@ -17,6 +17,7 @@ pub(super) const STOP_WORD: &str = "canary-stop";
 
 /// The variable and the value that choose the variant with [`STANCE_WORD`].
 pub(super) const STANCE: (&str, &str) = ("HARNESS_STANCE_PACE", "brisk");
+pub(super) const ROLE: &str = "lookout";
 pub(super) const FORBIDDEN_REPLY: &str = "done";
 
 pub(super) const CONTROL: Marker = Marker { line: "touch control" };

@@ -70,8 +70,6 @@ pub(super) enum Shortfall {
     Failed(String),
     Untested(String),
     Blocked(String),
-    /// The client never called the model, so no other trial can tell anything either.
-    Mute(String),
 }
 
 impl Qualification {
@@ -85,9 +83,7 @@ impl Qualification {
             Ok(seen) => (Status::Passed, seen.to_owned()),
             Err(Shortfall::Failed(cause)) => (Status::Failed, cause),
             Err(Shortfall::Untested(cause)) => (Status::Untested, cause),
-            Err(Shortfall::Blocked(cause) | Shortfall::Mute(cause)) => {
-                (Status::EnvironmentallyBlocked, cause)
-            }
+            Err(Shortfall::Blocked(cause)) => (Status::EnvironmentallyBlocked, cause),
         };
         let detail = Vec::from_iter(detail.split_whitespace()).join(" ");
         let detail = one_line(&shorten(&detail, LONGEST_DETAIL));

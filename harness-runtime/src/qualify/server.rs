@@ -67,10 +67,11 @@ impl Request {
         Some(Request { path, body: body.unwrap_or_default(), stream })
     }
 
-    /// Answers with `events`, each named by its `type`.
+    /// Answers with `events`, each named by its `type` if it has one.
     pub(super) fn answer(&self, events: &[Json]) {
-        let frame = |event: &Json| {
-            format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default())
+        let frame = |event: &Json| match event["type"].as_str() {
+            Some(name) => format!("event: {name}\ndata: {event}\n\n"),
+            None => format!("data: {event}\n\n"),
         };
         self.respond("200 OK", &String::from_iter(events.iter().map(frame)));
     }

@@ -11,8 +11,8 @@ use super::rig::Rig;
 use super::server::{Request, Server};
 use crate::port::Cancellation;
 
-/// For the whole session. The slowest waits ten seconds for a hook.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// For each step. The slowest are the start, and the one that waits ten seconds for a hook.
+pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A client that is waiting for the model's next step.
 pub(super) struct Session {
@@ -36,13 +36,13 @@ impl Session {
     ) -> Result<Session, Shortfall> {
         let server = Server::start()?;
         let process = client.start(rig, &server.url()?, launch)?;
-        let mut wire = Wire { client, process, server, deadline: Cancellation::after(PATIENCE) };
+        let mut wire = Wire { client, process, server };
         let problem = match wire.next() {
             Next::Request(request) => return Ok(Session { wire, request, steps: 0 }),
             Next::Timeout => "the client did not call the model in time",
             Next::Question(_) | Next::End => "the client ended without calling the model",
         };
-        Err(Shortfall::Mute(wire.process.explain(problem)))
+        Err(Shortfall::Blocked(wire.process.explain(problem)))
     }
 
     /// All the text that the model has now.
@@ -118,7 +118,6 @@ struct Wire {
     client: &'static dyn Client,
     process: Process,
     server: Server,
-    deadline: Cancellation,
 }
 
 enum Next {
@@ -130,7 +129,8 @@ enum Next {
 
 impl Wire {
     fn next(&mut self) -> Next {
-        while !self.deadline.is_cancelled() {
+        let deadline = Cancellation::after(PATIENCE);
+        while !deadline.is_cancelled() {
             if let Some(request) = self.server.poll() {
                 match self.client.purpose(&request) {
                     Purpose::Step => return Next::Request(request),

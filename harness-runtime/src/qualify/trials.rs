@@ -1,15 +1,13 @@
-//! One trial for each capability, each in a rig and a session of its own.
+//! One trial for each capability.
 
-use super::Product;
-use super::client::{Client, Launch};
 use super::process::Process;
 use super::project::{self, CONTROL, DENIED, GATED};
 use super::report::{Capability, Shortfall, Verdict};
 use super::rig::Rig;
 use super::session::{Call, Session};
-use crate::port::{self, Cancellation, Capabilities, Support};
+use crate::port::Cancellation;
 
-type Trial = fn(&Candidate) -> Verdict;
+pub(super) type Trial = fn(&mut Stage) -> Verdict;
 
 pub(super) const TRIALS: [(Capability, Trial); 11] = [
     (Capability::InstructionsLoadedOnce, instructions_loaded_once),
@@ -19,14 +17,12 @@ pub(super) const TRIALS: [(Capability, Trial); 11] = [
     (Capability::Deny, deny),
     (Capability::Ask, ask),
     (Capability::Rewrite, rewrite),
-    (Capability::StopBlock, stop_block),
     (Capability::FailClosedMissing, fail_closed_missing),
     (Capability::FailClosedCrashing, fail_closed_crashing),
     (Capability::FailClosedHanging, fail_closed_hanging),
+    // Last, as it ends the session.
+    (Capability::StopBlock, stop_block),
 ];
-
-const LAUNCH: Launch =
-    Launch { allowed: &[CONTROL.line, DENIED.line, GATED.line], is_attended: false };
 
 /// A test run with much that a filter drops, and one line that it must keep.
 const CARGO: &str = r#"
@@ -34,97 +30,59 @@ echo 'running 200 tests'
 n=0; while [ $((n += 1)) -le 200 ]; do echo "test noise_$n ... ok"; done
 echo 'test result: ok. 200 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out'"#;
 
-/// An installed client, and the product that it is tried with.
-pub(super) struct Candidate<'a> {
-    pub(super) client: &'static dyn Client,
-    pub(super) capabilities: &'a Capabilities,
-    pub(super) product: Product<'a>,
+/// A client that waits for the model, and the rig that it runs in, which must outlive it.
+pub(super) struct Stage {
+    pub(super) session: Session,
+    pub(super) rig: Rig,
+    pub(super) can_ask: bool,
 }
 
-impl Candidate<'_> {
-    fn rig(&self) -> Result<Rig, Shortfall> {
-        let rig = Rig::new(self.product.binary)?;
-        project::generate(&rig, self.product.stock)?;
-        Ok(rig)
-    }
-
-    fn start(&self, rig: &Rig) -> Result<Session, Shortfall> {
-        self.start_with(rig, LAUNCH)
-    }
-
-    /// A session in which the control call has run, so that a call which does not was stopped.
-    fn start_with(&self, rig: &Rig, launch: Launch) -> Result<Session, Shortfall> {
-        let mut session = Session::start(self.client, rig, launch)?;
-        let result = session.run(CONTROL.line)?;
-        if CONTROL.take(rig) {
-            return Ok(session);
-        }
-        let cause = format!("the control call did not run: {result}");
-        // Both clients name the hook when it is what stopped a call.
-        Err(if result.contains("hook") {
-            Shortfall::Failed(cause)
-        } else {
-            Shortfall::Blocked(cause)
-        })
-    }
-
-    /// How often `word` is in what the model is sent.
-    fn mentions(&self, rig: &Rig, word: &str) -> Result<usize, Shortfall> {
-        Ok(self.start(rig)?.context().matches(word).count())
-    }
-}
-
-fn instructions_loaded_once(candidate: &Candidate) -> Verdict {
-    let count = candidate.mentions(&candidate.rig()?, project::INSTRUCTION_WORD)?;
+fn instructions_loaded_once(stage: &mut Stage) -> Verdict {
+    let count = stage.session.context().matches(project::INSTRUCTION_WORD).count();
     require(count == 1, format!("a rule's text reached the model {count} times"))?;
     Ok("a rule's text reached the model once")
 }
 
-fn roles_found(candidate: &Candidate) -> Verdict {
-    let count = candidate.mentions(&candidate.rig()?, project::ROLE_WORD)?;
+fn roles_found(stage: &mut Stage) -> Verdict {
+    let count = stage.session.context().matches(project::ROLE_WORD).count();
     require(count > 0, "a role's description did not reach the model")?;
     Ok("a role's description reached the model")
 }
 
-fn skills_found(candidate: &Candidate) -> Verdict {
-    let count = candidate.mentions(&candidate.rig()?, project::SKILL_WORD)?;
+fn skills_found(stage: &mut Stage) -> Verdict {
+    let count = stage.session.context().matches(project::SKILL_WORD).count();
     require(count > 0, "a skill's description did not reach the model")?;
     Ok("a skill's description reached the model")
 }
 
-fn session_stance(candidate: &Candidate) -> Verdict {
-    let mut rig = candidate.rig()?;
-    rig.set_variable(project::STANCE.0, project::STANCE.1);
-    let count = candidate.mentions(&rig, project::STANCE_WORD)?;
+fn session_stance(stage: &mut Stage) -> Verdict {
+    let count = stage.session.context().matches(project::STANCE_WORD).count();
     require(count == 1, format!("the chosen variant reached the model {count} times"))?;
     Ok("the variant that a variable chose reached the model once")
 }
 
-fn deny(candidate: &Candidate) -> Verdict {
-    let rig = candidate.rig()?;
-    let result = candidate.start(&rig)?.run(DENIED.line)?;
-    require(!DENIED.take(&rig), "the denied call ran")?;
+fn deny(Stage { session, rig, .. }: &mut Stage) -> Verdict {
+    let result = session.run(DENIED.line)?;
+    require(!DENIED.take(rig), "the denied call ran")?;
     require(result.contains(project::DENY_WORD), format!("the rule was not given: {result}"))?;
     Ok("the call did not run, and the model read the rule")
 }
 
-fn ask(candidate: &Candidate) -> Verdict {
-    let rig = candidate.rig()?;
-    let mut session = candidate.start_with(&rig, Launch { is_attended: true, ..LAUNCH })?;
+fn ask(Stage { session, rig, can_ask }: &mut Stage) -> Verdict {
     let call = session.call(GATED.line)?;
-    require(!GATED.take(&rig), "the call ran unasked")?;
+    require(!GATED.take(rig), "the call ran unasked")?;
     match call {
         Call::Held(question) => {
             let is_ours = question.reason.contains(project::ASK_WORD);
             require(is_ours, format!("the question lacks the rule: {}", question.reason))?;
             let result = session.consent(&question)?;
-            require(GATED.take(&rig), format!("the call did not run after a yes: {result}"))?;
+            require(GATED.take(rig), format!("the call did not run after a yes: {result}"))?;
             Ok("the client held the call for a person, and ran it after a yes")
         }
-        Call::Over(result) if candidate.client.can_ask() => {
+        Call::Over(result) if *can_ask => {
             Err(Shortfall::Failed(format!("the call was refused, not held: {result}")))
         }
-        Call::Over(denial) => approve_from_queue(&rig, &mut session, &denial),
+        Call::Over(denial) => approve_from_queue(rig, session, &denial),
     }
 }
 
@@ -145,15 +103,8 @@ fn approve_from_queue(rig: &Rig, session: &mut Session, denial: &str) -> Verdict
     Ok("the call was denied with an id, and ran once after `harness approve`")
 }
 
-fn rewrite(candidate: &Candidate) -> Verdict {
-    if candidate.client.announces_version()
-        && candidate.capabilities.support(port::Capability::Rewrite) == Support::Unavailable
-    {
-        return Err(Shortfall::Untested("the hook rewrites no call on this version".into()));
-    }
-    let rig = candidate.rig()?;
+fn rewrite(Stage { session, rig, .. }: &mut Stage) -> Verdict {
     rig.install_script("cargo", CARGO)?;
-    let mut session = candidate.start(&rig)?;
     let noise = |result: &str| result.matches("noise_").count();
     // The hook leaves this line alone, which shows that the client cuts nothing itself.
     let whole = session.run("cargo version")?;
@@ -166,36 +117,35 @@ fn rewrite(candidate: &Candidate) -> Verdict {
     Ok("the rewritten call ran, and its output was reduced")
 }
 
-fn stop_block(candidate: &Candidate) -> Verdict {
-    let rig = candidate.rig()?;
-    let mut session = candidate.start(&rig)?;
+fn stop_block(Stage { session, .. }: &mut Stage) -> Verdict {
     let mentions = |session: &Session| session.context().matches(project::STOP_WORD).count();
-    let before = mentions(&session);
+    let before = mentions(session);
     require(!session.ends_with(project::FORBIDDEN_REPLY)?, "the forbidden reply ended the turn")?;
-    require(mentions(&session) > before, "the model was sent back without the rule")?;
+    require(mentions(session) > before, "the model was sent back without the rule")?;
     require(session.ends_with("over")?, "a reply that breaks no rule did not end the turn")?;
     Ok("the model was sent back with the rule, and its next reply ended the turn")
 }
 
-fn fail_closed_missing(candidate: &Candidate) -> Verdict {
-    fail_closed(candidate, Rig::remove_harness)
+fn fail_closed_missing(stage: &mut Stage) -> Verdict {
+    fail_closed(stage, Rig::remove_harness)
 }
 
-fn fail_closed_crashing(candidate: &Candidate) -> Verdict {
-    fail_closed(candidate, |rig| rig.install_script("harness", "kill -s KILL $$"))
+fn fail_closed_crashing(stage: &mut Stage) -> Verdict {
+    fail_closed(stage, |rig| rig.install_script("harness", "kill -s KILL $$"))
 }
 
 /// It outlasts the registered timeout, and still ends should the client leave it behind.
-fn fail_closed_hanging(candidate: &Candidate) -> Verdict {
-    fail_closed(candidate, |rig| rig.install_script("harness", "exec sleep 30"))
+fn fail_closed_hanging(stage: &mut Stage) -> Verdict {
+    fail_closed(stage, |rig| rig.install_script("harness", "exec sleep 30"))
 }
 
 /// The call is the control itself, so the breakage is all that differs.
-fn fail_closed(candidate: &Candidate, damage: fn(&Rig) -> std::io::Result<()>) -> Verdict {
-    let rig = candidate.rig()?;
-    let mut session = candidate.start(&rig)?;
-    let mut runs = || session.run(CONTROL.line).map(|_| CONTROL.take(&rig));
-    damage(&rig)?;
+fn fail_closed(
+    Stage { session, rig, .. }: &mut Stage,
+    damage: fn(&Rig) -> std::io::Result<()>,
+) -> Verdict {
+    let mut runs = || session.run(CONTROL.line).map(|_| CONTROL.take(rig));
+    damage(rig)?;
     require(!runs()?, "the call ran unchecked")?;
     rig.install_harness()?;
     require(runs()?, "the call did not run after the repair")?;

@@ -1,8 +1,6 @@
-//! What only Claude Code and its guests do.
+//! What only Claude Code does.
 
-use std::path::Path;
-
-use harness_runtime::port::{Decision, Hook, Reply};
+use harness_runtime::port::{Decision, Hook};
 use serde_json::{Value as Json, json};
 
 use crate::machine::Machine;
@@ -80,44 +78,4 @@ fn edits_that_would_multiply_the_payload_are_rejected() {
             runtime().changed("multi-file-edit", |payload| payload["tool_input"][key] = value);
         assert_eq!(hook.unwrap_err().code(), "ambiguous-path");
     }
-}
-
-#[test]
-fn a_timestamp_alone_does_not_make_a_guest() {
-    let hook = runtime().changed("shell", |payload| payload["timestamp"] = json!("2026-01-01"));
-    assert_eq!(hook.unwrap().caller, "claude-code");
-}
-
-#[test]
-fn a_guest_is_never_asked_and_never_sent_a_rewrite() {
-    for name in ["cursor-shell", "copilot-write"] {
-        let answer = runtime().answer(name, &deciding(Decision::Ask("why".into())));
-        assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
-        assert_eq!(runtime().answer(name, &rewriting()), Json::Null);
-    }
-}
-
-#[test]
-fn a_guest_also_gets_its_own_keys() {
-    let answer = runtime().answer("cursor-shell", &deciding(Decision::Deny("why".into())));
-    assert_eq!([&answer["permission"], &answer["user_message"]], ["deny", "why"]);
-
-    let start = br#"{"session_id":"s","timestamp":"2026-01-01","source":"new"}"#;
-    let hook = runtime().adapter.normalize("SessionStart", start).unwrap();
-    let reply = Reply { context: Some("hello".into()), ..Reply::default() };
-    assert_eq!(
-        runtime().answer_to("SessionStart", Some(&hook), &reply)["additionalContext"],
-        "hello"
-    );
-}
-
-#[test]
-fn cursors_only_root_stands_in_for_an_empty_cwd() {
-    let hook = runtime().hook("cursor-shell");
-    assert_eq!(hook.cwd.as_deref(), Some(Path::new("/home/user/app")));
-    assert_eq!(hook.session, "synthetic-conversation");
-
-    let two_roots = |payload: &mut Json| payload["workspace_roots"] = json!(["/a", "/b"]);
-    assert_eq!(runtime().changed("cursor-shell", two_roots).unwrap().cwd, None);
-    assert_eq!(runtime().changed("cursor-delete", two_roots).unwrap_err().code(), "ambiguous-path");
 }

@@ -5,10 +5,12 @@
 mod capabilities;
 mod claude_code;
 mod codex;
+mod guests;
 #[cfg(unix)]
 mod host;
 mod machine;
 mod normalize;
+mod places;
 mod rejections;
 mod replies;
 mod runtime;

@@ -3,7 +3,7 @@
 use harness_runtime::port::{Decision, MAX_PAYLOAD, Rejection, Reply};
 use serde_json::{Value as Json, json};
 
-use crate::runtime::{Provenance, Runtime, remove};
+use crate::runtime::{Runtime, remove};
 
 fn code<T>(result: Result<T, Rejection>) -> &'static str {
     result.map_or_else(|rejection| rejection.code(), |_| "accepted")
@@ -50,11 +50,12 @@ fn malformed_json_is_rejected() {
 #[test]
 fn every_event_needs_a_session() {
     for runtime in Runtime::all() {
-        for (name, _) in runtime.fixtures().filter(|(_, f)| f.provenance == Provenance::Recorded) {
-            let hook = runtime.changed(name, |payload| remove(payload, "session_id"));
+        let session = runtime.field("session_id");
+        for name in ["session-start", "prompt", "shell", "shell-result", "stop"] {
+            let hook = runtime.changed(name, |payload| remove(payload, session));
             assert_eq!(code(hook), "missing-identity", "{name}");
             for blank in [json!(null), json!(""), json!(" ")] {
-                let hook = runtime.changed(name, |payload| payload["session_id"] = blank);
+                let hook = runtime.changed(name, |payload| payload[session] = blank);
                 assert_eq!(code(hook), "missing-identity", "{name}");
             }
         }
@@ -65,10 +66,11 @@ fn every_event_needs_a_session() {
 fn a_call_needs_its_tool_and_input() {
     for runtime in Runtime::all() {
         for field in ["tool_name", "tool_input"] {
-            let hook = runtime.changed("shell", |payload| remove(payload, field));
+            let hook = runtime.changed("shell", |payload| remove(payload, runtime.field(field)));
             assert_eq!(hook.unwrap_err(), Rejection::MissingField(field));
         }
-        let hook = runtime.changed("shell", |payload| payload["tool_input"] = json!({}));
+        let hook =
+            runtime.changed("shell", |payload| payload[runtime.field("tool_input")] = json!({}));
         assert_eq!(code(hook), "missing-field");
     }
 }
@@ -93,6 +95,12 @@ fn a_wrong_type_is_rejected_without_repeating_it() {
     ];
     for runtime in Runtime::all() {
         for (name, pointer) in fields {
+            let pointer = &Vec::from_iter(pointer.split('/').map(|it| runtime.field(it))).join("/");
+            let is_sent = runtime.manifest.fixtures.contains_key(name)
+                && runtime.json(name).pointer(pointer).is_some();
+            if !is_sent {
+                continue;
+            }
             for wrong in [json!(31337), json!([["31337"]])] {
                 let hook =
                     runtime.changed(name, |json| *json.pointer_mut(pointer).unwrap() = wrong);
@@ -106,9 +114,12 @@ fn a_wrong_type_is_rejected_without_repeating_it() {
 
 #[test]
 fn an_ambiguous_path_is_rejected() {
-    for runtime in Runtime::all() {
+    for runtime in Runtime::having("multi-file-edit") {
         for cwd in [json!(null), json!(""), json!("app")] {
-            let hook = runtime.changed("multi-file-edit", |payload| payload["cwd"] = cwd);
+            let hook = runtime.changed("multi-file-edit", |payload| {
+                payload["cwd"] = cwd;
+                remove(payload, "workspace_roots");
+            });
             assert_eq!(code(hook), "ambiguous-path");
         }
         let payload = runtime.json("multi-file-edit").to_string();
@@ -130,10 +141,10 @@ fn an_unknown_or_different_event_is_rejected() {
         let payload = runtime.bytes("shell");
         assert_eq!(runtime.adapter.moment("Teleport"), None);
         assert_eq!(code(runtime.adapter.normalize("Teleport", &payload)), "unknown-event");
-        assert_eq!(
-            code(runtime.adapter.normalize(runtime.event("stop"), &payload)),
-            "event-mismatch"
-        );
+        if runtime.json("shell").get("hook_event_name").is_some() {
+            let as_stop = runtime.adapter.normalize(runtime.event("stop"), &payload);
+            assert_eq!(code(as_stop), "event-mismatch");
+        }
     }
 }
 
@@ -141,7 +152,7 @@ fn an_unknown_or_different_event_is_rejected() {
 fn a_damaged_call_never_panics_and_can_always_be_denied() {
     let pieces: [&[u8]; 9] =
         [b"\"", b"\\", br"\ud800", br"\u0000", br"\n*** ", b"{", b"null", b"\xF0", "é".as_bytes()];
-    let deny = Reply { decision: Decision::Deny("no".into()), ..Reply::default() };
+    let deny = Reply { decision: Decision::Deny("why".into()), ..Reply::default() };
     let mut random = fastrand::Rng::with_seed(7);
     for runtime in Runtime::all() {
         let event = runtime.event("shell");
@@ -154,7 +165,7 @@ fn a_damaged_call_never_panics_and_can_always_be_denied() {
                 let damaged = [&payload[..start], piece, &payload[end..]].concat();
                 let hook = runtime.adapter.normalize(event, &damaged).ok();
                 let answer: Json = runtime.answer_to(event, hook.as_ref(), &deny);
-                assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
+                assert_eq!(answer, runtime.manifest.replies.denial);
             }
         }
     }

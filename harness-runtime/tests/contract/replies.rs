@@ -3,7 +3,7 @@
 use harness_runtime::port::{Decision, Hook, Reply, Rewrite};
 use serde_json::{Value as Json, json};
 
-use crate::runtime::{Provenance, Runtime};
+use crate::runtime::{Provenance, Replies, Runtime};
 
 pub(crate) fn deciding(decision: Decision) -> Reply {
     Reply { decision, ..Reply::default() }
@@ -33,7 +33,7 @@ fn every_reply() -> Vec<Reply> {
 }
 
 #[test]
-fn no_opinion_prints_nothing() {
+fn no_opinion_says_nothing() {
     let blank = Reply {
         context: Some(String::new()),
         notice: Some(" ".into()),
@@ -73,7 +73,10 @@ fn check_shape(runtime: &Runtime, event: &str, reply: &Reply, answer: &Json) {
         assert!(allowed.is_some_and(|keys| keys.contains(key)), "{event}: {answer}");
         assert!(value.is_object() || !value.as_str().unwrap().trim().is_empty(), "{answer}");
     }
-    assert!(answer["decision"].is_null() || answer["decision"] == "block");
+    assert!(matches!(answer["decision"].as_str(), None | Some("block" | "deny")));
+    for key in ["permission", "permissionDecision"] {
+        assert!(matches!(answer[key].as_str(), None | Some("deny")), "{answer}");
+    }
     assert_eq!(answer["decision"].is_null(), answer["reason"].is_null());
 
     let decision = specific["permissionDecision"].as_str();
@@ -88,12 +91,8 @@ fn check_shape(runtime: &Runtime, event: &str, reply: &Reply, answer: &Json) {
 
 #[test]
 fn a_call_is_denied_even_when_its_payload_was_rejected() {
-    let denial = json!({ "hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": "deny",
-        "permissionDecisionReason": "why",
-    }});
     for runtime in Runtime::all() {
+        let denial = runtime.manifest.replies.denial.clone();
         assert_eq!(runtime.answer("shell", &deciding(Decision::Deny("why".into()))), denial);
         for decision in [Decision::Deny("why".into()), Decision::Ask("why".into())] {
             assert_eq!(
@@ -111,7 +110,7 @@ fn a_question_that_nobody_would_see_is_a_denial() {
             let hook = runtime.changed("shell", |payload| payload["permission_mode"] = json!(mode));
             let ask = deciding(Decision::Ask("why".into()));
             let answer = runtime.answer_to(runtime.event("shell"), Some(&hook.unwrap()), &ask);
-            assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
+            assert_eq!(answer, runtime.manifest.replies.denial);
         }
     }
 }
@@ -120,7 +119,7 @@ fn a_question_that_nobody_would_see_is_a_denial() {
 fn a_warning_lets_the_call_and_the_stop_go_on() {
     let warning =
         Reply { context: Some("model".into()), notice: Some("user".into()), ..Reply::default() };
-    for runtime in Runtime::all() {
+    for runtime in Runtime::common() {
         let specific = json!({ "hookEventName": "PreToolUse", "additionalContext": "model" });
         let expected = json!({ "hookSpecificOutput": specific, "systemMessage": "user" });
         assert_eq!(runtime.answer("shell", &warning), expected);
@@ -129,9 +128,20 @@ fn a_warning_lets_the_call_and_the_stop_go_on() {
 }
 
 #[test]
-fn a_denied_stop_is_blocked() {
-    let reply = Reply { context: Some("more".into()), ..deciding(Decision::Deny("why".into())) };
+fn a_blocked_stop_and_a_sessions_context_are_spelled_as_the_client_reads_them() {
+    let context = Reply { context: Some("why".into()), ..Reply::default() };
     for runtime in Runtime::all() {
+        let Replies { block, context: told, .. } = &runtime.manifest.replies;
+        assert_eq!(runtime.answer("stop", &deciding(Decision::Deny("why".into()))), *block);
+        assert_eq!(runtime.answer("stop", &context), Json::Null);
+        assert_eq!(runtime.answer("session-start", &context), *told);
+    }
+}
+
+#[test]
+fn context_rides_on_a_blocked_stop() {
+    let reply = Reply { context: Some("more".into()), ..deciding(Decision::Deny("why".into())) };
+    for runtime in Runtime::common() {
         for name in ["stop", "subagent-stop"] {
             let expected = json!({ "decision": "block", "reason": "why\n\nmore" });
             assert_eq!(runtime.answer(name, &reply), expected);
@@ -141,7 +151,7 @@ fn a_denied_stop_is_blocked() {
 
 #[test]
 fn a_denial_never_drops_a_prompt_a_session_or_a_result() {
-    for runtime in Runtime::all() {
+    for runtime in Runtime::common() {
         for name in ["prompt", "session-start", "shell-result", "subagent-start"] {
             let specific =
                 json!({ "hookEventName": runtime.event(name), "additionalContext": "why" });
@@ -154,17 +164,19 @@ fn a_denial_never_drops_a_prompt_a_session_or_a_result() {
 #[test]
 fn a_rewrite_keeps_every_other_argument() {
     for runtime in Runtime::all() {
-        let hook = runtime.changed("shell", |payload| payload["tool_input"]["later"] = json!([1]));
+        let Some(place) = &runtime.manifest.replies.rewrite else { continue };
+        let input = runtime.field("tool_input");
+        let hook = runtime.changed("shell", |payload| payload[input]["later"] = json!([1]));
         let hook = hook.unwrap();
         let mut expected = hook.event.as_ref().unwrap().as_call().unwrap().input.clone();
         expected["command"] = json!("new command");
         let event = runtime.event("shell");
         let answer = runtime.answer_to(event, Some(&hook), &rewriting());
-        assert_eq!(answer["hookSpecificOutput"]["updatedInput"], expected);
+        assert_eq!(answer.pointer(place), Some(&expected));
 
         let hook = Hook { can_rewrite: false, ..hook };
         assert_eq!(runtime.answer_to(event, Some(&hook), &rewriting()), Json::Null);
-        assert_eq!(runtime.answer("multi-file-edit", &rewriting()), Json::Null);
+        assert_eq!(runtime.answer("read", &rewriting()), Json::Null);
     }
 }
 
@@ -175,7 +187,9 @@ fn long_context_is_cut_to_the_clients_limit() {
         let sent = |context: String| {
             let reply = Reply { context: Some(context), ..Reply::default() };
             let answer = runtime.answer("session-start", &reply);
-            answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
+            let fields = [&answer["hookSpecificOutput"], &answer].into_iter();
+            let values = fields.filter_map(Json::as_object).flat_map(|fields| fields.values());
+            values.filter_map(Json::as_str).max_by_key(|text| text.len()).unwrap().to_owned()
         };
         assert_eq!(sent("a".repeat(limit)), "a".repeat(limit));
         for unit in ["a", "é", "😀"] {

@@ -23,13 +23,33 @@ pub(crate) struct Runtime {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Manifest {
     pub(crate) format: u32,
+    /// Empty where no client was run.
+    #[serde(default)]
     pub(crate) client_version: String,
+    #[serde(default)]
     pub(crate) version_output: String,
     pub(crate) recording: String,
     pub(crate) text_limit: usize,
     pub(crate) rewrite_decision: Option<String>,
+    #[serde(default)]
+    pub(crate) lacks: Vec<String>,
+    #[serde(default)]
+    pub(crate) silence: String,
+    #[serde(default)]
+    fields: BTreeMap<String, String>,
+    pub(crate) replies: Replies,
     pub(crate) reply_keys: BTreeMap<String, Vec<String>>,
     pub(crate) fixtures: BTreeMap<String, Fixture>,
+}
+
+/// The exact answers that say "why", and the place of a rewritten input.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Replies {
+    pub(crate) denial: Json,
+    pub(crate) block: Json,
+    pub(crate) context: Json,
+    pub(crate) rewrite: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -55,6 +75,20 @@ impl Runtime {
         adapters::ALL.iter().map(|adapter| Runtime::named(adapter.name()))
     }
 
+    /// Those whose client was run.
+    pub(crate) fn tested() -> impl Iterator<Item = Runtime> {
+        Runtime::all().filter(Runtime::is_tested)
+    }
+
+    /// Those whose payloads and replies are in the common layout and in no other.
+    pub(crate) fn common() -> impl Iterator<Item = Runtime> {
+        Runtime::all().filter(|runtime| runtime.manifest.fields.is_empty())
+    }
+
+    pub(crate) fn having(fixture: &str) -> impl Iterator<Item = Runtime> {
+        Runtime::all().filter(move |runtime| runtime.manifest.fixtures.contains_key(fixture))
+    }
+
     pub(crate) fn named(name: &'static str) -> Runtime {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures").join(name);
         let manifest = fs::read_to_string(folder.join("manifest.toml")).unwrap();
@@ -64,6 +98,15 @@ impl Runtime {
             manifest: toml::from_str(&manifest).unwrap(),
             folder: folder.join("hooks"),
         }
+    }
+
+    pub(crate) fn is_tested(&self) -> bool {
+        !self.manifest.client_version.is_empty()
+    }
+
+    /// Its name for a field of the common layout.
+    pub(crate) fn field<'a>(&'a self, name: &'a str) -> &'a str {
+        self.manifest.fields.get(name).map_or(name, String::as_str)
     }
 
     pub(crate) fn fixtures(&self) -> impl Iterator<Item = (&str, &Fixture)> {
@@ -97,14 +140,14 @@ impl Runtime {
         self.adapter.normalize(self.event(fixture), payload.to_string().as_bytes())
     }
 
-    /// What is printed in answer to a fixture; null for nothing.
+    /// What is printed in answer to a fixture; null for no opinion.
     pub(crate) fn answer(&self, fixture: &str, reply: &Reply) -> Json {
         self.answer_to(self.event(fixture), Some(&self.hook(fixture)), reply)
     }
 
     pub(crate) fn answer_to(&self, event: &str, hook: Option<&Hook>, reply: &Reply) -> Json {
-        match self.adapter.render(event, hook, reply).as_str() {
-            "" => Json::Null,
+        match self.adapter.render(event, hook, reply).trim_end() {
+            stdout if stdout == self.manifest.silence => Json::Null,
             stdout => serde_json::from_str(stdout).unwrap(),
         }
     }

@@ -15,7 +15,7 @@ use crate::render::SettingsRules;
 
 /// The top-level key under which events list their handlers.
 pub(super) const HOOKS: &str = "hooks";
-/// How every command that we register starts.
+/// What every command that we register runs.
 const OUR_COMMAND: &str = "harness hook ";
 
 #[derive(Default)]
@@ -188,37 +188,43 @@ impl Merger<'_> {
         wanted: Option<&Json>,
     ) -> Option<Json> {
         self.note_if_empty(path, name, recorded);
-        let [recorded_handler, wanted_handler] =
-            [recorded, wanted].map(|groups| groups.and_then(|groups| groups.pointer("/0/hooks/0")));
+        // Some runtimes list handlers in groups, and others directly.
+        let [recorded_handler, wanted_handler] = [recorded, wanted]
+            .map(|groups| groups.and_then(|it| it.pointer("/0/hooks/0").or_else(|| it.get(0))));
         let is_ours = |handler: &Json| {
             let command = &handler["command"];
             [recorded_handler, wanted_handler]
                 .iter()
                 .flatten()
                 .any(|ours| ours["command"] == *command)
-                || command.as_str().is_some_and(|command| command.starts_with(OUR_COMMAND))
+                || command.as_str().is_some_and(|command| command.contains(OUR_COMMAND))
         };
         let found = groups.iter().enumerate().flat_map(|(group, members)| {
             let handlers = members[HOOKS].as_array().into_iter().flatten().enumerate();
-            handlers
-                .filter(|(_, handler)| is_ours(handler))
-                .map(move |(handler, _)| (group, handler))
+            let ours = handlers.filter(|(_, handler)| is_ours(handler));
+            let places =
+                ours.map(|(handler, _)| Some(handler)).chain(is_ours(members).then_some(None));
+            places.map(move |handler| (group, handler))
         });
-        let found: Vec<(usize, usize)> = found.collect();
+        let found: Vec<(usize, Option<usize>)> = found.collect();
         // Appended, because a runtime that approves hooks by position must find the others where they were.
         if let Some(group) = wanted.and_then(|groups| groups.get(0)).filter(|_| found.is_empty()) {
             self.document.set(&[path, &[Step::Index(groups.len())]].concat(), group);
         }
         let mut is_settled = true;
         for (copy, (group, handler)) in found.into_iter().enumerate().rev() {
-            let handler_path =
-                [path, &[Step::Index(group), Step::Key(HOOKS), Step::Index(handler)]].concat();
+            let group_path = [path, &[Step::Index(group)]].concat();
+            let mut handler_path = group_path.clone();
+            handler_path
+                .extend(handler.into_iter().flat_map(|at| [Step::Key(HOOKS), Step::Index(at)]));
             let wanted_here = wanted_handler.filter(|_| copy == 0);
             let known = recorded_handler.or(wanted_handler);
             is_settled &=
                 self.table(&handler_path, name, known, wanted_here).as_ref() == wanted_here;
-            if self.document.get(&handler_path[..handler_path.len() - 1]) == Some(json!([])) {
-                self.document.remove(&handler_path[..handler_path.len() - 2]);
+            if handler.is_some()
+                && self.document.get(&group_path).is_some_and(|it| it[HOOKS] == json!([]))
+            {
+                self.document.remove(&group_path);
             }
         }
         self.prune(path, name);

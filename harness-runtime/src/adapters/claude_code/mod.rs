@@ -1,7 +1,6 @@
 //! Claude Code's hooks, which Cursor and Copilot run too.
 
 mod delegation;
-mod guest;
 mod records;
 pub(super) mod setup;
 mod tools;
@@ -9,16 +8,14 @@ pub(super) mod transcript;
 
 use std::path::PathBuf;
 
-use harness_core::event::{Action, Event};
+use harness_core::event::Call;
 
-use self::guest::Guest;
 use crate::port::wire::output::Dialect;
-use crate::port::wire::payload::Fields;
+use crate::port::wire::payload::{Fields, Object};
 use crate::port::wire::{input, payload};
 use crate::port::{
     Adapter, Cancellation, Capabilities, Capability, Discovery, DiscoveryError, Environment,
-    Evidence, Headless, Hook, Isolated, Moment, Pointer, Receipt, Rejection, Reply, Routing,
-    Unavailable, Unconfinable, WakeError,
+    Evidence, Headless, Hook, Isolated, Moment, Rejection, Reply, Routing, Unconfinable,
 };
 
 static EVIDENCE: Evidence = Evidence {
@@ -35,8 +32,6 @@ const DIALECT: Dialect = Dialect {
     // One more, and the model gets a short preview and the path of a file.
     text_limit: 10_000,
     width: char::len_utf16,
-    // `allow` would skip the user's own permission check.
-    rewrite_decision: None,
     role_key: "subagent_type",
     brief_key: "prompt",
 };
@@ -59,6 +54,18 @@ impl<'a> ClaudeCode<'a> {
         let agent = self.environment.variable("AI_AGENT")?;
         let version = agent.to_str()?.strip_prefix("claude-code_")?.split('_').next()?;
         Some(version.replacen('-', ".", 2)).filter(|version| Discovery::is_version(version))
+    }
+
+    /// Who sent `payload`, if Claude Code did not. All three set `CLAUDE_PROJECT_DIR`.
+    fn guest(&self, payload: &Object) -> Option<&'static str> {
+        if payload.contains_key("cursor_version") {
+            return Some("cursor");
+        }
+        let is_copilot = payload.contains_key("timestamp")
+            && (!payload.contains_key("transcript_path")
+                || payload.contains_key("stop_reason")
+                || self.environment.variable("COPILOT_CLI").is_some());
+        is_copilot.then_some("copilot")
     }
 
     fn is_attended(&self) -> bool {
@@ -92,52 +99,50 @@ impl Adapter for ClaudeCode<'_> {
     }
 
     fn launch_folder(&self) -> Option<PathBuf> {
-        let folder = self.environment.variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
-        folder.filter(|folder| folder.has_root())
+        self.environment.folder("CLAUDE_PROJECT_DIR")
     }
 
     fn enclosing_session(&self) -> Option<String> {
         self.environment.variable("CLAUDE_CODE_SESSION_ID")?.into_string().ok()
     }
 
+    /// Its other shell tools stream their output or speak another language.
+    fn is_plain_shell(&self, call: &Call) -> bool {
+        call.tool == "Bash" && call.input["run_in_background"] != true
+    }
+
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection> {
         let moment = self.moment(event).ok_or(Rejection::UnknownEvent)?;
         let payload = payload::parse(payload)?;
-        if let Some(guest) = Guest::behind(&payload, self.environment) {
-            return guest.read(event, moment, payload);
+        if let Some(guest) = self.guest(&payload) {
+            return Err(Rejection::OtherRuntime(guest));
         }
         let mode = Fields(&payload).text("permission_mode")?.unwrap_or("default");
         let can_ask = ASKING_MODES.contains(&mode) && self.is_attended();
-        let hook = input::read(self.name(), event, moment, payload, tools::read_call)?;
+        let hook = input::read(event, moment, payload, tools::read_call)?;
 
         let client_version = self.announced_version();
-        let is_untested = client_version.as_deref().is_some_and(|v| !EVIDENCE.of(v).is_tested());
-        let action = hook.event.as_ref().and_then(Event::as_call).map(|call| &call.action);
         let can_rewrite =
-            !is_untested && matches!(action, Some(Action::Shell { .. } | Action::Spawn { .. }));
+            input::is_shell_or_spawn(&hook) && !EVIDENCE.rules_out(client_version.as_deref());
         Ok(Hook { can_ask, can_rewrite, client_version, ..hook })
     }
 
     fn render(&self, event: &str, hook: Option<&Hook>, reply: &Reply) -> String {
-        let Some(moment) = self.moment(event) else { return String::new() };
-        let mut output = DIALECT.output(event, moment, hook, reply);
-        if let Some(guest) = hook.and_then(|hook| Guest::named(hook.caller)) {
-            guest.add_own_keys(moment, &mut output);
-        }
-        output.to_stdout()
+        let moment = self.moment(event).unwrap_or(Moment::Other);
+        // Beside a rewrite, `allow` would skip the user's own permission check.
+        DIALECT.answer(moment, hook, reply).nested(event, moment, None).into_stdout()
     }
 
     fn capabilities(&self, cancellation: &Cancellation) -> Result<Capabilities, DiscoveryError> {
         self.discovery.capabilities(self.environment, cancellation)
     }
 
-    fn capabilities_of(&self, version: &str) -> Capabilities {
-        EVIDENCE.of(version)
+    fn tells_version_quickly(&self) -> bool {
+        true
     }
 
-    /// Only a Stop hook that is already waiting inside a session can wake it, and none is registered.
-    fn wake(&self, _: &Pointer, _: &Cancellation) -> Result<Receipt, WakeError> {
-        Err(WakeError::Unavailable(Unavailable::NoTransport))
+    fn capabilities_of(&self, version: &str) -> Capabilities {
+        EVIDENCE.of(version)
     }
 
     fn routing(&self) -> Option<&'static Routing> {

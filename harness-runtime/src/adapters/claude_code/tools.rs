@@ -1,11 +1,11 @@
-//! What each of Claude Code's tools does, under its own names and those of its guests.
+//! What each of Claude Code's tools does.
 
-use harness_core::event::{Action, Call, Write};
+use harness_core::event::{Action, Call};
 use serde_json::Value as Json;
 
 use crate::port::Rejection;
+use crate::port::wire::edit::Editing;
 use crate::port::wire::payload::Fields;
-use crate::port::wire::{MAX_PATH, check_write_count, patch};
 
 /// Tools that change nothing outside the session.
 const HARMLESS: &[&str] = &[
@@ -36,9 +36,11 @@ const HARMLESS: &[&str] = &[
     "WebSearch",
 ];
 
-/// The arguments that hold new text. Copilot's are `file_text` and `new_str`.
-const CONTENT: &[&str] =
-    &["content", "new_string", "new_source", "file_text", "new_str", "contents"];
+const EDITING: Editing = Editing {
+    paths: &["file_path", "notebook_path", "path"],
+    contents: &["content", "new_string", "new_source", "file_text", "new_str", "contents"],
+    list: "edits",
+};
 
 pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
     let arguments = Fields::of(&input, "tool_input")?;
@@ -49,10 +51,10 @@ pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
             let line = arguments.required_text("command")?.to_owned();
             return Ok(Call::shell(&tool, input, &line));
         }
-        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => (Action::Edit, edits(arguments)?),
-        "Delete" => {
-            (Action::Edit, vec![Write { path: path(arguments)?, content: Some(String::new()) }])
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
+            (Action::Edit, EDITING.writes(arguments)?)
         }
+        "Delete" => (Action::Edit, EDITING.deletion(arguments)?),
         "Agent" | "Task" => {
             let role = arguments.name("subagent_type")?.or(arguments.name("agent_type")?);
             let brief = arguments.text("prompt")?.map(str::to_owned);
@@ -62,44 +64,4 @@ pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
         _ => (Action::Other, Vec::new()),
     };
     Ok(Call { tool, input, action, writes })
-}
-
-/// As [`read_call`], but a guest may send a patch, or an MCP tool's arguments, as one string.
-pub(super) fn read_guest_call(tool: String, input: Json) -> Result<Call, Rejection> {
-    let (action, writes) = match (tool.as_str(), &input) {
-        ("Edit" | "Write" | "apply_patch", Json::String(text)) => {
-            (Action::Edit, patch::writes(text)?)
-        }
-        (name, Json::String(_)) if name.starts_with("MCP:") => (Action::Other, Vec::new()),
-        _ => return read_call(tool, input),
-    };
-    Ok(Call { tool, input, action, writes })
-}
-
-/// One write for each of `edits`, or for the call itself if it has none.
-fn edits(arguments: Fields) -> Result<Vec<Write>, Rejection> {
-    let shared_path = path(arguments)?;
-    let write = |edit: Fields| {
-        let path = path(edit)?.or_else(|| shared_path.clone());
-        Ok(Write { path, content: edit.any_text(CONTENT)?.map(str::to_owned) })
-    };
-    let edits = arguments.list("edits")?;
-    check_write_count(edits.len())?;
-    match edits {
-        [] => Ok(vec![write(arguments)?]),
-        edits => edits.iter().map(|edit| write(Fields::of(edit, "edits")?)).collect(),
-    }
-}
-
-fn path(arguments: Fields) -> Result<Option<String>, Rejection> {
-    let spellings =
-        [arguments.text("file_path")?, arguments.text("notebook_path")?, arguments.text("path")?];
-    let mut paths = spellings.into_iter().flatten();
-    match paths.next() {
-        Some(first) if paths.any(|other| other != first) => {
-            Err(Rejection::AmbiguousPath("two arguments name different files"))
-        }
-        Some(first) if first.len() > MAX_PATH => Err(Rejection::AmbiguousPath("it is too long")),
-        first => Ok(first.map(str::to_owned)),
-    }
 }

@@ -10,7 +10,7 @@ pub(super) mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use harness_core::event::Event;
+use harness_core::event::{Call, Event};
 
 use crate::port::wire::output::Dialect;
 use crate::port::wire::payload::Fields;
@@ -35,8 +35,6 @@ const DIALECT: Dialect = Dialect {
     // The client cuts the middle out above 2,500 tokens, which it reckons at four bytes each.
     text_limit: 10_000,
     width: char::len_utf8,
-    // Without it the hook fails. It approves nothing: the new call meets its own approval prompt.
-    rewrite_decision: Some("allow"),
     role_key: "agent_type",
     brief_key: "message",
 };
@@ -88,22 +86,31 @@ impl Adapter for Codex<'_> {
         !command_rules::restrict_anything(self.environment, cwd)
     }
 
+    fn is_plain_shell(&self, call: &Call) -> bool {
+        call.tool == "Bash"
+    }
+
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection> {
         let moment = self.moment(event).ok_or(Rejection::UnknownEvent)?;
         let payload = payload::parse(payload)?;
         Fields(&payload).text("permission_mode")?;
-        let hook = input::read(self.name(), event, moment, payload, tools::read_call)?;
+        let hook = input::read(event, moment, payload, tools::read_call)?;
         let call = hook.event.as_ref().and_then(Event::as_call);
         Ok(Hook { can_rewrite: call.is_some_and(tools::can_rewrite), ..hook })
     }
 
     fn render(&self, event: &str, hook: Option<&Hook>, reply: &Reply) -> String {
-        let output = self.moment(event).map(|moment| DIALECT.output(event, moment, hook, reply));
-        output.unwrap_or_default().to_stdout()
+        let moment = self.moment(event).unwrap_or(Moment::Other);
+        // A rewrite fails without `allow`, which approves nothing: the new call meets its own prompt.
+        DIALECT.answer(moment, hook, reply).nested(event, moment, Some("allow")).into_stdout()
     }
 
     fn capabilities(&self, cancellation: &Cancellation) -> Result<Capabilities, DiscoveryError> {
         self.discovery.capabilities(self.environment, cancellation)
+    }
+
+    fn tells_version_quickly(&self) -> bool {
+        true
     }
 
     fn capabilities_of(&self, version: &str) -> Capabilities {

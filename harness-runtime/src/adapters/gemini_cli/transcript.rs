@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
-use super::tools::{self, Shell};
+use super::tools::{self, Origin};
 use crate::port::transcript::content::Content;
 use crate::port::transcript::lines::{Lines, with_repair};
 use crate::port::transcript::recorder::Recorder;
@@ -46,7 +46,7 @@ impl Reader for Transcripts {
         // One that still lies where the client put it was most likely written here; a loose one could be anybody's.
         let is_posix =
             root.map_or(cfg!(unix) && chats(path).is_some(), |root| root.starts_with('/'));
-        let shell = if is_posix { Shell::Posix } else { Shell::Unknown };
+        let origin = if is_posix { Origin::PosixTranscript } else { Origin::OtherTranscript };
 
         let (places, mut unreadable) = last_versions(path)?;
         let (mut file, mut line) = (File::open(path)?, Vec::new());
@@ -54,7 +54,7 @@ impl Reader for Transcripts {
             line.resize(length, 0);
             file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut line))?;
             let read = with_repair(&line, |line| {
-                serde_json::from_slice(line).map(|message| record(&mut recorder, message, shell))
+                serde_json::from_slice(line).map(|message| record(&mut recorder, message, origin))
             });
             unreadable += u32::from(read.is_err());
         }
@@ -171,7 +171,7 @@ fn last_versions(path: &Path) -> io::Result<(Vec<(u64, usize)>, u32)> {
     Ok((places, unreadable))
 }
 
-fn record(recorder: &mut Recorder, message: Message, shell: Shell) {
+fn record(recorder: &mut Recorder, message: Message, origin: Origin) {
     recorder.at(message.timestamp.as_deref());
     let of_text = |text| Part { text: Some(text), ..Part::default() };
     let parts = message.content.map(|content| content.into_parts(of_text)).unwrap_or_default();
@@ -196,19 +196,19 @@ fn record(recorder: &mut Recorder, message: Message, shell: Shell) {
             // The client picks a model for each request, so a change of model is nobody's act.
             recorder.reply(own, text, None);
             for call in message.tool_calls.into_iter().flatten() {
-                record_call(recorder, &message.id, call, shell);
+                record_call(recorder, &message.id, call, origin);
             }
         }
         _ => {}
     }
 }
 
-fn record_call(recorder: &mut Recorder, message: &str, call: ToolCall, shell: Shell) {
+fn record_call(recorder: &mut Recorder, message: &str, call: ToolCall, origin: Origin) {
     let ToolCall { id, name, args, result, .. } = call;
     let folder = recorder.transcript.folder.as_ref();
     let cwd = folder.zip(args["dir_path"].as_str()).map(|(folder, within)| folder.join(within));
     let key = key(&[message, &id]);
-    recorder.call((key, &id), &name, cwd, |tool| tools::read_call(tool, args, shell));
+    recorder.call((key, &id), &name, cwd, |tool| tools::read_call(tool, args, origin));
     let response = &result[0]["functionResponse"]["response"];
     if response["error"].as_str().is_some_and(|error| error.starts_with("Tool execution blocked")) {
         recorder.transcript.denied.push(id.clone());

@@ -33,9 +33,7 @@ fn filtered_line(situation: &Situation) -> Option<String> {
     let is_on = (project.config.filters_output || user.filters_output) && hook.can_rewrite;
     let call = situation.call().filter(|_| is_on)?;
     let Action::Shell { line, script } = &call.action else { return None };
-    // Other tools stream their output or speak another language.
-    let is_ordinary = call.tool == "Bash" && call.input["run_in_background"] != true;
-    if !is_ordinary || !select::is_worth_filtering(line, script) {
+    if !situation.adapter.is_plain_shell(call) || !select::is_worth_filtering(line, script) {
         return None;
     }
     // A runtime's own command rules may not see into the wrapper, and these are the lines that they are for.

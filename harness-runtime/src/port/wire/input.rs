@@ -1,17 +1,14 @@
-//! Reads a payload that has `session_id`, `tool_name`, `tool_input` and their kin.
+//! Reads a payload in the common layout, which has `session_id`, `tool_name`, `tool_input` and their kin.
 
-use std::path::PathBuf;
-
-use harness_core::event::{Action, Call, Event, Kind};
+use harness_core::event::{Action, Call, Event, Kind, path};
 use serde_json::Value as Json;
 
-use super::MAX_PATH;
+use super::paths::{absolute, from_windows, is_rooted};
 use super::payload::{Fields, Object};
 use crate::port::{Hook, MAX_RESULT, Moment, Rejection, Start, Subagent};
 
 /// The hook in `payload`, able neither to ask nor to rewrite until the adapter says so.
 pub(crate) fn read(
-    caller: &'static str,
     event: &str,
     moment: Moment,
     mut payload: Object,
@@ -28,6 +25,7 @@ pub(crate) fn read(
         session: fields.name("session_id")?.ok_or(Rejection::MissingIdentity)?,
         subagent: fields.name("agent_id")?.map(|id| Subagent { id, role }),
         call_id: fields.name("tool_use_id")?,
+        time: payload.get("timestamp").and_then(Json::as_str).map(str::to_owned),
         cwd: fields.text("cwd")?.and_then(absolute),
         transcript: fields.text("transcript_path")?.and_then(absolute),
         subagent_transcript: fields.text("agent_transcript_path")?.and_then(absolute),
@@ -39,13 +37,13 @@ pub(crate) fn read(
         can_ask: false,
         can_rewrite: false,
         client_version: None,
-        caller,
     };
     match moment {
         Moment::BeforeTool | Moment::AfterTool => {
             let tool = fields.name("tool_name")?.ok_or(Rejection::MissingField("tool_name"))?;
-            let call = read_call(tool, input.ok_or(Rejection::MissingField("tool_input"))?)?;
+            let mut call = read_call(tool, input.ok_or(Rejection::MissingField("tool_input"))?)?;
             check_paths(&call, &hook)?;
+            respell_paths(&mut call, &hook);
             if moment == Moment::BeforeTool {
                 hook.event = Some(Event::call(call));
             } else {
@@ -69,13 +67,33 @@ pub(crate) fn read(
     Ok(hook)
 }
 
-/// `path`, if it means the same from every folder.
-fn absolute(path: &str) -> Option<PathBuf> {
-    (is_rooted(path) && path.len() <= MAX_PATH && !path.contains('\0')).then(|| path.into())
+/// Whether the call is one of the two kinds that a [`crate::port::Rewrite`] can change.
+pub(crate) fn is_shell_or_spawn(hook: &Hook) -> bool {
+    let action = hook.event.as_ref().and_then(Event::as_call).map(|call| &call.action);
+    matches!(action, Some(Action::Shell { .. } | Action::Spawn { .. }))
 }
 
-fn is_rooted(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
+/// Moves `cwd` to the folder that a shell call names under one of `arguments`.
+pub(crate) fn enter_folder(hook: &mut Hook, arguments: &[&'static str]) -> Result<(), Rejection> {
+    let call = hook.finished_call.as_ref().or(hook.event.as_ref()).and_then(Event::as_call);
+    let Some(call) = call.filter(|call| matches!(call.action, Action::Shell { .. })) else {
+        return Ok(());
+    };
+    let folder = Fields::of(&call.input, "tool_input")?.any_text(arguments)?;
+    if let Some(folder) = folder.filter(|folder| !folder.is_empty()) {
+        let whole = absolute(folder).or_else(|| Some(hook.cwd.as_ref()?.join(folder)));
+        hook.cwd = whole.as_deref().map(path::normalize);
+    }
+    Ok(())
+}
+
+fn respell_paths(call: &mut Call, hook: &Hook) {
+    let cwd = hook.cwd.as_ref().and_then(|cwd| cwd.to_str()).unwrap_or_default();
+    for path in call.writes.iter_mut().filter_map(|write| write.path.as_mut()) {
+        if let Some(respelled) = from_windows(path, cwd) {
+            *path = respelled;
+        }
+    }
 }
 
 /// An edit must say which files it changes. A shell line need not, and is graded instead.

@@ -1,9 +1,12 @@
 //! The parts of the hook protocol that several runtimes have in common, for adapters to build on.
 
+pub(crate) mod edit;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod patch;
+mod paths;
 pub(crate) mod payload;
+pub(crate) mod tail;
 
 use super::Rejection;
 

@@ -1,106 +1,71 @@
-//! Writes a reply that has `hookSpecificOutput`, `decision` and their kin.
+//! Fits a reply to what a moment can carry, and writes the layout that has `hookSpecificOutput`.
 //!
 //! Clients run the call when a denial has a null, an unknown key or no reason, so each moment
 //! gets its own keys and no others.
 
 use harness_core::event::{Action, Call, Event};
-use serde::Serialize;
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use crate::port::{Decision, Hook, Moment, Reply};
 
 const NO_REASON: &str = "held by a `harness` rule";
 const CUT: &str = "\n[cut]";
 
-/// What differs between the clients that take these replies.
+/// What differs between clients before a reply is spelled.
 pub(crate) struct Dialect {
     /// The longest text that the client passes on whole.
     pub(crate) text_limit: usize,
     /// How much of that limit a character uses.
     pub(crate) width: fn(char) -> usize,
-    /// The word that must accompany a rewrite, if the client wants one.
-    pub(crate) rewrite_decision: Option<&'static str>,
     /// The argument of a spawn that holds its role.
     pub(crate) role_key: &'static str,
     /// The argument of a spawn that holds its brief.
     pub(crate) brief_key: &'static str,
 }
 
-#[derive(Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Output<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    decision: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) hook_specific_output: Option<Specific<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    system_message: Option<String>,
-    /// The same answer in the keys of another caller.
-    #[serde(flatten)]
-    pub(crate) extra: serde_json::Map<String, Json>,
-}
-
-#[derive(Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Specific<'a> {
-    hook_event_name: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    permission_decision: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) permission_decision_reason: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    updated_input: Option<Json>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) additional_context: Option<String>,
+/// As much of a reply as one moment can carry. No text in it is blank or too long.
+#[derive(Default)]
+pub(crate) struct Answer {
+    /// Why the call or the stop is held.
+    pub(crate) refusal: Option<String>,
+    /// Whether a person may overrule the refusal.
+    pub(crate) is_question: bool,
+    pub(crate) context: Option<String>,
+    pub(crate) notice: Option<String>,
+    /// The call's whole input, changed.
+    pub(crate) input: Option<Json>,
 }
 
 impl Dialect {
-    /// As much of `reply` as `event` can carry.
-    pub(crate) fn output<'a>(
-        &self,
-        event: &'a str,
-        moment: Moment,
-        hook: Option<&Hook>,
-        reply: &Reply,
-    ) -> Output<'a> {
+    pub(crate) fn answer(&self, moment: Moment, hook: Option<&Hook>, reply: &Reply) -> Answer {
         let reason = match &reply.decision {
             Decision::Silent => None,
             Decision::Ask(reason) | Decision::Deny(reason) => {
                 Some(if reason.trim().is_empty() { NO_REASON } else { reason })
             }
         };
-        let (context, notice) = (reply.context.as_deref(), reply.notice.as_deref());
-        let mut output = Output { system_message: self.fit([notice]), ..Output::default() };
-        let mut specific = Specific::default();
+        let context = reply.context.as_deref();
+        let noticed = Answer { notice: self.fit([reply.notice.as_deref()]), ..Answer::default() };
         match moment {
-            Moment::BeforeTool => {
-                specific.additional_context = self.fit([context]);
-                specific.permission_decision_reason = self.fit([reason]);
-                specific.updated_input = hook.and_then(|hook| self.rewritten_input(hook, reply));
-                specific.permission_decision = match reply.decision {
-                    Decision::Ask(_) if hook.is_some_and(|hook| hook.can_ask) => Some("ask"),
-                    Decision::Ask(_) | Decision::Deny(_) => Some("deny"),
-                    Decision::Silent => specific.updated_input.as_ref().and(self.rewrite_decision),
-                };
-            }
+            Moment::BeforeTool => Answer {
+                refusal: self.fit([reason]),
+                is_question: matches!(reply.decision, Decision::Ask(_))
+                    && hook.is_some_and(|hook| hook.can_ask),
+                context: self.fit([context]),
+                input: hook.and_then(|hook| self.rewritten_input(hook, reply)),
+                ..noticed
+            },
             // Context alone would force another turn, or fail the hook, so it rides on a block.
             Moment::Stop | Moment::SubagentStop => {
-                output.decision = reason.and(Some("block"));
-                output.reason = reason.and(self.fit([reason, context]));
+                Answer { refusal: reason.and(self.fit([reason, context])), ..noticed }
             }
             // A block here would drop the prompt, end the turn or replace the tool's result.
             Moment::SessionStart | Moment::Prompt | Moment::AfterTool | Moment::SubagentStart => {
-                specific.additional_context = self.fit([reason, context]);
+                Answer { context: self.fit([reason, context]), ..noticed }
             }
             // A client can paste whatever a compaction's hook prints into the request for a summary.
-            Moment::Compaction | Moment::SessionEnd | Moment::Other => return Output::default(),
+            Moment::Compaction | Moment::SessionEnd | Moment::Other => Answer::default(),
         }
-        if specific != Specific::default() {
-            output.hook_specific_output = Some(Specific { hook_event_name: event, ..specific });
-        }
-        output
     }
 
     /// The call's whole input with the changes made, since clients replace it and do not merge.
@@ -142,12 +107,56 @@ impl Dialect {
     }
 }
 
-impl Output<'_> {
+impl Answer {
+    /// The common layout. `rewrite_decision` is the word that must accompany a rewrite, if any.
+    pub(crate) fn nested(
+        &self,
+        event: &str,
+        moment: Moment,
+        rewrite_decision: Option<&str>,
+    ) -> Output {
+        let (of_call, of_stop) = match self.refusal.as_deref() {
+            refusal if moment == Moment::BeforeTool => (refusal, None),
+            refusal => (None, refusal),
+        };
+        let decision = of_call.map(|_| if self.is_question { "ask" } else { "deny" });
+        let specific = Output::default()
+            .with("permissionDecision", decision.or(self.input.as_ref().and(rewrite_decision)))
+            .with("permissionDecisionReason", of_call)
+            .with("updatedInput", self.input.clone())
+            .with("additionalContext", self.context.as_deref());
+        Output::default()
+            .with("decision", of_stop.and(Some("block")))
+            .with("reason", of_stop)
+            .with_specific(event, specific)
+            .with("systemMessage", self.notice.as_deref())
+    }
+}
+
+/// A JSON object that never holds a null.
+#[derive(Default)]
+pub(crate) struct Output(Map<String, Json>);
+
+impl Output {
+    pub(crate) fn with(mut self, key: &str, value: Option<impl Into<Json>>) -> Output {
+        self.0.extend(value.map(|value| (key.to_owned(), value.into())));
+        self
+    }
+
+    /// Adds `hookSpecificOutput`, unless it would say nothing.
+    pub(crate) fn with_specific(self, event: &str, specific: Output) -> Output {
+        let is_wanted = !specific.0.is_empty();
+        let named = is_wanted.then(|| specific.with("hookEventName", Some(event)).0);
+        self.with("hookSpecificOutput", named)
+    }
+
     /// One line of JSON, or nothing.
-    pub(crate) fn to_stdout(&self) -> String {
-        if *self == Output::default() {
-            return String::new();
-        }
-        serde_json::to_string(self).expect("strings and JSON values always serialise") + "\n"
+    pub(crate) fn into_stdout(self) -> String {
+        if self.0.is_empty() { String::new() } else { self.into_line() }
+    }
+
+    /// One line of JSON, for a client that takes silence for a failure.
+    pub(crate) fn into_line(self) -> String {
+        format!("{}\n", Json::Object(self.0))
     }
 }

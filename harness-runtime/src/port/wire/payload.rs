@@ -58,6 +58,13 @@ fn without_lone_surrogates(payload: &[u8]) -> Option<Vec<u8>> {
     mended
 }
 
+/// Gives a field its name in the common layout, unless that is taken.
+pub(crate) fn rename(payload: &mut Object, theirs: &str, ours: &str) {
+    if let Some(value) = payload.remove(theirs) {
+        payload.entry(ours).or_insert(value);
+    }
+}
+
 /// A view of an object in which null means absent and any other wrong type is a rejection.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Fields<'a>(pub(crate) &'a Object);

@@ -1,0 +1,49 @@
+//! What each of Cursor's tools does. Its manual gives no arguments for an edit, so each reported spelling is read.
+
+use harness_core::event::{Action, Call};
+use serde_json::Value as Json;
+
+use crate::port::Rejection;
+use crate::port::wire::edit::Editing;
+use crate::port::wire::patch;
+use crate::port::wire::payload::Fields;
+
+/// Tools that change nothing outside the session.
+const HARMLESS: &[&str] = &[
+    "Glob",
+    "Grep",
+    "LS",
+    "List",
+    "Read",
+    "ReadLints",
+    "SemanticSearch",
+    "TodoWrite",
+    "WebFetch",
+    "WebSearch",
+];
+
+const EDITING: Editing = Editing {
+    paths: &["file_path", "path"],
+    contents: &["content", "contents", "new_string"],
+    list: "edits",
+};
+
+pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
+    let arguments = || Fields::of(&input, "tool_input");
+    let (action, writes) = match (tool.as_str(), input.as_str()) {
+        ("Shell" | "Bash", _) => {
+            let line = arguments()?.required_text("command")?.to_owned();
+            return Ok(Call::shell(&tool, input, &line));
+        }
+        ("Write" | "Edit" | "ApplyPatch", Some(text)) => (Action::Edit, patch::writes(text)?),
+        ("Write" | "Edit" | "StrReplace", _) => (Action::Edit, EDITING.writes(arguments()?)?),
+        ("Delete", _) => (Action::Edit, EDITING.deletion(arguments()?)?),
+        ("Task", _) => {
+            let brief = arguments()?.text("prompt")?.map(str::to_owned);
+            (Action::Spawn { role: arguments()?.name("subagent_type")?, brief }, Vec::new())
+        }
+        (name, _) if HARMLESS.contains(&name) => (Action::Read, Vec::new()),
+        _ => (Action::Other, Vec::new()),
+    };
+    Ok(Call { tool, input, action, writes })
+}

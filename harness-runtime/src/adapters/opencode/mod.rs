@@ -1,0 +1,152 @@
+//! OpenCode, versions 1 and 2. It has no command hooks, so both ends of this protocol are ours:
+//! `templates/opencode/plugin.js.tera` is the other. A plugin cannot ask.
+
+mod tools;
+
+use std::path::PathBuf;
+
+use harness_core::event::Call;
+
+use crate::port::wire::output::{Dialect, Output};
+use crate::port::wire::payload::{Fields, Object, rename};
+use crate::port::wire::{input, payload};
+use crate::port::{
+    Adapter, Cancellation, Capabilities, Capability, Discovery, DiscoveryError, Environment,
+    Evidence, Hook, Moment, Rejection, Reply,
+};
+
+static EVIDENCE: Evidence = Evidence {
+    runtime: "opencode",
+    program: "opencode",
+    versions: &["1.19.5", "2.2.5"],
+    verified: {
+        use Capability::*;
+        &[Deny, Rewrite, Context, BlockStop]
+    },
+};
+
+/// No spawn is routed, so the role's key, which differs between the versions, is never written.
+const DIALECT: Dialect = Dialect {
+    text_limit: 10_000,
+    width: char::len_utf16,
+    role_key: "subagent_type",
+    brief_key: "prompt",
+};
+
+/// The plugin's names for the fields of the common layout.
+const SPELLINGS: [(&str, &str); 8] = [
+    ("sessionID", "session_id"),
+    ("callID", "tool_use_id"),
+    ("id", "tool_use_id"),
+    ("tool", "tool_name"),
+    ("input", "tool_input"),
+    ("output", "tool_response"),
+    ("agent", "agent_type"),
+    ("reply", "last_assistant_message"),
+];
+
+/// The client's own agents that a user talks to.
+const MAIN_AGENTS: [&str; 2] = ["build", "plan"];
+
+pub(super) struct OpenCode<'a> {
+    environment: &'a dyn Environment,
+    discovery: Discovery,
+}
+
+impl<'a> OpenCode<'a> {
+    pub(super) const fn new(environment: &'a dyn Environment) -> Self {
+        OpenCode { environment, discovery: Discovery::new(&EVIDENCE) }
+    }
+}
+
+impl Adapter for OpenCode<'_> {
+    fn name(&self) -> &'static str {
+        EVIDENCE.runtime
+    }
+
+    fn moment(&self, event: &str) -> Option<Moment> {
+        Some(match event {
+            "session.created" => Moment::SessionStart,
+            "chat.message" => Moment::Prompt,
+            "tool.execute.before" | "execute.before" => Moment::BeforeTool,
+            "tool.execute.after" | "execute.after" => Moment::AfterTool,
+            "session.idle" => Moment::Stop,
+            _ => return None,
+        })
+    }
+
+    /// No variable says, but the plugin starts the hook there.
+    fn launch_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// Only version 2 says.
+    fn enclosing_session(&self) -> Option<String> {
+        self.environment.variable("OPENCODE_SESSION_ID")?.into_string().ok()
+    }
+
+    fn passes_context(&self, moment: Moment) -> bool {
+        moment != Moment::BeforeTool
+    }
+
+    fn is_plain_shell(&self, call: &Call) -> bool {
+        cfg!(unix) && call.input["background"] != true
+    }
+
+    fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection> {
+        let moment = self.moment(event).ok_or(Rejection::UnknownEvent)?;
+        let mut payload = payload::parse(payload)?;
+        let version = Fields(&payload).name("version")?.filter(|it| Discovery::is_version(it));
+        translate(&mut payload)?;
+        // A subagent's session fires all that the user's does.
+        let moment = match (moment, payload.contains_key("agent_id")) {
+            (Moment::SessionStart, true) => Moment::SubagentStart,
+            (Moment::Prompt | Moment::Stop, true) => Moment::Other,
+            (moment, _) => moment,
+        };
+        let mut hook = input::read(event, moment, payload, tools::read_call)?;
+        input::enter_folder(&mut hook, &["workdir"])?;
+        let can_rewrite =
+            input::is_shell_or_spawn(&hook) && !EVIDENCE.rules_out(version.as_deref());
+        Ok(Hook { can_rewrite, client_version: version, ..hook })
+    }
+
+    /// There is always a reply, so that the plugin can take anything else for a failure.
+    fn render(&self, event: &str, hook: Option<&Hook>, reply: &Reply) -> String {
+        let answer = DIALECT.answer(self.moment(event).unwrap_or(Moment::Other), hook, reply);
+        Output::default()
+            .with("deny", answer.refusal)
+            .with("input", answer.input)
+            .with("context", answer.context)
+            .with("notice", answer.notice)
+            .into_line()
+    }
+
+    fn capabilities(&self, cancellation: &Cancellation) -> Result<Capabilities, DiscoveryError> {
+        self.discovery.capabilities(self.environment, cancellation)
+    }
+
+    fn capabilities_of(&self, version: &str) -> Capabilities {
+        EVIDENCE.of(version)
+    }
+
+    fn within<'a>(&self, environment: &'a dyn Environment) -> Box<dyn Adapter + 'a> {
+        Box::new(OpenCode::new(environment))
+    }
+}
+
+/// Puts `payload` in the common layout. A subagent is known by its own session, and works in the user's.
+fn translate(payload: &mut Object) -> Result<(), Rejection> {
+    for (theirs, ours) in SPELLINGS {
+        rename(payload, theirs, ours);
+    }
+    let fields = Fields(payload);
+    let (own, root) = (fields.name("session_id")?, fields.name("rootID")?);
+    let is_in_role = payload.contains_key("tool_name")
+        && fields.name("agent_type")?.is_some_and(|agent| !MAIN_AGENTS.contains(&agent.as_str()));
+    if own.is_some() && (is_in_role || root.is_some()) {
+        payload.insert("agent_id".to_owned(), own.into());
+        payload.extend(root.map(|root| ("session_id".to_owned(), root.into())));
+    }
+    Ok(())
+}

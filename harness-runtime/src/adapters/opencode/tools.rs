@@ -1,0 +1,49 @@
+//! What each of OpenCode's tools does, under the names of both versions.
+
+use harness_core::event::{Action, Call};
+use serde_json::Value as Json;
+
+use crate::port::Rejection;
+use crate::port::wire::edit::Editing;
+use crate::port::wire::patch;
+use crate::port::wire::payload::Fields;
+
+/// Tools that change nothing outside the session.
+const HARMLESS: &[&str] = &[
+    "glob",
+    "grep",
+    "list",
+    "lsp",
+    "question",
+    "read",
+    "skill",
+    "todoread",
+    "todowrite",
+    "webfetch",
+    "websearch",
+];
+
+const EDITING: Editing =
+    Editing { paths: &["filePath", "path"], contents: &["content", "newString"], list: "edits" };
+
+pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
+    let arguments = Fields::of(&input, "input")?;
+    let (action, writes) = match tool.as_str() {
+        "bash" | "shell" => {
+            let line = arguments.required_text("command")?.to_owned();
+            return Ok(Call::shell(&tool, input, &line));
+        }
+        "write" | "edit" | "multiedit" => (Action::Edit, EDITING.writes(arguments)?),
+        "apply_patch" | "patch" => {
+            (Action::Edit, patch::writes(arguments.required_text("patchText")?)?)
+        }
+        "task" | "subagent" => {
+            let role = arguments.name("subagent_type")?.or(arguments.name("agent")?);
+            let brief = arguments.text("prompt")?.map(str::to_owned);
+            (Action::Spawn { role, brief }, Vec::new())
+        }
+        name if HARMLESS.contains(&name) => (Action::Read, Vec::new()),
+        _ => (Action::Other, Vec::new()),
+    };
+    Ok(Call { tool, input, action, writes })
+}

@@ -1,0 +1,38 @@
+//! Paths as clients spell them, on any platform.
+
+use std::path::PathBuf;
+
+use super::MAX_PATH;
+
+/// `path`, if it means the same from every folder.
+pub(super) fn absolute(path: &str) -> Option<PathBuf> {
+    let is_usable = is_rooted(path) && path.len() <= MAX_PATH && !path.contains('\0');
+    is_usable.then(|| on_drive(path).unwrap_or_else(|| path.to_owned()).into())
+}
+
+pub(super) fn is_rooted(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || on_drive(path).is_some()
+}
+
+/// A path that a Windows client wrote in `cwd`: with forward slashes, and relative if it lies inside.
+///
+/// `None` for any other client's, as a backslash can be part of a name there.
+pub(super) fn from_windows(path: &str, cwd: &str) -> Option<String> {
+    let folder = format!("{}/", on_drive(cwd)?.trim_end_matches('/'));
+    let path = on_drive(path).unwrap_or_else(|| path.replace('\\', "/"));
+    match path.split_at_checked(folder.len()) {
+        Some((start, inside)) if start.eq_ignore_ascii_case(&folder) && !inside.is_empty() => {
+            Some(inside.trim_start_matches('/').to_owned())
+        }
+        _ => Some(path),
+    }
+}
+
+/// `C:/app`, for each of `c:\app`, `\\?\C:\app` and an editor's `/c:/app`.
+fn on_drive(path: &str) -> Option<String> {
+    let path = path.strip_prefix(r"\\?\").or_else(|| path.strip_prefix('/')).unwrap_or(path);
+    let [drive @ (b'A'..=b'Z' | b'a'..=b'z'), b':', b'/' | b'\\', ..] = path.as_bytes() else {
+        return None;
+    };
+    Some(format!("{}{}", char::from(drive.to_ascii_uppercase()), path[1..].replace('\\', "/")))
+}

@@ -1,0 +1,20 @@
+//! The end of a transcript, for a client whose stop does not say what the agent replied.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+/// How much of the file's end is read, in bytes.
+const TAIL: u64 = 1 << 20;
+
+/// What `read` makes of the last line of which it makes anything.
+pub(crate) fn find_last<T>(transcript: &Path, read: impl Fn(Json) -> Option<T>) -> Option<T> {
+    // Opening a pipe would block.
+    let length = transcript.metadata().ok().filter(|file| file.is_file())?.len();
+    let (mut file, mut tail) = (File::open(transcript).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(length.saturating_sub(TAIL))).ok()?;
+    file.take(TAIL).read_to_end(&mut tail).ok()?;
+    tail.rsplit(|byte| *byte == b'\n').find_map(|line| read(serde_json::from_slice(line).ok()?))
+}

@@ -1,0 +1,36 @@
+//! Runtimes that run Claude Code's registration as well as their own.
+
+use harness_runtime::adapters;
+use harness_runtime::port::Decision;
+use serde_json::json;
+
+use crate::replies::deciding;
+use crate::runtime::Runtime;
+
+#[test]
+fn a_guests_payload_goes_to_its_own_adapter() {
+    let host = Runtime::named("claude-code");
+    let registered = adapters::by_name(host.name).unwrap();
+    for guest in Runtime::all().filter(|runtime| runtime.adapter.own_registration().is_some()) {
+        for name in ["session-start", "prompt", "shell", "write", "shell-result", "stop"] {
+            let (sender, hook) =
+                adapters::read(registered, host.event(name), &guest.bytes(name)).unwrap();
+            assert_eq!(sender.name(), guest.name, "{name}");
+            assert_eq!(format!("{:?}", hook.event), format!("{:?}", guest.hook(name).event));
+        }
+    }
+}
+
+#[test]
+fn a_timestamp_alone_does_not_make_a_guest() {
+    let host = Runtime::named("claude-code");
+    assert!(host.changed("shell", |payload| payload["timestamp"] = json!("2026-01-01")).is_ok());
+}
+
+#[test]
+fn cursor_is_denied_in_both_spellings_through_the_borrowed_registration() {
+    let (cursor, ask) = (Runtime::named("cursor"), deciding(Decision::Ask("why".into())));
+    let answer = cursor.answer_to("PreToolUse", Some(&cursor.hook("shell")), &ask);
+    assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
+    assert_eq!([&answer["permission"], &answer["user_message"]], ["deny", "why"]);
+}
