@@ -32,7 +32,7 @@ function brokenInstallation(error) {
   try {
     install = readFileSync(new URL("../../.harness/install", import.meta.url), "utf8").trim();
   } catch {}
-  return `harness is missing or failed (${error.message}). That is a broken installation, not a rule. To repair it, run: ${install}`;
+  return "harness is missing or failed" + ` (${error.message}). That is a broken installation, not a rule. To repair it, run: ${install}`;
 }
 
 // What both versions do. `describe` looks a session up, and `notify` tells the user.
