@@ -76,6 +76,27 @@ fn a_tool_cannot_be_declared_in_toml() {
     project.run("lint").expect(1).says("a tool is Rust code").says("1 error");
 }
 
+#[cfg(unix)]
+#[test]
+fn the_stock_binary_hands_its_command_line_to_the_trusted_build() {
+    use std::os::unix::fs::PermissionsExt;
+
+    // A script stands in for the build: it lists its functions when asked, and otherwise its arguments.
+    const BUILD: &str = "#!/bin/sh\n[ \"$HARNESS_HANDED_OVER\" = functions ] || { echo \"ran $*\"; exit 7; }\n\
+                         printf '\\n\\036harness:ok:desk:tools/kb-search\\ndesk:tools/trial-extend'\n";
+    let project = desk("");
+    let folder = project.root.join("target/debug");
+    project
+        .write("target/harness/binary-folder", folder.to_str().unwrap())
+        .write("target/debug/desk", BUILD);
+    std::fs::set_permissions(folder.join("desk"), PermissionsExt::from_mode(0o755)).unwrap();
+    project.run("mcp").expect(2).never_says("ran");
+    project.run("trust").expect(0);
+    project.run("mcp --surface admin").expect(7).says("ran mcp --surface admin");
+    // A source that is being edited takes no tools away.
+    project.write("src/main.rs", "harness::main!(").run("tools --json").expect(7);
+}
+
 #[test]
 fn the_stock_binary_names_the_fix_when_it_cannot_hand_over() {
     let project = desk("");

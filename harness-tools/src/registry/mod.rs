@@ -12,6 +12,8 @@ mod fixture;
 mod gateway;
 mod schema;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use std::collections::{BTreeMap, BTreeSet};

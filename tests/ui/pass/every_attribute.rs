@@ -4,6 +4,7 @@
 #![deny(warnings, missing_docs, unused_qualifications, unreachable_pub)]
 
 use harness::Event;
+use harness::tools::{Context, Error, Execution, Fixture, Preview};
 
 /// Never leave `dbg!` in code that you write.
 #[harness::rule(enforce = "deny", fires = [{ path = "a.rs", content = "dbg!(x)" }], quiet = ["ls"])]
@@ -69,7 +70,38 @@ struct Prototype;
 #[harness::mcp(command = "wiki-mcp", args = ["--stdio"])]
 struct Wiki;
 
+/// The help articles.
+#[harness::context(kind = "knowledge", tables = ["article"], pii = "none")]
+struct Articles;
+
+#[harness::database(migrations = ["CREATE TABLE article (title TEXT)"])]
+struct Tables;
+
+/// Lists the articles.
+#[harness::tool(context = ["articles"])]
+fn titles(_: (), context: &Context) -> Result<Vec<String>, Error> {
+    context.query("SELECT title FROM article", ())
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Publish {
+    title: String,
+}
+
+/// Adds an article.
+#[harness::tool(approval = "four_eyes", effect = "outside")]
+impl Publish {
+    fn preview(&self, _: &Context) -> Result<Preview, Error> {
+        Ok(Preview::new("Publish"))
+    }
+
+    fn execute(&self, _: &Execution) -> Result<impl serde::Serialize, Error> {
+        Ok(&self.title)
+    }
+}
+
 fn main() {
+    assert_eq!(Fixture::at(0).and_then(|it| it.read(|context| titles((), context))), Ok(vec![]));
     assert!(no_dbg(&Event::write("a.rs", "dbg!(x)")));
     assert!(!function(&Event::shell("ls")));
     assert_eq!(UnsafeCode::default(), UnsafeCode::Justified);

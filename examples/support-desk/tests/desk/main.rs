@@ -1,0 +1,8 @@
+//! The desk's real binary, as an agent and a person use it. Each test runs on SQLite, and also on
+//! PostgreSQL when `HARNESS_TEST_DATABASE_URL` is set.
+
+mod agent;
+mod desk;
+mod http;
+mod stdio;
+mod writes;

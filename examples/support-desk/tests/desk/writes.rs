@@ -1,0 +1,111 @@
+//! An agent proposes, a person decides, and the agent hears of it.
+
+use serde_json::json;
+
+use crate::agent::Agent;
+use crate::desk::Desk;
+
+#[test]
+fn a_write_changes_nothing_until_it_is_approved_and_its_twin_goes_stale() {
+    for desk in Desk::each() {
+        let mut agent = Agent::start(&desk, "");
+        let resolve = json!({ "ticket": "T-1011", "reply": "Add it under Domains." });
+        let [first, twin] = [(); 2].map(|()| agent.propose("ticket_resolve", resolve.clone()));
+        assert_eq!(agent.call("ticket_get", json!({ "ticket": "T-1011" }))["status"], "open");
+
+        desk.output(&format!("approve {first}"), "");
+        assert_eq!(agent.status(&first)["result"]["status"], "resolved");
+        assert!(!desk.run(&format!("approve {twin}"), "").status.success());
+        assert_eq!(agent.status(&twin)["status"], "stale");
+        assert_eq!(agent.call("ticket_resolve", resolve)["guardrail"], "conflict");
+        desk.output("audit verify", "");
+    }
+}
+
+#[test]
+fn every_fix_executes_as_it_was_previewed() {
+    let fixes = [
+        (
+            "support",
+            "member_unlock",
+            json!({ "organisation": "foobar", "email": "dispatch@foobar.example.com" }),
+            "status",
+        ),
+        (
+            "support",
+            "webhook_enable",
+            json!({ "organisation": "lorem", "webhook": "W-31" }),
+            "is_enabled",
+        ),
+        (
+            "support",
+            "export_restart",
+            json!({ "organisation": "ipsum", "export": "E-71" }),
+            "started_at",
+        ),
+        (
+            "support",
+            "export_link_renew",
+            json!({ "organisation": "sample", "export": "E-72" }),
+            "link_expires_at",
+        ),
+        (
+            "support",
+            "support_ticket_escalate",
+            json!({ "ticket": "T-1014", "team": "finance", "reason": "Unclear." }),
+            "team",
+        ),
+        ("admin", "trial_extend", json!({ "organisation": "acme", "days": 14 }), "trial_ends_at"),
+        ("admin", "seats_set", json!({ "organisation": "lorem", "seats": 20 }), "seats"),
+    ];
+    for desk in Desk::each() {
+        for (surface, tool, input, field) in fixes.clone() {
+            let mut agent = Agent::start(&desk, &format!("--surface {surface}"));
+            let id = agent.propose(tool, input);
+            desk.output(&format!("approve {id}"), "");
+            let action = agent.status(&id);
+            let (preview, actual) = (&action["preview"], &action["result"][field]);
+            assert_eq!(action["status"], "executed", "{action}");
+            assert_ne!(*actual, preview["before"][field], "{action}");
+            // A time that depends on the decision's is previewed in words.
+            let is_in_words = actual.is_number() && preview["after"][field].is_string();
+            assert!(is_in_words || *actual == preview["after"][field], "{action}");
+        }
+    }
+}
+
+#[test]
+fn a_refund_takes_two_people() {
+    for desk in Desk::each() {
+        let mut agent = Agent::start(&desk, "");
+        let id = agent
+            .propose("payment_refund", json!({ "organisation": "foobar", "payment": "P-503" }));
+        for (account, status) in [("first", "pending"), ("second", "executed")] {
+            desk.output(&format!("accounts add {account}"), "test password\n");
+            desk.output(&format!("approve {id} --as {account}"), "test password\n");
+            assert_eq!(agent.status(&id)["status"], status);
+        }
+        assert_eq!(
+            agent.call("payment_list", json!({ "organisation": "foobar" }))[0]["status"],
+            "refunded"
+        );
+    }
+}
+
+#[test]
+fn mail_is_sent_under_the_actions_key_and_a_failure_to_send_is_an_unknown_outcome() {
+    let desk = Desk::on_sqlite();
+    let (mut agent, outbox) = (Agent::start(&desk, ""), desk.home().join("outbox"));
+    let invite = json!({ "organisation": "acme", "email": "design@acme.example.com" });
+
+    std::fs::write(&outbox, "a file, where the folder should be").unwrap();
+    let id = agent.propose("invite_resend", invite.clone());
+    assert!(!desk.run(&format!("approve {id}"), "").status.success());
+    assert_eq!(agent.status(&id)["status"], "unknown");
+
+    std::fs::remove_file(&outbox).unwrap();
+    let id = agent.propose("invite_resend", invite);
+    desk.output(&format!("approve {id}"), "");
+    let mail = std::fs::read_to_string(outbox.join(format!("{id}.eml"))).unwrap();
+    assert!(mail.starts_with("To: design@acme.example.com"));
+}
