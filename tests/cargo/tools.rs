@@ -17,7 +17,8 @@ fn a_misspelt_name_or_a_missing_feature_fails_the_build_at_its_line() {
     build.says("did you mean `articles`?");
     assert!(!bench.has("harness.lock"));
 
-    bench.write("src/lib.rs", SEARCH).replace("primitives/skills/how-to.toml", "kb_s", "kb_z");
+    bench.write("src/lib.rs", SEARCH);
+    bench.replace("primitives/skills/how-to.toml", "kb_s", "kb_z");
     let build = bench.cargo("build");
     build.expect(101).says("primitives/skills/how-to.toml:2:10: [unknown-tool]");
     build.says("did you mean `kb_search`?");
