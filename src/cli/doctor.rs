@@ -34,7 +34,14 @@ fn show(Report { hooks, problems }: &Report) {
     let rows = hooks.iter().map(|hook| {
         let answers = hook.answers.map_or("not run".to_owned(), word);
         let (runtime, level) = (hook.runtime.clone(), hook.level.to_string());
-        [runtime, level, word(hook.registered), word(hook.trusted), answers, word(hook.active)]
+        [
+            runtime,
+            level,
+            word(hook.registered),
+            hook.trusted.map_or("unknown".to_owned(), word),
+            answers,
+            word(hook.active),
+        ]
     });
     if !hooks.is_empty() {
         print_table(&Vec::from_iter([header].into_iter().chain(rows)));

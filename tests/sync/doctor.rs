@@ -146,3 +146,26 @@ fn an_untrusted_projects_own_line_and_binary_are_not_run() {
     sandbox.write("harness.lock", sandbox.read("harness.lock").replace(r#"{"facts":{"#, binary));
     sandbox.run("doctor").expect(1).says("broken[untrusted-project]").says("harness trust");
 }
+
+#[test]
+fn every_runtime_is_installed_tried_and_removed() {
+    let sandbox = home::fresh();
+    for home in [".gemini", ".config/opencode", ".copilot", ".cursor"] {
+        std::fs::create_dir(sandbox.home.join(home)).unwrap();
+    }
+    let all = ["claude-code", "codex", "gemini-cli", "opencode", "copilot", "cursor"];
+    let before = sandbox.write("harness.toml", format!("runtimes = {all:?}")).generate().tree();
+    let report = sandbox.sync().run("doctor --json").json();
+    let hooks = report["hooks"].as_array().unwrap();
+    assert!(hooks.len() == 12 && hooks.iter().all(|hook| hook["answers"] == true), "{report:#}");
+    assert!(
+        report["problems"].as_array().unwrap().iter().all(|it| it["check"] == "untrusted-hook"),
+        "{report:#}"
+    );
+    for runtime in ["gemini-cli", "copilot"] {
+        assert_eq!(states(&report, runtime, "user"), [true; 3]);
+        assert_eq!(states(&report, runtime, "project"), [true, false, false]);
+    }
+    sandbox.run("uninstall").expect(0);
+    assert_eq!(sandbox.tree(), before);
+}

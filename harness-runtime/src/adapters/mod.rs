@@ -62,7 +62,14 @@ pub fn reader_of(path: &Path) -> io::Result<&'static dyn Reader> {
 }
 
 /// Every runtime whose way of finding its files is known.
-pub static SETUPS: &[&dyn Setup] = &[&claude_code::setup::Files, &codex::setup::Files];
+pub static SETUPS: &[&dyn Setup] = &[
+    &claude_code::setup::Files,
+    &codex::setup::Files,
+    &gemini_cli::setup::Files,
+    &opencode::setup::Files,
+    &copilot::setup::Files,
+    &cursor::setup::Files,
+];
 
 /// How the runtime with this id finds its files.
 pub fn setup_of(name: &str) -> Option<&'static dyn Setup> {

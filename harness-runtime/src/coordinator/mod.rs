@@ -26,7 +26,8 @@ use crate::adapters;
 use crate::handover::{self, Handed};
 use crate::outage::Outage;
 use crate::policies;
-use crate::port::{Adapter, Hook, MAX_PAYLOAD, Moment, Rejection, Reply};
+use crate::port::setup::Level;
+use crate::port::{Adapter, Hook, Host, MAX_PAYLOAD, Moment, Rejection, Reply};
 use crate::project::Found;
 use crate::registry::Function;
 use crate::store::Connector;
@@ -103,10 +104,13 @@ fn answer(
     Ok(adapter.render(event, Some(&situation.hook), &reply))
 }
 
-/// Whether the project at `root` has the runtime's own registration, which will answer the same event.
+/// Whether the project at `root`, or the user, has the runtime's own registration, which will answer the same event.
 fn is_registered(adapter: &dyn Adapter, root: &Path) -> bool {
     let file = adapter.own_registration().and_then(|file| fs::read_to_string(root.join(file)).ok());
     file.is_some_and(|text| text.contains(&format!("harness hook {} ", adapter.name())))
+        || adapters::setup_of(adapter.name()).is_some_and(|setup| {
+            setup.registrations(&Host, root).iter().any(|it| it.level == Level::User)
+        })
 }
 
 fn add_final_reply(adapter: &dyn Adapter, hook: &mut Hook) {

@@ -6,14 +6,13 @@ use harness_core::finding::Lint;
 
 use super::{Hook, Report, Severity, Subject, exercise};
 use crate::adapters;
-use crate::port::Host;
 use crate::port::setup::{Level, Obstacle, Registered, Setup};
+use crate::port::{Host, Moment};
 use crate::user::real;
 
 pub(super) fn check(subject: &Subject, report: &mut Report) {
-    let root = subject.project.as_ref().map_or(subject.folder, |(root, _)| root);
     for setup in subject.runtimes().into_iter().filter_map(adapters::setup_of) {
-        let registrations = setup.registrations(&Host, root);
+        let registrations = setup.registrations(&Host, subject.root());
         let first = report.hooks.len();
         for level in [Level::User, Level::Project] {
             let mut found = registrations.iter().filter(|it| it.level == level).peekable();
@@ -26,7 +25,9 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
             }
         }
         let is_active = report.hooks[first..].iter().any(|hook| hook.active);
-        if is_active && setup.firings(&setup.registrations(&Host, subject.folder)) == 0 {
+        if is_active
+            && setup.firings(&setup.registrations(&Host, subject.folder), Moment::BeforeTool) == 0
+        {
             let message = format!(
                 "{} ignores the project's hook when it starts in this subfolder",
                 setup.name()
@@ -56,7 +57,7 @@ fn report_unregistered(setup: &dyn Setup, level: Level, report: &mut Report) {
         level,
         file,
         registered: false,
-        trusted: false,
+        trusted: Some(false),
         answers,
         active: false,
     });
@@ -74,9 +75,10 @@ fn examine(
     let name = format!("{}'s {level} hook, in {},", setup.name(), file.display());
     if let Some(Obstacle { problem, fix }) = obstacle {
         // A project lists runtimes for the whole team, and this user may not have this one.
-        let is_harmless = !is_trusted && (is_covered || !setup.is_in_use(&Host));
+        let lacks_consent = *is_trusted == Some(false);
+        let is_harmless = lacks_consent && (is_covered || !setup.is_in_use(&Host));
         let severity = if is_harmless { Severity::Warning } else { Severity::Broken };
-        let check = if *is_trusted { "inactive-hook" } else { "untrusted-hook" };
+        let check = if lacks_consent { "untrusted-hook" } else { "inactive-hook" };
         report.add(severity, check, format!("{name} is registered but off: {problem}"), fix);
     }
     let answers = if exercise::may_run(subject, setup, registered) {
@@ -100,7 +102,7 @@ fn examine(
         level: *level,
         file: Some(file.clone()),
         registered: true,
-        trusted: *is_trusted,
+        trusted: is_trusted.or_else(|| setup.is_folder_trusted(&Host, subject.root())),
         answers,
         active: obstacle.is_none() && answers == Some(true) && !is_void(subject, file),
     });

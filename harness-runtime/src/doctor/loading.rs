@@ -29,12 +29,7 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
     for setup in subject.runtimes().into_iter().filter_map(adapters::setup_of) {
         check_replaced(subject, setup, report);
         check_repeats(setup, subject.folder, &is_ours, report);
-        check_skills(
-            setup,
-            subject.project.as_ref().map_or(subject.folder, |(root, _)| root),
-            &is_ours,
-            report,
-        );
+        check_skills(setup, subject.root(), &is_ours, report);
     }
 }
 

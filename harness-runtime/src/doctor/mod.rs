@@ -42,8 +42,8 @@ pub struct Hook {
     pub file: Option<PathBuf>,
     /// Whether the runtime's file has it.
     pub registered: bool,
-    /// Whether the user has given the runtime the consent that it asks for.
-    pub trusted: bool,
+    /// Whether the user has given the runtime the consent that it asks for; `None` if that cannot be read.
+    pub trusted: Option<bool>,
     /// Whether its line passed a harmless call and denied a forbidden one; `None` if it was not run.
     pub answers: Option<bool>,
     /// Whether the runtime would run it, and it works.
@@ -109,6 +109,11 @@ pub fn examine(folder: &Path, installation: Installation) -> Report {
 }
 
 impl Subject<'_> {
+    /// The project's root; outside one, the folder itself.
+    fn root(&self) -> &Path {
+        self.project.as_ref().map_or(self.folder, |(root, _)| root)
+    }
+
     /// The runtimes that are served at `level`.
     fn runtimes_at(&self, level: Level) -> &[harness_core::render::Runtime] {
         match level {

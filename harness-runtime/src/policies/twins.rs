@@ -40,7 +40,9 @@ fn is_about_a_tool(situation: &Situation) -> bool {
 fn fires_twice(situation: &Situation) -> bool {
     let has_both = situation.project.user.is_some() && situation.project.is_real();
     adapters::setup_of(situation.adapter.name()).filter(|_| has_both).is_some_and(|setup| {
-        setup.firings(&setup.registrations(&Host, &situation.launch_folder())) > 1
+        setup
+            .firings(&setup.registrations(&Host, &situation.launch_folder()), situation.hook.moment)
+            > 1
     })
 }
 

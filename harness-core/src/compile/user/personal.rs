@@ -50,7 +50,7 @@ pub(super) fn installed(
             Kind::Stance => stands_alone(&declaration) || [COST, DELEGATION].contains(&&*id),
             Kind::Skill => stands_alone(&declaration),
             Kind::Workflow if !stands_alone(&declaration) => {
-                declaration.key.id = format!("harness-{id}");
+                declaration = renamed(&declaration);
                 true
             }
             Kind::Presentation => false,
@@ -81,6 +81,15 @@ pub(super) fn installed(
         role.body.text.written.text = text;
     }
     installed
+}
+
+/// A workflow under a name and a description that no project has. Some runtimes show both to the model.
+fn renamed(workflow: &Declaration) -> Declaration {
+    let (id, mut document) =
+        (&workflow.key.id, workflow.document.as_ref().map_or(json!({}), Node::to_json));
+    document["description"] = format!("The `{id}` workflow, for where a project has none.").into();
+    let key = Key::new(Kind::Workflow, &format!("harness-{id}"));
+    declare(key, &document, workflow.origin.clone(), &workflow.span.path)
 }
 
 fn identity(config: &Config) -> Option<Declaration> {

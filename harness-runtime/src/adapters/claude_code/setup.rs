@@ -1,16 +1,16 @@
 //! The files that Claude Code loads, and when it runs no hook from them (2.1.358).
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use harness_core::event::path::slashed;
 use serde_json::{Value as Json, json};
 
-use crate::port::Environment;
 use crate::port::setup::{
-    Level, Obstacle, Registered, Setup, find_program, has_text, our_handlers, read_json,
-    unscoped_rules, with_imports,
+    Level, Obstacle, Registered, Setup, distinct_lines, find_program, has_text, our_handlers,
+    read_json, unscoped_rules, with_imports,
 };
 use crate::port::transcript::home_of;
+use crate::port::{Environment, Moment};
 
 const HOME_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const OWN_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
@@ -38,8 +38,7 @@ impl Setup for Files {
         let homes =
             [home(environment)].into_iter().chain(folder.ancestors().map(|it| it.join(".claude")));
         let rules = homes.flat_map(|home| unscoped_rules(&home.join("rules"), "paths:"));
-        let user_home = home_of(environment, None, "").unwrap_or_default();
-        with_imports([user_file].into_iter().chain(own).chain(rules), &user_home)
+        with_imports([user_file].into_iter().chain(own).chain(rules), environment)
     }
 
     fn skill_folders(&self, environment: &dyn Environment, folder: &Path) -> Vec<PathBuf> {
@@ -66,26 +65,31 @@ impl Setup for Files {
                 "remove that key",
             )
         });
-        let registered = files.iter().flat_map(|(level, settings, file)| {
-            our_handlers(&settings["hooks"]["PreToolUse"]).map(|handler| Registered {
-                level: *level,
-                file: file.clone(),
-                line: handler.line.to_owned(),
-                // It asks at the start of a session, and does not ask when headless, so this is no obstacle.
-                is_trusted: *level == Level::User || is_trusted(environment, folder),
-                obstacle: switched_off
-                    .clone()
-                    .or_else(|| mistyped(settings))
-                    .or_else(|| handler.narrowing()),
-            })
-        });
-        registered.collect()
+        let mut registered = Vec::new();
+        for (level, settings, file) in &files {
+            let obstacle = switched_off.clone().or_else(|| mistyped(settings));
+            let handlers = our_handlers(&settings["hooks"]["PreToolUse"]);
+            registered.extend(handlers.map(|it| {
+                it.registered(
+                    *level,
+                    file,
+                    (*level == Level::User).then_some(true),
+                    obstacle.clone(),
+                )
+            }));
+        }
+        registered
     }
 
-    /// It runs equal lines once.
-    fn firings(&self, registrations: &[Registered]) -> usize {
-        let active = registrations.iter().filter(|registered| registered.obstacle.is_none());
-        BTreeSet::from_iter(active.map(|registered| &registered.line)).len()
+    /// It asks at the start of a session, and does not ask when headless, so a lack of this is no obstacle.
+    fn is_folder_trusted(&self, environment: &dyn Environment, folder: &Path) -> Option<bool> {
+        let beside = home_of(environment, Some(HOME_VARIABLE), "")?;
+        let projects = &read_json(&beside.join(".claude.json"))["projects"];
+        Some(folder.ancestors().any(|it| projects[slashed(it)]["hasTrustDialogAccepted"] == true))
+    }
+
+    fn firings(&self, registrations: &[Registered], _: Moment) -> usize {
+        distinct_lines(registrations)
     }
 
     fn shell_call(&self, line: &str, folder: &Path) -> Json {
@@ -102,13 +106,6 @@ impl Setup for Files {
 
 fn home(environment: &dyn Environment) -> PathBuf {
     home_of(environment, Some(HOME_VARIABLE), ".claude").unwrap_or_default()
-}
-
-fn is_trusted(environment: &dyn Environment, folder: &Path) -> bool {
-    let beside = home_of(environment, Some(HOME_VARIABLE), "").unwrap_or_default();
-    let projects = &read_json(&beside.join(".claude.json"))["projects"];
-    let key = |folder: &Path| harness_core::event::path::slashed(folder);
-    folder.ancestors().any(|folder| projects[key(folder)]["hasTrustDialogAccepted"] == true)
 }
 
 /// One value of the wrong type voids the whole file. These are the settings that people most often write.

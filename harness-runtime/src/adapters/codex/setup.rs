@@ -88,13 +88,9 @@ impl Setup for Files {
                 } else {
                     lack_of_approval(&config, &file, &handler)
                 };
-                registered.push(Registered {
-                    level,
-                    file: file.clone(),
-                    line: handler.line.to_owned(),
-                    is_trusted: distrust.is_none(),
-                    obstacle: switched_off.clone().or(distrust).or_else(|| handler.narrowing()),
-                });
+                let (is_trusted, obstacle) =
+                    (distrust.is_none(), switched_off.clone().or(distrust));
+                registered.push(handler.registered(level, &file, Some(is_trusted), obstacle));
             }
         }
         registered

@@ -2,6 +2,7 @@
 //!
 //! It is never asked a question: nothing tells a hook whether a person would see one.
 
+pub(super) mod setup;
 mod tools;
 
 use std::path::{Path, PathBuf};

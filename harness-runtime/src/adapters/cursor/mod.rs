@@ -2,6 +2,7 @@
 //!
 //! It is never asked a question, as it would run the call in its automatic modes.
 
+pub(super) mod setup;
 mod tools;
 
 use std::path::PathBuf;

@@ -1,5 +1,6 @@
 //! Gemini CLI's hooks. It is never asked a question, on which a headless client hangs.
 
+pub(super) mod setup;
 mod tools;
 pub(super) mod transcript;
 

@@ -1,6 +1,7 @@
 //! OpenCode, versions 1 and 2. It has no command hooks, so both ends of this protocol are ours:
 //! `templates/opencode/plugin.js.tera` is the other. A plugin cannot ask.
 
+pub(super) mod setup;
 mod tools;
 
 use std::path::PathBuf;
