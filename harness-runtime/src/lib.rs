@@ -14,6 +14,7 @@ pub mod experiments;
 mod git;
 pub mod grade;
 pub mod handover;
+pub mod import;
 pub mod isolation;
 pub mod ledger;
 pub mod measure;

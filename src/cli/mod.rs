@@ -17,6 +17,7 @@ mod explain;
 mod filter_output;
 mod generate;
 mod grade;
+mod import;
 mod init;
 mod lint;
 #[cfg(feature = "tools")]
@@ -68,6 +69,8 @@ const POSTGRES: Option<Connector> = None;
 enum Command {
     /// Set up a project here
     Init(init::Flags),
+    /// Turn the project's agent files into primitives
+    Import(import::Flags),
     /// Start a rule, a skill or another primitive
     New(new::Flags),
     /// Check the primitives, and measure the always-loaded text
@@ -184,6 +187,7 @@ pub(crate) fn main(
     let command = Command::parse();
     let outcome = check_linked(functions, scanned).and_then(|()| match command {
         Command::Init(flags) => init::run(&flags),
+        Command::Import(flags) => import::run(&flags),
         Command::New(flags) => new::run(&flags),
         Command::Lint(flags) => lint::run(&flags),
         Command::Generate(flags) => generate::run(&flags),

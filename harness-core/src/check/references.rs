@@ -127,12 +127,7 @@ impl Checker<'_> {
                 );
                 let help =
                     format!("add `primitives/skills/{}/{target}`, or fix the link", skill.id());
-                self.findings.report(
-                    Lint::DanglingReference,
-                    &span.within(text, offset),
-                    message,
-                    help,
-                );
+                self.findings.report(Lint::DeadLink, &span.within(text, offset), message, help);
             }
         }
     }

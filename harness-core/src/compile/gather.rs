@@ -22,6 +22,7 @@ pub(super) struct Gathered {
 pub(super) fn gather(
     root: &Path,
     stock: &[SourceFile],
+    drafts: &[SourceFile],
     config: &Config,
     packs: &[Pack],
     findings: &mut Findings,
@@ -30,8 +31,9 @@ pub(super) fn gather(
     let scan = manifest.as_ref().map(|manifest| scan(root, manifest, findings)).unwrap_or_default();
     findings.append(scan.local.clone());
 
-    let (mut declarations, skill_files) =
-        declare(read_folder(root, FOLDER, findings), &Origin::Project, findings);
+    let mut files = read_folder(root, FOLDER, findings);
+    files.extend(drafts.iter().filter(|draft| draft.path.starts_with(FOLDER)).cloned());
+    let (mut declarations, skill_files) = declare(files, &Origin::Project, findings);
     declarations.extend(scan.declarations.iter().cloned());
     attach(&mut declarations, skill_files, findings);
     declarations.extend(packs.iter().flat_map(Pack::declarations));

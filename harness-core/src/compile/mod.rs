@@ -15,9 +15,9 @@ pub(crate) use installer::{from_path as install_from_path, install_command};
 pub use user::{UserCompilation, UserRequest, compile_user};
 
 use crate::check::{Budget, check, check_config_texts, check_experiments, check_tools};
-use crate::document::{Node, Value};
+use crate::document::{Node, Value, parse_toml};
 use crate::finding::{Finding, Findings, Lint, Span};
-use crate::install::{Action, Change, OnConflict, Plan};
+use crate::install::{Action, Change, Imported, OnConflict, Plan};
 use crate::lock::{self, Details, Facts, Listed, Lock, Loss, Pack, Registration};
 use crate::model::{Catalog, Config};
 use crate::parse::config;
@@ -95,9 +95,20 @@ pub fn find_root(start: &Path) -> Option<PathBuf> {
 
 /// Compiles a project. Fails outright only if `harness.toml` cannot be parsed, as all else depends on it.
 pub fn compile(request: Request) -> Result<Compilation, Finding> {
+    compile_with(request, &[])
+}
+
+/// Compiles a project as it would be with `drafts` written: new primitives, its settings or its import record.
+pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilation, Finding> {
     let Request { root, stock, packs, plan } = request;
     let findings = &mut Findings::default();
-    let written = config::load(root, Config::FILE)?
+    let read = |path: &str| match drafts.iter().find(|draft| draft.path == path) {
+        Some(draft) => Ok(Some(draft.clone())),
+        None => SourceFile::read(root, path),
+    };
+    let written = read(Config::FILE)?
+        .map(|file| parse_toml(Config::FILE, &file.text(Config::FILE)?))
+        .transpose()?
         .unwrap_or(Node { value: Value::Table(Vec::new()), span: Span::file(Config::FILE) });
     let config = config::read_config(&written, findings);
     check_config_texts(&written, findings);
@@ -122,15 +133,17 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     }
     let plan = plan.filter(|_| !config.is_pack);
     let needs_lock = plan.is_some() || (packs.is_none() && !config.packs.is_empty());
-    let (locked, previous) = if needs_lock {
+    let (locked, mut previous) = if needs_lock {
         findings.take(read_lock(root)).unwrap_or_default()
     } else {
         Default::default()
     };
+    let imported = plan.and_then(|_| findings.take(read(Imported::FILE).and_then(Imported::parse)));
+    previous.owned.imported = imported.unwrap_or_default().replaced;
 
     let packs = gather::select_packs(&config, packs, previous.packs, findings);
     let gather::Gathered { catalog, manifest, scan } =
-        gather::gather(root, stock, &config, &packs, findings);
+        gather::gather(root, stock, drafts, &config, &packs, findings);
     let stances = resolve(&catalog, &config, findings);
     check(root, &catalog, &stances, findings);
     check_experiments(&config, &catalog, findings);

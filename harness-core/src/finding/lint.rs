@@ -47,8 +47,10 @@ keywords! {
         UnknownContext = "unknown-context",
         /// No dependency, and no lock entry, supplies this pack.
         UnknownPack = "unknown-pack",
-        /// `disable`, `overrides` or a link names nothing.
+        /// `disable` or `overrides` names nothing.
         DanglingReference = "dangling-reference",
+        /// A skill links to a file that it does not have.
+        DeadLink = "dead-link",
         /// Two primitives of one kind share an id.
         DuplicateId = "duplicate-id",
         /// A rule has neither a detector nor an opt-out.
@@ -97,7 +99,12 @@ keywords! {
 }
 
 impl Lint {
-    /// The level that a project gets unless it sets another. Only warnings can be set.
+    /// Whether a project may set its level under `[lints]`.
+    pub fn is_adjustable(self) -> bool {
+        self == Lint::DeadLink || self.default_level() == Level::Warn
+    }
+
+    /// The level that a project gets unless it sets another.
     pub fn default_level(self) -> Level {
         match self {
             Lint::TruncatedOutput

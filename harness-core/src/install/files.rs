@@ -5,13 +5,15 @@ use crate::source::{SourceFile, content_digest};
 
 impl Planner<'_> {
     pub(super) fn write_file(&mut self, path: &str, bytes: Vec<u8>, is_executable: bool) {
-        if !self.stays_inside(path) {
+        let is_vacated = self.is_vacated(path);
+        if !is_vacated && !self.stays_inside(path) {
             return;
         }
         let digest = content_digest(&bytes);
         let write =
             |bytes, is_new| Action::Write { bytes, is_executable: Some(is_executable), is_new };
         match SourceFile::read(self.root, path) {
+            _ if is_vacated => self.change(path, write(bytes, true)),
             Ok(Some(live)) if *live.bytes == *bytes || live.digest() == digest => {
                 // Some file systems show every file as executable, so only a lost bit is drift.
                 let has_lost_mode = cfg!(unix) && is_executable && !live.is_executable;
@@ -31,7 +33,7 @@ impl Planner<'_> {
     pub(super) fn retire_file(&mut self, path: &str) {
         match SourceFile::read(self.root, path) {
             Ok(None) => {}
-            _ if !self.stays_inside(path) => {}
+            _ if self.is_vacated(path) || !self.stays_inside(path) => {}
             Ok(Some(live)) if self.is_untouched(&live) => self.change(path, Action::Remove),
             _ => drop(self.put_away(path)),
         }

@@ -4,6 +4,7 @@
 
 mod apply;
 mod files;
+mod imported;
 mod kept;
 pub(crate) mod settings;
 
@@ -12,8 +13,9 @@ use std::fmt;
 use std::path::Path;
 
 pub use apply::{WriteError, draft_of, exclusive, write_atomically, write_durably};
+pub use imported::Imported;
 pub use kept::restorations;
-pub use settings::with_value;
+pub use settings::{read as read_settings, with_value};
 
 use crate::finding::Findings;
 use crate::lock::Owned;
@@ -129,6 +131,8 @@ struct Planner<'a> {
     after: Owned,
     /// Folders known to lie inside the project.
     inside: BTreeSet<String>,
+    /// Imported files and links that the plan moves away first.
+    vacated: BTreeSet<String>,
     findings: &'a mut Findings,
 }
 
@@ -139,11 +143,22 @@ impl<'a> Planner<'a> {
         on_conflict: OnConflict,
         findings: &'a mut Findings,
     ) -> Self {
-        let (plan, after, inside) = Default::default();
-        Planner { root, is_project: true, before, on_conflict, plan, after, inside, findings }
+        let (plan, after, inside, vacated) = Default::default();
+        Planner {
+            root,
+            is_project: true,
+            before,
+            on_conflict,
+            plan,
+            after,
+            inside,
+            vacated,
+            findings,
+        }
     }
 
     fn run(mut self, outputs: BTreeMap<String, Content>) -> (Plan, Owned) {
+        self.put_away_imported();
         let (before, is_project) = (self.before, self.is_project);
         // The lock file comes with a clone, so its paths are not to be trusted.
         let is_stale =

@@ -107,6 +107,9 @@ pub struct Owned {
     pub files: BTreeMap<String, Vec<String>>,
     /// Our entries, by the path of their file.
     pub settings: BTreeMap<String, Shared>,
+    /// What was imported, and so is ours to put away. It has a record of its own, outside the lock file.
+    #[serde(skip)]
+    pub imported: BTreeMap<String, String>,
 }
 
 /// Our part of a settings file.

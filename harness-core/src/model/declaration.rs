@@ -131,6 +131,12 @@ impl Declaration {
         digest(content.as_bytes())
     }
 
+    /// What the runtimes call it: its `name`, or else its id.
+    pub fn name(&self) -> &str {
+        let name = self.document.as_ref().and_then(|document| document.get("name")?.string().ok());
+        name.unwrap_or(&self.key.id)
+    }
+
     /// Whether the project is the one to check and fix it. An included folder has no build of its own.
     pub fn is_own(&self) -> bool {
         matches!(self.origin, Origin::Project | Origin::Included(_))

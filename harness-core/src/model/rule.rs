@@ -17,6 +17,8 @@ pub struct Rule {
     pub directory: Option<String>,
     /// Its place among the rules, lowest first.
     pub order: i64,
+    /// Whether it may be headed by its id; if not, it runs on from the rule before it.
+    pub is_headed: bool,
     /// What the hook does on a violation; `None` means measure only.
     pub enforce: Option<Enforce>,
     /// How a violation shows.

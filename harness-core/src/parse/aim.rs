@@ -1,8 +1,9 @@
-//! Reads `runtimes` and `native`. Which names are runtimes is known only once the templates are.
+//! Reads `runtimes`, `native` and `name`. Which names are runtimes is known only once the templates are.
 
 use crate::document::{Node, Spanned, Table};
 use crate::finding::Finding;
-use crate::model::Aim;
+use crate::model::{Aim, Kind};
+use crate::source::is_contained;
 
 pub(super) const KEYS: &[&str] = &["runtimes", "native"];
 
@@ -11,6 +12,24 @@ pub(super) fn read_aim(table: &mut Table) -> Aim {
     let mut aim = Aim { runtimes, native: Vec::new() };
     aim.native = table.optional("native", |node| read_native(node, &aim)).unwrap_or_default();
     aim
+}
+
+/// A `name` takes the id's place in the runtimes' files and their paths.
+pub(super) fn check_name(table: &mut Table, kind: Kind) {
+    let authority = table.get("authority").and_then(|node| node.string().ok());
+    let is_confined = authority.is_some_and(|authority| authority != "workspace-write");
+    table.optional("name", |node| {
+        let name = node.spanned()?.text;
+        if is_confined {
+            let help = "remove `name`, and rename the file instead";
+            return Err(node.invalid("the hook knows a confined role by its id", help));
+        }
+        if name.contains(char::is_control) || !(kind == Kind::Mcp || is_contained(&name)) {
+            let help = "use a relative path with no `..`, `:` or backslash";
+            return Err(node.invalid("this name cannot be a file's", help));
+        }
+        Ok(())
+    });
 }
 
 fn read_runtimes(node: &Node) -> Result<Vec<Spanned>, Finding> {

@@ -181,17 +181,13 @@ fn read_included(node: &Node) -> Result<Vec<Spanned>, Finding> {
 }
 
 fn read_lints(table: &mut Table) -> Vec<(Lint, Level)> {
-    let warnings = || {
-        Lint::ALL.iter().filter(|lint| lint.default_level() == Level::Warn).map(|lint| lint.word())
-    };
+    let warnings = || Lint::ALL.iter().filter(|lint| lint.is_adjustable()).map(|lint| lint.word());
     let mut levels = Vec::new();
     for (name, level) in table.optional("lints", Node::entries).unwrap_or_default() {
         let level = table.findings.take(level.keyword());
         // Cargo takes a lint's name with either separator.
         match Lint::from_word(&name.text.replace('_', "-")) {
-            Some(lint) if lint.default_level() == Level::Warn => {
-                levels.extend(level.map(|level| (lint, level)))
-            }
+            Some(lint) if lint.is_adjustable() => levels.extend(level.map(|level| (lint, level))),
             Some(lint) => {
                 let message = format!("`{lint}` is always an error");
                 table.findings.report(

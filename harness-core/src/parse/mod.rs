@@ -93,13 +93,23 @@ impl Reader<'_> {
         };
         let can_be_aimed = declaration.key.kind.can_be_aimed();
         let aim_keys = if can_be_aimed { aim::KEYS } else { &[] };
-        let keys = [keys, function_keys, aim_keys, &["overrides"]].concat();
+        let can_be_named = can_be_aimed && declaration.key.kind != Kind::Rule;
+        let name_keys: &[&str] = if can_be_named { &["name"] } else { &[] };
+        let keys = [keys, function_keys, aim_keys, name_keys, &["overrides"]].concat();
         let mut table = Table::open(declaration.document.as_ref()?, &keys, self.findings);
         table.optional("overrides", Node::boolean);
         let aim = if can_be_aimed { aim::read_aim(&mut table) } else { Aim::default() };
+        if can_be_named {
+            aim::check_name(&mut table, declaration.key.kind);
+        }
         let body = read(&mut table, declaration).filter(|_| has_valid_id)?;
         Some(Primitive { declaration: declaration.clone(), aim, body })
     }
+}
+
+/// Whether a primitive can have this id.
+pub fn is_id(id: &str) -> bool {
+    check_id(id, &Span::file("")).is_ok()
 }
 
 /// An id becomes a file name, a YAML scalar and a command, so it must be safe as each.

@@ -14,6 +14,7 @@ pub(super) const RULE_KEYS: &[&str] = &[
     "paths",
     "directory",
     "order",
+    "heading",
     "enforce",
     "detector",
     "opt_out",
@@ -30,6 +31,7 @@ pub(super) fn read_rule(table: &mut Table, declaration: &Declaration) -> Option<
         .unwrap_or_default();
     let directory = table.optional("directory", read_folder).filter(|folder| !folder.is_empty());
     let order = table.optional("order", Node::integer).unwrap_or_default();
+    let is_headed = table.optional("heading", Node::boolean).unwrap_or(true);
     let opts_out = table.mentions("opt_out");
     let is_reviewed = table.optional("reviewed", |node| {
         let stray =
@@ -46,7 +48,17 @@ pub(super) fn read_rule(table: &mut Table, declaration: &Declaration) -> Option<
         _ => Measure::Detectors(read_detectors(table, declaration)),
     };
     let is_reviewed = is_reviewed.unwrap_or(true);
-    Some(Rule { text: text?, skill, paths, directory, order, enforce, measure, is_reviewed })
+    Some(Rule {
+        text: text?,
+        skill,
+        paths,
+        directory,
+        order,
+        is_headed,
+        enforce,
+        measure,
+        is_reviewed,
+    })
 }
 
 pub(super) fn read_detector(table: &mut Table, declaration: &Declaration) -> Option<NamedDetector> {

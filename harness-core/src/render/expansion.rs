@@ -10,7 +10,7 @@ use super::runtime::{Each, Runtime, string};
 use crate::document::{Node, Table};
 use crate::finding::{Findings, Lint, Span};
 use crate::markdown::{Code, lines};
-use crate::model::{Expansion, Prose};
+use crate::model::{Expansion, Kind, Prose};
 use crate::text::shorten;
 
 /// One thing that a runtime expands: a `[[syntax]]` table of its `runtime.toml`.
@@ -95,6 +95,24 @@ impl Syntax {
         found
             .filter(|(offset, _)| !code.as_ref().is_some_and(|code| spares(code, *offset)))
             .collect()
+    }
+}
+
+impl Runtime {
+    /// What this runtime would expand in `text`, the text of a primitive of `kind`.
+    pub fn expansions(&self, kind: Kind, text: &str) -> Vec<Expansion> {
+        let places: &[Each] = match kind {
+            Kind::Rule => &[Each::Instructions, Each::ScopedRule],
+            Kind::Role => &[Each::Role],
+            Kind::Skill => &[Each::Skill],
+            Kind::Workflow => &[Each::Workflow],
+            _ => &[],
+        };
+        let acts = |syntax: &&Syntax| {
+            syntax.places.iter().any(|place| places.contains(place))
+                && !syntax.find(text, &mut Findings::default()).is_empty()
+        };
+        self.syntaxes.iter().filter(acts).map(|syntax| syntax.expansion).collect()
     }
 }
 

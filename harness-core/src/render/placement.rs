@@ -17,6 +17,7 @@ pub(super) struct Placement<'a> {
 }
 
 struct Placed<'a> {
+    name: &'a str,
     aim: &'a Aim,
     /// The `path` of each output that holds it, and the runtime for whose sake it does.
     files: BTreeSet<(&'a str, &'a str)>,
@@ -91,7 +92,8 @@ impl<'a> Placement<'a> {
                 files.extend(aimed.into_iter().map(|output| file(runtime, output)));
             }
         }
-        self.placed.insert(&primitive.declaration.key, Placed { aim, files });
+        let name = primitive.declaration.name();
+        self.placed.insert(&primitive.declaration.key, Placed { name, aim, files });
     }
 
     /// Whether `output` holds the primitive, for its own runtime or for one that shares it.
@@ -102,10 +104,10 @@ impl<'a> Placement<'a> {
 
     /// The file in which `runtime` finds a skill.
     pub(super) fn skill_path(&self, id: &str, runtime: &Runtime) -> Option<String> {
-        let files = &self.placed.get(&Key::new(Kind::Skill, id))?.files;
+        let Placed { name, files, .. } = self.placed.get(&Key::new(Kind::Skill, id))?;
         let own = files.iter().find(|(_, sake)| *sake == runtime.name);
         let (path, _) = own.or_else(|| files.iter().find(|(path, _)| runtime.loads(path)))?;
-        Some(path.replace("{id}", id))
+        Some(path.replace("{id}", name))
     }
 
     /// The outputs of every runtime.

@@ -52,7 +52,7 @@ impl View<'_> {
 
     /// Where its rendering goes.
     pub(super) fn path(&self, output: &Output) -> String {
-        let path = output.path.replace("{id}", self.id());
+        let path = output.path.replace("{id}", self.declaration.map_or("", Declaration::name));
         path.replacen(Output::DIRECTORY, self.directory.unwrap_or_default(), 1)
     }
 
@@ -67,7 +67,7 @@ struct RuleView<'a> {
     text: String,
     skill: Option<&'a str>,
     paths: Vec<String>,
-    /// Whether the text opens with a heading, and so needs none of ours.
+    /// Whether the text opens with a heading or runs on under one, and so needs none of ours.
     has_heading: bool,
 }
 
@@ -99,12 +99,12 @@ impl<'a> Subject<'a> {
             Each::Role => self.roles(&mut viewer),
             Each::Skill => Vec::from_iter(viewer.held(&catalog.skills).into_iter().map(|skill| {
                 let description = viewer.description(skill, &skill.description);
-                let view = json!({ "id": skill.id(), "description": description, "text": viewer.text(skill, &skill.text) });
+                let view = json!({ "id": skill.declaration.name(), "description": description, "text": viewer.text(skill, &skill.text) });
                 viewer.one(skill, "skill", &view)
             })),
             Each::Workflow => Vec::from_iter(viewer.held(&catalog.workflows).into_iter().map(|workflow| {
                 let view = json!({
-                    "id": workflow.id(),
+                    "id": workflow.declaration.name(),
                     "description": viewer.description(workflow, &workflow.description),
                     "argument_hint": workflow.argument_hint,
                     "parts": viewer.text(workflow, &workflow.text).split(ARGUMENTS).collect::<Vec<_>>(),
@@ -189,7 +189,7 @@ impl<'a> Subject<'a> {
                 Some(json!({ "id": skill.text, "path": path }))
             }));
             let view = json!({
-                "id": role.id(),
+                "id": role.declaration.name(),
                 "description": viewer.description(role, &role.description),
                 "class": class,
                 "model": class.and_then(|class| viewer.runtime.model(class)),
@@ -210,8 +210,9 @@ impl<'a> Subject<'a> {
             None => server.aim.includes(&viewer.runtime.name),
         };
         let servers = Vec::from_iter(self.catalog.servers.iter().filter(is_wanted));
-        let native =
-            servers.iter().map(|server| (server.id().to_owned(), viewer.native(server).into()));
+        let native = servers
+            .iter()
+            .map(|server| (server.declaration.name().to_owned(), viewer.native(server).into()));
         let native = native.collect();
         for server in servers.iter().filter(|server| server.is_own()) {
             let entries = server
@@ -232,10 +233,10 @@ impl<'a> Subject<'a> {
         };
         let servers = servers.iter().map(|server| match &server.body {
             McpServer::Local { command, args, env, pass_env } => {
-                json!({ "id": server.id(), "url": null, "command": command, "args": args, "env": pairs(env), "pass_env": pass_env })
+                json!({ "id": server.declaration.name(), "url": null, "command": command, "args": args, "env": pairs(env), "pass_env": pass_env })
             }
             McpServer::Remote { url, headers, token_env } => {
-                json!({ "id": server.id(), "url": url, "headers": pairs(headers), "token_env": token_env })
+                json!({ "id": server.declaration.name(), "url": url, "headers": pairs(headers), "token_env": token_env })
             }
         });
         let mut context = Context::new();
@@ -262,7 +263,8 @@ impl Viewer<'_> {
         let skill = rule.skill.as_ref().and_then(|skill| self.skill(skill));
         let paths = if self.output.is_nested() { rule.paths.clone() } else { rule.scope() };
         let text = self.text(rule, &rule.text);
-        let has_heading = text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
+        let has_heading = !rule.is_headed
+            || (text.starts_with('#') && text.trim_start_matches('#').starts_with(' '));
         RuleView { id: rule.id(), text, skill, paths, has_heading }
     }
 

@@ -65,7 +65,7 @@ pub fn compile_user(request: &UserRequest) -> UserCompilation {
         ..read_config(written, findings)
     };
     let gather::Gathered { catalog, scan, .. } =
-        gather::gather(folder, stock, &config, &[], findings);
+        gather::gather(folder, stock, &[], &config, &[], findings);
     let personal = Personal { user: config.clone(), session: Selection::new() };
     let stances = personal.resolve(&axes(&catalog), &Selection::new(), findings);
     check(folder, &catalog, &stances, findings);

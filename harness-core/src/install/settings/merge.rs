@@ -124,7 +124,7 @@ impl Merger<'_> {
         wanted.cloned()
     }
 
-    /// A table that was there before us, just as we would write it, outlives us unless we change it.
+    /// A table that was there before us outlives us, less the fields that we added, unless we change one of its own.
     fn named_table(
         &mut self,
         path: &[Step],
@@ -132,15 +132,26 @@ impl Merger<'_> {
         recorded: Option<&Json>,
         wanted: Option<&Json>,
     ) -> Option<Json> {
-        let was_found = self.outcome.found.remove(name).is_some();
-        if was_found && wanted.is_none() {
+        let added = self.outcome.found.remove(name);
+        let was_added =
+            |key: &str| added.iter().flat_map(|keys| keys.split(' ')).any(|it| it == key);
+        let before = self.document.get(path)?;
+        if added.is_some() && wanted.is_none() {
+            for key in keys(recorded, None).into_iter().filter(|key| was_added(key)) {
+                if before.get(key) == recorded.and_then(|recorded| recorded.get(key)) {
+                    self.document.remove(&[path, &[Step::Key(key)]].concat());
+                }
+            }
             return None;
         }
-        let before = self.document.get(path);
         let owned = self.table(path, name, recorded, wanted);
-        if (was_found || recorded.is_none()) && owned.is_some() && self.document.get(path) == before
-        {
-            self.outcome.found.insert(name.to_owned(), String::new());
+        let after = self.document.get(path).unwrap_or_default();
+        let (ours, theirs): (Vec<_>, Vec<_>) = keys(Some(&before), Some(&after))
+            .into_iter()
+            .partition(|key| was_added(key) || before.get(key).is_none());
+        let is_intact = theirs.iter().all(|key| before.get(key) == after.get(key));
+        if (added.is_some() || recorded.is_none()) && owned.is_some() && is_intact {
+            self.outcome.found.insert(name.to_owned(), ours.join(" "));
         }
         owned
     }

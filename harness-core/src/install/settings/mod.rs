@@ -12,12 +12,18 @@ pub(crate) use document::Document;
 pub use document::with_value;
 
 use super::{ADOPT, Action, OnConflict, Planner, kept};
+use crate::finding::Finding;
 use crate::lock::Shared;
 use crate::render::SettingsRules;
 use crate::source::SourceFile;
 
 /// The name, in [`Shared::found`], of the file itself.
 pub(crate) const WHOLE_FILE: &str = "";
+
+/// The values in the `text` of a settings file, which is TOML or JSON as its `path` says.
+pub fn read(path: &str, text: &str) -> Result<Json, Finding> {
+    Document::parse(path, text.as_bytes()).map(|document| document.to_json())
+}
 
 impl Planner<'_> {
     pub(super) fn merge_settings(&mut self, path: &str, wanted: &Json, rules: &SettingsRules) {

@@ -1,0 +1,87 @@
+//! The record of what `harness import` took in, which lets the next build put those files away unasked.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Planner, kept};
+use crate::event::path::slashed;
+use crate::finding::{Finding, Lint, Span};
+use crate::source::{SourceFile, is_contained};
+
+const VERSION: u32 = 1;
+
+/// Each file's [fingerprint](Imported::fingerprint), by its path. One that changed since is somebody's again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Imported {
+    version: u32,
+    /// Files and links that the generated files replace.
+    pub replaced: BTreeMap<String, String>,
+    /// Files that no runtime reads, and that stay where they are.
+    pub copied: BTreeMap<String, String>,
+}
+
+impl Default for Imported {
+    fn default() -> Imported {
+        Imported { version: VERSION, replaced: BTreeMap::new(), copied: BTreeMap::new() }
+    }
+}
+
+impl Imported {
+    /// Where the record lies in a project.
+    pub const FILE: &'static str = ".harness/imported.json";
+
+    /// Reads the record; an empty one if there is no such file.
+    pub fn parse(file: Option<SourceFile>) -> Result<Imported, Finding> {
+        let Some(file) = file else { return Ok(Imported::default()) };
+        let invalid = |line, message: String, help| {
+            Finding::new(Lint::InvalidSyntax, &Span::at(Self::FILE, line, 1), message, help)
+        };
+        match serde_json::from_str::<Imported>(&file.text(Self::FILE)?) {
+            Ok(record) if record.version <= VERSION => Ok(record),
+            Ok(_) => Err(invalid(1, "a later release wrote this".to_owned(), "upgrade `harness`")),
+            Err(error) => Err(invalid(error.line(), error.to_string(), "repair or delete it")),
+        }
+    }
+
+    /// The text of the record.
+    pub fn to_text(&self) -> String {
+        format!("{}\n", serde_json::to_string_pretty(self).expect("strings always serialise"))
+    }
+
+    /// A file's digest, or where a link leads; `None` if `path` is neither.
+    pub fn fingerprint(root: &Path, path: &str) -> Option<String> {
+        match fs::read_link(root.join(path)) {
+            Ok(target) => Some(format!("-> {}", slashed(&target))),
+            Err(_) => Some(SourceFile::read(root, path).ok()??.digest()),
+        }
+    }
+}
+
+impl Planner<'_> {
+    /// Shelves each imported file that still says what was imported.
+    pub(super) fn put_away_imported(&mut self) {
+        // The record comes with a clone, so its paths are not to be trusted.
+        for (path, taken) in self.before.imported.iter().filter(|(path, _)| is_contained(path)) {
+            let recorded = self.before.files.get(path);
+            let is_ours = recorded.is_some_and(|digests| digests.contains(taken));
+            if is_ours || Imported::fingerprint(self.root, path).as_ref() != Some(taken) {
+                continue;
+            }
+            let shelf = if recorded.is_some() { kept::EDITS } else { kept::ORIGINALS };
+            let to = kept::free_path(self.root, shelf, path);
+            if !self.is_vacated(path) && self.stays_inside(path) && self.stays_inside(&to) {
+                self.change(path, Action::MoveTo(to));
+                self.vacated.insert(path.clone());
+            }
+        }
+    }
+
+    /// Whether `path`, or a link above it, is gone by the time that anything is written.
+    pub(super) fn is_vacated(&self, path: &str) -> bool {
+        let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        ends.into_iter().any(|end| self.vacated.contains(&path[..end]))
+    }
+}

@@ -1,0 +1,101 @@
+//! Writes `harness.toml`, or changes in an existing one only what the import needs.
+
+use harness_core::check::Budget;
+use harness_core::finding::{Findings, Level, Lint};
+use toml_edit::{Array, DocumentMut, Item, table, value};
+
+use super::project::Project;
+use super::sources::Runtimes;
+
+const NEW: &str = "\
+runtimes = []
+# No stock text is added to yours. Rules can still name the stock detectors.
+catalog = false
+
+# What the imported text measures, so that growing it is a choice.
+[caps]
+";
+
+/// Lints that text written for no linter trips, and their level in a project that starts with it.
+const LOWERED: [(Lint, Level); 3] = [
+    (Lint::DeadLink, Level::Warn),
+    (Lint::HomePath, Level::Allow),
+    (Lint::MissingPath, Level::Allow),
+];
+
+pub(super) struct Settings {
+    document: DocumentMut,
+    is_new: bool,
+}
+
+impl Settings {
+    pub(super) fn new(project: &Project, in_force: &Runtimes) -> Settings {
+        let mut document =
+            project.config.as_deref().unwrap_or(NEW).parse::<DocumentMut>().unwrap_or_default();
+        let old = project.runtimes();
+        match document.get_mut("runtimes").and_then(Item::as_array_mut) {
+            Some(runtimes) => runtimes.extend(in_force.difference(&old)),
+            None if old != *in_force => document["runtimes"] = value(Array::from_iter(in_force)),
+            None => {}
+        }
+        Settings { document, is_new: project.config.is_none() }
+    }
+
+    /// The settings under which the drafts are tried: nothing that [`Settings::fit`] would settle is an error.
+    pub(super) fn lenient(&self) -> String {
+        let mut lenient = Settings { document: self.document.clone(), ..*self };
+        ["tokens", "lines"]
+            .into_iter()
+            .for_each(|unit| lenient.set("caps", unit, value(i64::from(i32::MAX))));
+        lenient.set("lints", &Lint::DeadLink.to_string(), value(Level::Warn.to_string()));
+        lenient.document.to_string()
+    }
+
+    /// Makes room for what the trial found, and says what that took.
+    pub(super) fn fit(
+        &mut self,
+        project: &Project,
+        budget: Budget,
+        findings: &Findings,
+    ) -> Vec<String> {
+        let mut said = Vec::new();
+        let (Budget { tokens, lines, .. }, caps) = (budget, project.before.budget.caps);
+        if self.is_new {
+            said.push(
+                "`catalog = false`: no stock text is added, and the stock detectors stay available"
+                    .to_owned(),
+            );
+        }
+        if tokens > caps.tokens || lines > caps.lines || (self.is_new && tokens > 0) {
+            for (unit, found, cap) in
+                [("tokens", tokens, caps.tokens), ("lines", lines, caps.lines)]
+            {
+                if self.is_new || found > cap {
+                    self.set("caps", unit, value(i64::try_from(found).unwrap_or(i64::MAX)));
+                }
+            }
+            said.push(format!("the caps are set to fit what was found: {tokens} tokens and {lines} lines always load"));
+        } else if self.is_new {
+            self.document.remove("caps");
+            said.push("no text is always loaded, so the caps keep their defaults".to_owned());
+        }
+        for (lint, level) in LOWERED {
+            let count = findings.iter().filter(|finding| finding.lint == lint).count();
+            if count > 0 && (self.is_new || project.before.config.level(lint) == Level::Deny) {
+                self.set("lints", &lint.to_string(), value(level.to_string()));
+                said.push(format!(
+                    "`{lint} = \"{level}\"`: the imported text has {count} of these"
+                ));
+            }
+        }
+        said
+    }
+
+    pub(super) fn text(&self) -> String {
+        self.document.to_string()
+    }
+
+    fn set(&mut self, section: &str, key: &str, item: Item) {
+        self.document.entry(section).or_insert_with(table)[key] = item;
+    }
+}

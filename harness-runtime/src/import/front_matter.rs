@@ -1,0 +1,77 @@
+//! Reads front matter as leniently as the runtimes do: a value that is not YAML is plain text.
+
+use serde_json::{Map, Value as Json};
+
+use super::sources::SOURCES;
+
+/// Their values are text even where YAML would see a list, as in `argument-hint: [file]`.
+const TEXT_KEYS: [&str; 3] = ["name", "description", "argument-hint"];
+
+/// The keys at the top of a Markdown file, and the text below them.
+pub(super) fn split(text: &str) -> (Map<String, Json>, &str) {
+    let Some((head, body)) = delimit(text) else { return (Map::new(), text) };
+    let is_valid = serde_saphyr::from_str::<Json>(head).is_ok();
+    let mut entries: Vec<(&str, String)> = Vec::new();
+    for line in head.split_inclusive('\n') {
+        let continues = |key: &str| {
+            let is_prose = key.starts_with(char::is_uppercase)
+                || SOURCES.speakers.iter().any(|speaker| speaker == key);
+            !is_valid && is_prose && entries.last().is_some_and(|(last, _)| *last == "description")
+        };
+        match (key_of(line).filter(|key| !continues(key)), entries.last_mut()) {
+            (Some(key), _) => entries.push((key, line[key.len() + 1..].to_owned())),
+            (None, Some((_, value))) => value.push_str(line),
+            (None, None) if line.trim().is_empty() || line.starts_with('#') => {}
+            // Two rules around a paragraph are no front matter.
+            (None, None) => return (Map::new(), text),
+        }
+    }
+    (entries.iter().map(|(key, raw)| ((*key).to_owned(), value(key, raw))).collect(), body)
+}
+
+fn delimit(text: &str) -> Option<(&str, &str)> {
+    let (opening, rest) = text.trim_start_matches('\n').split_once('\n')?;
+    let rest = (opening.trim_end() == "---").then_some(rest)?;
+    let mut end = 0;
+    for line in rest.split_inclusive('\n') {
+        if line.trim_end() == "---" {
+            return Some((&rest[..end], &rest[end + line.len()..]));
+        }
+        end += line.len();
+    }
+    None
+}
+
+fn key_of(line: &str) -> Option<&str> {
+    let (key, rest) = line.split_once(':')?;
+    let is_word = key.starts_with(char::is_alphabetic)
+        && key.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it));
+    (is_word && !rest.starts_with("//")).then_some(key)
+}
+
+fn value(key: &str, raw: &str) -> Json {
+    let parsed = serde_saphyr::from_str::<Json>(&format!("key:{raw}")).ok();
+    match parsed.as_ref().and_then(|parsed| parsed.get("key")) {
+        Some(value) if value.is_string() || value.is_null() || !TEXT_KEYS.contains(&key) => {
+            value.clone()
+        }
+        _ => Json::from(raw.trim()),
+    }
+}
+
+/// A list, or a text whose items are apart by commas or lines. A comma in braces is part of a glob.
+pub(super) fn list(value: &Json) -> Vec<String> {
+    let text = match value {
+        Json::Array(items) => return items.iter().flat_map(list).collect(),
+        Json::Object(entries) => return entries.keys().cloned().collect(),
+        _ => value.as_str().unwrap_or_default(),
+    };
+    let unwrapped = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let mut depth = 0;
+    let items = unwrapped.unwrap_or(text).split(|next| {
+        depth += i32::from(next == '{') - i32::from(next == '}');
+        next == '\n' || (next == ',' && depth == 0)
+    });
+    let items = items.map(|item| item.trim().trim_start_matches("- ").trim_matches(['"', '\'']));
+    items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}

@@ -1,0 +1,119 @@
+//! Turns a project's agent files into `harness.toml` and primitives. It plans, and writes nothing.
+//!
+//! `tree` finds the files that `sources` lists, `read` says what each holds and who loads it, `passages`
+//! and `drafter` take each text once, and `trial` compiles the result. The originals are not touched:
+//! a record of them lets the next `generate` put them away, and `uninstall` brings them back.
+
+mod config;
+mod draft;
+mod drafter;
+mod front_matter;
+mod ignore;
+mod notes;
+mod offers;
+mod outline;
+mod passages;
+mod project;
+mod read;
+mod report;
+mod sources;
+mod tree;
+mod trial;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use harness_core::finding::{Finding, Findings, Lint, Span};
+use harness_core::install::{Action, Change, Conflict, Imported};
+use harness_core::model::{Config, Key};
+use harness_core::source::SourceFile;
+
+use self::draft::{Draft, text_file};
+use self::project::{Project, only};
+use self::read::Original;
+use self::report::Report;
+use self::tree::Tree;
+use self::trial::Trial;
+
+/// What importing a project comes to.
+#[derive(Debug)]
+pub struct Import {
+    /// The files to write, in order.
+    pub changes: Vec<Change>,
+    /// The primitives that each file gives, in whole or in part.
+    pub primitives: BTreeMap<String, Vec<Key>>,
+    /// Copies that differ.
+    pub differences: Vec<String>,
+    /// Each file or server that is not imported, with the reason.
+    pub left: Vec<String>,
+    /// What else was decided.
+    pub notes: Vec<String>,
+    /// What will still be in the way of `generate`.
+    pub conflicts: Vec<Conflict>,
+}
+
+/// Plans the import of the project at `root`. Fails if its own sources or settings have errors.
+pub fn plan(root: &Path, stock: &[SourceFile]) -> Result<Import, Findings> {
+    let tree = Tree::walk(root);
+    let project = Project::open(&tree, stock)?;
+    if !project.before.config.out.is_empty() || project.before.config.is_pack {
+        let message = "this project's files are not generated where the runtimes read them";
+        let help = "import into a project with neither `out` nor `pack`";
+        return Err(only(Finding::new(
+            Lint::InvalidValue,
+            &Span::file(Config::FILE),
+            message,
+            help,
+        )));
+    }
+    let mut report = Report::default();
+    let mut originals = read::read_all(&tree, &project, &mut report);
+    let mut trial = Trial::settle(&tree, &project, stock, &mut originals, &mut report)?;
+
+    let mut notes =
+        trial.settings.fit(&project, trial.compilation.budget, &trial.compilation.findings);
+    notes.extend(notes::notes(&tree, &originals, &project, &trial));
+    let mut primitives: BTreeMap<String, Vec<Key>> = BTreeMap::new();
+    for original in &originals {
+        primitives.entry(original.path.clone()).or_default();
+    }
+    for draft in &trial.drafts {
+        draft
+            .from
+            .iter()
+            .for_each(|file| primitives.entry(file.clone()).or_default().push(draft.key.clone()));
+    }
+    let mut taken = BTreeSet::from_iter(originals.iter().flat_map(Original::files));
+    taken.extend(trial.products.iter().cloned());
+    Ok(Import {
+        changes: changes(&tree, &project, &trial)?,
+        primitives,
+        differences: trial.comparison.differences(),
+        left: report.left(&tree, &project, &taken),
+        notes,
+        conflicts: trial.compilation.plan.conflicts,
+    })
+}
+
+/// The record goes last, so that an import which is cut short has replaced nothing.
+fn changes(tree: &Tree, project: &Project, trial: &Trial) -> Result<Vec<Change>, Findings> {
+    let config = trial.settings.text();
+    let mut files = Vec::from_iter(trial.drafts.iter().flat_map(Draft::files));
+    files.extend(
+        (project.config.as_ref() != Some(&config)).then(|| text_file(Config::FILE, config)),
+    );
+    files.extend(
+        (project.record != trial.record).then(|| text_file(Imported::FILE, trial.record.to_text())),
+    );
+    let change = |file: SourceFile| {
+        if let Some(link) = tree.link_to(&file.path).filter(|link| tree.real(link).is_none()) {
+            let (message, help) =
+                ("this link leaves the project", "replace it with a file or folder");
+            return Err(only(Finding::new(Lint::UnreadableFile, &Span::file(link), message, help)));
+        }
+        let (is_new, is_executable) = (!tree.has(&file.path), file.is_executable.then_some(true));
+        let action = Action::Write { bytes: file.bytes.into_owned(), is_executable, is_new };
+        Ok(Change { path: file.path.into_owned(), action })
+    };
+    files.into_iter().map(change).collect()
+}

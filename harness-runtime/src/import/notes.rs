@@ -1,0 +1,95 @@
+//! What an import decided or noticed, beyond the primitives that it writes.
+
+use std::collections::BTreeSet;
+
+use harness_core::finding::{Lint, quoted_list};
+
+use super::draft::Draft;
+use super::project::Project;
+use super::read::Original;
+use super::sources::Runtimes;
+use super::tree::Tree;
+use super::trial::Trial;
+
+pub(super) fn notes(
+    tree: &Tree,
+    originals: &[Original],
+    project: &Project,
+    trial: &Trial,
+) -> Vec<String> {
+    let mut notes = Vec::new();
+    let added = &trial.in_force - &project.runtimes();
+    if !added.is_empty() {
+        notes.push(format!("`runtimes` gains {}", listed(&added)));
+    }
+    notes.extend(measures(&trial.drafts));
+    let aimed = trial.drafts.iter().filter(|draft| draft.get("runtimes").is_some()).count();
+    if aimed > 0 {
+        notes.push(format!("`runtimes` keeps {aimed} of the primitives to the runtimes that had them; delete that key to share one"));
+    }
+    let mut seen = BTreeSet::new();
+    notes.extend(
+        originals.iter().flat_map(|it| &it.notes).filter(|note| seen.insert(*note)).cloned(),
+    );
+    notes.extend(moved(originals, trial));
+    let tools = BTreeSet::from_iter(originals.iter().filter_map(|it| it.source.tool.as_ref()));
+    notes.extend(tools.iter().map(|tool| format!("the sources of `{tool}` stay in place; stop running it, or it will overwrite the generated files")));
+    if !trial.products.is_empty() {
+        let products = listed(&trial.products);
+        notes.push(format!("git ignores {products}, which are taken for its output: `generate` puts them away unread"));
+    }
+    let is_lost = |path: &&String| tree.is_ignored(path) && !project.generates(path);
+    let ignored = Vec::from_iter(trial.compilation.outputs.iter().filter(is_lost));
+    if !ignored.is_empty() {
+        let ignored = listed(ignored);
+        notes.push(format!("git would ignore the generated {ignored}; change `.gitignore`, or have each clone generate"));
+    }
+    let cuts = trial.compilation.findings.iter().filter(|it| it.lint == Lint::TruncatedOutput);
+    notes.extend(cuts.map(|cut| format!("{}: {}", cut.span.path, cut.message)));
+    notes
+}
+
+fn measures(drafts: &[Draft]) -> Vec<String> {
+    let offers = drafts.iter().filter_map(|draft| {
+        let (path, detector) = (draft.path(), draft.get("detector")?);
+        Some(format!("{path} is offered a stock detector, {detector}; it only measures until you add `enforce`"))
+    });
+    let unreviewed = drafts.iter().filter(|draft| draft.get("opt_out").is_some()).count();
+    let opt_outs = format!(
+        "the opt-out of {unreviewed} of the rules is marked as unreviewed, which `harness lint` counts"
+    );
+    offers.chain((unreviewed > 0).then_some(opt_outs)).collect()
+}
+
+/// Who misses the files whose text is generated elsewhere.
+fn moved(originals: &[Original], trial: &Trial) -> Vec<String> {
+    let (mut named, mut outsiders) = (BTreeSet::new(), Runtimes::new());
+    let texts = Vec::from_iter(trial.drafts.iter().filter_map(|draft| draft.get("text")?.as_str()));
+    for (index, original) in originals.iter().enumerate() {
+        if original.source.tool.is_some()
+            || trial.compilation.outputs.contains(&original.path)
+            || original.files().is_empty()
+        {
+            continue;
+        }
+        if texts.iter().any(|text| text.contains(&original.path)) {
+            named.insert(original.path.clone());
+        }
+        let is_aimed = |it: &Draft| it.originals.contains(&index) && it.get("runtimes").is_some();
+        if trial.drafts.iter().any(is_aimed) {
+            outsiders.extend(&original.readers - &trial.in_force);
+        }
+    }
+    let named = (!named.is_empty()).then(|| {
+        format!(
+            "the text names {}, which `generate` puts away; update it where that matters",
+            listed(&named)
+        )
+    });
+    let outsiders = (!outsiders.is_empty()).then(|| format!("{} could read some of these files too; if you use one, add it to `runtimes` in harness.toml", listed(&outsiders)));
+    named.into_iter().chain(outsiders).collect()
+}
+
+fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    quoted_list(names.into_iter().map(String::as_str))
+}

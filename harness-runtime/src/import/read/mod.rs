@@ -1,0 +1,187 @@
+//! Reads each agent file for what it says, and for which runtimes hear it.
+
+mod audience;
+mod imports;
+mod named;
+mod rules;
+mod servers;
+
+use std::collections::BTreeMap;
+
+use harness_core::model::Kind;
+use harness_core::source::SourceFile;
+use serde_json::{Map, Value as Json};
+
+use super::outline::Block;
+use super::project::Project;
+use super::report::Report;
+use super::sources::{Holds, Runtimes, SOURCES, Source};
+use super::tree::{Reason, Tree};
+use super::{front_matter, outline};
+use audience::{Audience, Audiences};
+
+/// One file, skill or server, as it was found.
+pub(super) struct Original {
+    pub(super) path: String,
+    pub(super) source: &'static Source,
+    /// The runtimes that the project is taken to use, because it has this.
+    pub(super) owners: Runtimes,
+    /// The runtimes that load it.
+    pub(super) readers: Runtimes,
+    /// Keys that only one runtime understands.
+    pub(super) native: Native,
+    pub(super) content: Content,
+    /// What the user should know, if it is imported.
+    pub(super) notes: Vec<String>,
+}
+
+pub(super) type Native = BTreeMap<String, Map<String, Json>>;
+
+pub(super) enum Content {
+    Rules { scope: Scope, parts: Vec<Part> },
+    Named(Named),
+}
+
+/// When a rule applies; with neither field, always.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Scope {
+    pub(super) directory: String,
+    pub(super) paths: Vec<String>,
+}
+
+/// A stretch of instructions: the file's own, or one that it imports.
+pub(super) struct Part {
+    pub(super) file: String,
+    pub(super) blocks: Vec<Block>,
+    pub(super) readers: Runtimes,
+}
+
+/// A role, skill, workflow or server.
+pub(super) struct Named {
+    pub(super) kind: Kind,
+    pub(super) name: String,
+    /// The primitive's keys, in the order in which they are written.
+    pub(super) keys: Vec<(&'static str, Json)>,
+    /// A skill's supporting files, by their paths inside it.
+    pub(super) files: Vec<SourceFile>,
+}
+
+impl Original {
+    pub(super) fn named(&self) -> Option<&Named> {
+        match &self.content {
+            Content::Named(named) => Some(named),
+            Content::Rules { .. } => None,
+        }
+    }
+
+    /// How the report names it.
+    pub(super) fn label(&self) -> String {
+        match self.named().filter(|named| named.kind == Kind::Mcp) {
+            Some(server) => format!("{} (server `{}`)", self.path, server.name),
+            None => self.path.clone(),
+        }
+    }
+
+    /// The files that it is wholly made of.
+    pub(super) fn files(&self) -> Vec<String> {
+        let folder = self.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let supporting = self.named().into_iter().flat_map(|named| &named.files);
+        let own = (self.source.holds != Holds::Servers).then(|| self.path.clone());
+        own.into_iter().chain(supporting.map(|file| format!("{folder}/{}", file.path))).collect()
+    }
+}
+
+/// One file, while it is read.
+struct Reader<'a> {
+    tree: &'a Tree,
+    project: &'a Project,
+    path: &'a str,
+    source: &'static Source,
+    audience: Audience,
+    notes: Vec<String>,
+}
+
+/// Everything that can be imported, in the order of the table of sources.
+pub(super) fn read_all(tree: &Tree, project: &Project, report: &mut Report) -> Vec<Original> {
+    let audiences = Audiences::read(tree);
+    let open = tree.files.iter().filter(|(path, bar)| bar.is_none() && !project.knows(path));
+    let mut found = Vec::from_iter(open.filter_map(|(path, _)| Some((path, SOURCES.of(path)?))));
+    found.sort_by_key(|(path, source)| {
+        let row = SOURCES.rows.iter().position(|row| std::ptr::eq(row, *source));
+        (row, path.matches('/').count())
+    });
+    let mut originals = Vec::new();
+    for (path, source) in found {
+        let audience = audiences.of(tree, path, source);
+        let reader = Reader { tree, project, path, source, audience, notes: Vec::new() };
+        match reader.read(report) {
+            Ok(read) => originals.extend(read),
+            Err(reason) => report.leave(path, reason),
+        }
+    }
+    rules::follow_pointers(&mut originals);
+    originals
+}
+
+impl Reader<'_> {
+    fn read(mut self, report: &mut Report) -> Result<Vec<Original>, Reason> {
+        let folder = self.source.path.split_once("/*").map(|(folder, _)| folder);
+        let link = self.tree.link_to(self.path).filter(|link| *link != self.path);
+        // Such a link leads to settings too, so it cannot be put away.
+        if let Some(link) = link.filter(|link| folder.is_none_or(|it| link.len() < it.len())) {
+            return Err(format!("it lies behind the link `{link}`"));
+        }
+        if self.source.holds == Holds::Servers {
+            return self.servers(report);
+        }
+        let text = self.tree.text(self.path)?;
+        let is_instructions = self.source.holds == Holds::Instructions;
+        let is_rules = is_instructions || self.source.holds == Holds::Rules;
+        if !is_rules && self.project.generates(self.path) {
+            return Err(
+                "it is generated, and was edited; make the change in its primitive".to_owned()
+            );
+        }
+        let (mut keys, body) = match &self.source.text {
+            Some(key) => {
+                let Json::Object(mut keys) = self.tree.settings(self.path)? else {
+                    return Err("it is not a table".to_owned());
+                };
+                let body = take_text(&mut keys, key).ok_or(format!("it has no `{key}`"))?;
+                (keys, body)
+            }
+            // A link may lead to a rule, whose keys are no instructions.
+            None if is_instructions && self.tree.link_to(self.path).is_none() => (Map::new(), text),
+            None => {
+                let (keys, body) = front_matter::split(&text);
+                (keys, body.to_owned())
+            }
+        };
+        if keys.get("localRoot") == Some(&Json::Bool(true)) {
+            return Err("it is personal".to_owned());
+        }
+        let mut native = self.audience.aim(self.source, &mut keys)?;
+        let content = match self.source.holds {
+            Holds::Role => self.named(Kind::Role, &mut keys, &body)?,
+            Holds::Skill => self.named(Kind::Skill, &mut keys, &body)?,
+            Holds::Workflow => self.named(Kind::Workflow, &mut keys, &body)?,
+            _ => self.rules(&mut keys, &body)?,
+        };
+        keys.retain(|_, value| !value.is_null() && *value != "");
+        for owner in self.audience.owners.iter().filter(|_| !keys.is_empty()) {
+            native.entry(owner.clone()).or_default().extend(keys.clone());
+        }
+        Ok(vec![self.original(content, native)])
+    }
+
+    fn original(&mut self, content: Content, native: Native) -> Original {
+        let Audience { owners, readers } = self.audience.clone();
+        let (path, notes) = (self.path.to_owned(), std::mem::take(&mut self.notes));
+        Original { path, source: self.source, owners, readers, native, content, notes }
+    }
+}
+
+/// Removes `key`, and returns its text unless that is blank.
+fn take_text(keys: &mut Map<String, Json>, key: &str) -> Option<String> {
+    keys.remove(key)?.as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned)
+}

@@ -1,0 +1,98 @@
+//! Reads roles, skills and workflows.
+
+use harness_core::model::Kind;
+use harness_core::source::SourceFile;
+use harness_core::text::shorten;
+use serde_json::{Map, Value as Json};
+
+use super::{Content, Named, Reader, take_text};
+use crate::import::sources::Holds;
+use crate::import::tree::Reason;
+
+const ARGUMENTS: &str = "{{arguments}}";
+const LONGEST_BORROWED_DESCRIPTION: usize = 100;
+
+impl Reader<'_> {
+    /// Takes from `keys` what every runtime understands, and leaves the rest.
+    pub(super) fn named(
+        &mut self,
+        kind: Kind,
+        keys: &mut Map<String, Json>,
+        body: &str,
+    ) -> Result<Content, Reason> {
+        let file_name = self.source.name_in(self.path).unwrap_or_default();
+        if self.source.needs_name && !keys.contains_key("name") {
+            return Err("it has no `name`, so the runtime skips it".to_owned());
+        }
+        let is_flattened = self.source.holds == Holds::Rules;
+        let name = if is_flattened { file_name.replace('/', "-") } else { file_name.to_owned() };
+        keys.retain(|key, value| key != "name" || *value != *name);
+        let first_line =
+            body.lines().map(|line| line.trim_matches(['#', ' '])).find(|it| !it.is_empty());
+        let first_line = first_line.ok_or("it has no text")?;
+        // With no description, the runtimes show the first line too.
+        let description = take_text(keys, "description")
+            .unwrap_or_else(|| shorten(first_line, LONGEST_BORROWED_DESCRIPTION));
+        let description = Vec::from_iter(description.split_whitespace()).join(" ");
+
+        let mut own = vec![("description", Json::from(description))];
+        let mut text = format!("{}\n", body.trim_start_matches('\n').trim_end());
+        match kind {
+            Kind::Role => {
+                // The runtime's own keys go on limiting it; a narrower authority would register the hook.
+                own.push(("class", Json::from("inherit")));
+                own.push(("authority", Json::from("workspace-write")));
+                if let Some(tools) = keys.get_mut("tools").filter(|tools| tools.is_null()) {
+                    *tools = Json::Array(Vec::new());
+                }
+            }
+            Kind::Workflow if text.contains(ARGUMENTS) => {
+                return Err(format!("`{ARGUMENTS}` in it would come to stand for its arguments"));
+            }
+            Kind::Workflow => {
+                own.extend(take_text(keys, "argument-hint").map(|it| ("argument_hint", it.into())));
+                text = self.source.arguments.iter().fold(text, |text, mark| portable(&text, mark));
+            }
+            _ => {}
+        }
+        for (key, value) in &self.source.implied {
+            keys.entry(key).or_insert_with(|| value.clone());
+        }
+        own.push(("text", Json::from(text)));
+        let files = if self.source.holds == Holds::Skill { self.supporting()? } else { Vec::new() };
+        Ok(Content::Named(Named { kind, name, keys: own, files }))
+    }
+
+    fn supporting(&self) -> Result<Vec<SourceFile>, Reason> {
+        let folder = &self.path[..=self.path.rfind('/').unwrap_or_default()];
+        let beside = self.tree.files.range(folder.to_owned()..);
+        let beside = beside.take_while(|(path, _)| path.starts_with(folder));
+        let mut files = Vec::new();
+        for (path, bar) in beside.filter(|(path, _)| *path != self.path) {
+            let inner = &path[folder.len()..];
+            match bar {
+                // It would go away with the link, and its skill may need it.
+                Some(bar) if self.tree.link_to(path).is_some_and(|link| link != path) => {
+                    return Err(format!("`{inner}` beside it cannot be imported: {bar}"));
+                }
+                Some(_) => {}
+                None => {
+                    let file = self.tree.file(path).map_err(|why| format!("`{inner}`: {why}"))?;
+                    files.push(SourceFile { path: inner.to_owned().into(), ..file });
+                }
+            }
+        }
+        Ok(files)
+    }
+}
+
+/// Spells a runtime's placeholder as ours, bar one that is escaped or picks a single argument.
+fn portable(text: &str, placeholder: &str) -> String {
+    let mut pieces = text.split(placeholder);
+    let mut portable = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_special = portable.ends_with('\\') || piece.starts_with('[');
+        portable.extend([if is_special { placeholder } else { ARGUMENTS }, piece]);
+    }
+    portable
+}

@@ -1,0 +1,105 @@
+//! Reads MCP server entries. They stay in their settings files, where `generate` finds them again.
+
+use harness_core::model::Kind;
+use harness_core::secret;
+use serde_json::{Map, Value as Json};
+
+use super::{Content, Named, Native, Original, Reader};
+use crate::import::report::Report;
+use crate::import::tree::Reason;
+
+/// Each key of the primitive, and the runtimes' names for it.
+const KEYS: [(&str, &[&str]); 7] = [
+    ("command", &["command"]),
+    ("args", &["args"]),
+    ("env", &["env", "environment"]),
+    ("pass_env", &["env_vars"]),
+    ("url", &["url", "httpUrl"]),
+    ("headers", &["headers", "http_headers"]),
+    ("token_env", &["bearer_token_env_var"]),
+];
+/// What `command` or `url` says already.
+const USUAL_TYPES: [&str; 4] = ["stdio", "http", "local", "remote"];
+const CREDENTIALS: [&str; 7] =
+    ["key", "token", "secret", "password", "passwd", "pat", "authorization"];
+
+impl Reader<'_> {
+    pub(super) fn servers(&mut self, report: &mut Report) -> Result<Vec<Original>, Reason> {
+        let settings = self.tree.settings(self.path)?;
+        let mut originals = Vec::new();
+        for (name, entry) in settings[&self.source.table].as_object().into_iter().flatten() {
+            if self.project.has_server(name) {
+                continue;
+            }
+            match self.server(name, entry.as_object().cloned().unwrap_or_default()) {
+                Ok(original) => originals.push(original),
+                Err(reason) => report.leave(&format!("{} (server `{name}`)", self.path), reason),
+            }
+        }
+        Ok(originals)
+    }
+
+    fn server(&mut self, name: &str, mut entry: Map<String, Json>) -> Result<Original, Reason> {
+        if entry.iter().any(|(key, value)| holds_secret(key, value)) {
+            return Err("it seems to hold a credential; name an environment variable in its place, then import again".to_owned());
+        }
+        if self.source.address.is_some() && entry.contains_key("url") {
+            return Err("a primitive cannot say which transport this `url` uses".to_owned());
+        }
+        if Json::Object(entry.clone()).to_string().contains("${input:") {
+            return Err("it asks the editor for an input".to_owned());
+        }
+        if let Some(Json::Array(words)) = entry.get("command").cloned()
+            && let Some((command, args)) = words.split_first()
+        {
+            entry.extend([("command".into(), command.clone()), ("args".into(), args.into())]);
+        }
+        entry.retain(|key, value| {
+            let is_empty = *value == Json::Array(Vec::new()) || *value == Json::Object(Map::new());
+            let is_usual = match key.as_str() {
+                "type" => USUAL_TYPES.iter().any(|usual| value == usual),
+                "enabled" => *value == true,
+                // A table of tools holds one user's approvals.
+                "tools" => value.is_object(),
+                _ => false,
+            };
+            !is_empty && !is_usual && !value.is_null()
+        });
+        let keys = KEYS.iter().filter_map(|(key, spellings)| {
+            Some((*key, spellings.iter().find_map(|spelling| entry.remove(*spelling))?))
+        });
+        let keys = keys.collect();
+        let owners =
+            self.audience.owners.iter().filter(|_| self.source.tool.is_none() && !entry.is_empty());
+        let native = Native::from_iter(owners.map(|owner| (owner.clone(), entry.clone())));
+        let server = Named { kind: Kind::Mcp, name: name.to_owned(), keys, files: Vec::new() };
+        Ok(self.original(Content::Named(server), native))
+    }
+}
+
+/// Whether a value is shaped like a credential, or stands where one would.
+fn holds_secret(key: &str, value: &Json) -> bool {
+    match value {
+        // These hold the names of variables.
+        _ if key.starts_with("env_") || key.ends_with("_env_var") => false,
+        Json::Object(entries) => entries.iter().any(|(key, value)| holds_secret(key, value)),
+        Json::Array(words) => words.iter().enumerate().any(|(index, word)| {
+            let flag = index.checked_sub(1).and_then(|before| words[before].as_str());
+            holds_secret(flag.filter(|flag| flag.starts_with('-')).unwrap_or_default(), word)
+        }),
+        Json::String(text) => {
+            let mut pairs = text.split(['?', '&']).filter_map(|pair| pair.split_once(['=', ':']));
+            !secret::find(&format!("{key} = {text}")).is_empty()
+                || is_credential(key, text)
+                || pairs.any(|(key, text)| is_credential(key, text))
+        }
+        _ => false,
+    }
+}
+
+fn is_credential(key: &str, value: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    let last_word = key.rsplit(['_', '-']).next().unwrap_or_default();
+    let is_reference = value.is_empty() || value.contains('$') || value.contains("{env:");
+    !is_reference && CREDENTIALS.iter().any(|word| last_word.ends_with(word))
+}

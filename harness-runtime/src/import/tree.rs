@@ -1,0 +1,142 @@
+//! Finds a project's agent files, and reads nothing outside it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use harness_core::event::path::slashed;
+use harness_core::model::Config;
+use harness_core::source::{SourceFile, is_contained, is_litter, under};
+use harness_core::text::decode;
+use serde_json::Value as Json;
+
+use super::ignore::Ignores;
+use super::sources::SOURCES;
+
+const DEEPEST_FOLDER: usize = 32;
+/// Links may lead to one folder many times over.
+const MOST_FILES: usize = 50_000;
+/// Thirty times what Codex would load.
+const LARGEST_TEXT: usize = 1 << 20;
+/// Other people's files, and build products. Inside a skill these are ordinary names.
+const NEVER_SEARCHED: [&str; 5] = ["target", "vendor", ".venv", ".harness", "third_party"];
+
+/// Why something is not imported, to follow its path in a sentence.
+pub(super) type Reason = String;
+
+pub(super) const IGNORED: &str = "git ignores it";
+const PERSONAL: &str = "it is personal";
+
+pub(super) struct Tree {
+    pub(super) root: PathBuf,
+    /// Every file that an agent may read, with what bars it from being imported.
+    pub(super) files: BTreeMap<String, Option<&'static str>>,
+    ignores: Ignores,
+}
+
+impl Tree {
+    pub(super) fn walk(root: &Path) -> Tree {
+        let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        let mut tree = Tree { ignores: Ignores::new(&root), root, files: BTreeMap::new() };
+        tree.enter("", &mut Vec::new());
+        tree
+    }
+
+    /// `above` holds the real path of each folder on the way here.
+    fn enter(&mut self, folder: &str, above: &mut Vec<PathBuf>) {
+        let Ok(real) = self.root.join(folder).canonicalize() else { return };
+        if above.contains(&real) || above.len() > DEEPEST_FOLDER {
+            return;
+        }
+        self.ignores.enter(&self.root, folder);
+        let entries = fs::read_dir(&real).into_iter().flatten().flatten();
+        let names = Vec::from_iter(entries.filter_map(|it| it.file_name().into_string().ok()));
+        above.push(real);
+        for name in names.iter().filter(|name| !is_litter(name)) {
+            let path = under(folder, name);
+            let on_disk = self.root.join(&path);
+            let is_at_home = SOURCES.home_of(&path).is_some();
+            let is_outside = || on_disk.is_symlink() && self.real(&path).is_none();
+            if !on_disk.is_dir() || (is_at_home && is_outside()) {
+                if SOURCES.concerns(&path) && self.files.len() < MOST_FILES {
+                    self.files.insert(path.clone(), self.bar(&path));
+                }
+            } else if self.is_searched(&path, name, is_at_home) {
+                self.enter(&path, above);
+            } else if is_at_home {
+                self.files.insert(path, Some("it is a checkout or project of its own"));
+            }
+        }
+        above.pop();
+    }
+
+    fn is_searched(&self, path: &str, name: &str, is_at_home: bool) -> bool {
+        let on_disk = self.root.join(path);
+        let is_project = [".git", Config::FILE].iter().any(|mark| on_disk.join(mark).exists());
+        let is_foreign = on_disk.is_symlink()
+            || NEVER_SEARCHED.contains(&name)
+            || path == harness_core::parse::files::FOLDER
+            || self.is_ignored(path);
+        let is_scratch = SOURCES.scratch.iter().any(|scratch| scratch == path);
+        !is_project && !is_scratch && (is_at_home || !is_foreign) && self.files.len() < MOST_FILES
+    }
+
+    /// What keeps the file at `path` out of the primitives, if anything does.
+    pub(super) fn bar(&self, path: &str) -> Option<&'static str> {
+        let Some(real) = self.real(path) else {
+            return Some("it is a link that leads nowhere, or out of the project");
+        };
+        let is_personal = |path: &str| path.ends_with(".local.md") || path.ends_with(".local.json");
+        if is_personal(path) || is_personal(&real) {
+            Some(PERSONAL)
+        } else if self.is_ignored(&real) || self.is_ignored(self.link_to(path).unwrap_or(path)) {
+            Some(IGNORED)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn is_ignored(&self, path: &str) -> bool {
+        let is_folder = self.root.join(path).symlink_metadata().is_ok_and(|it| it.is_dir());
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        (self.ignores.excludes(path, is_folder)
+            || folders.any(|folder| self.ignores.excludes(folder, true)))
+            && !self.ignores.tracks(path)
+    }
+
+    /// Where `path` leads, if that is in the project.
+    pub(super) fn real(&self, path: &str) -> Option<String> {
+        let real = self.root.join(path).canonicalize().ok()?;
+        Some(slashed(real.strip_prefix(&self.root).ok()?)).filter(|real| is_contained(real))
+    }
+
+    /// The first link on the way to `path`, which may be `path` itself.
+    pub(super) fn link_to<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+        ends.map(|end| &path[..end]).find(|part| self.root.join(part).is_symlink())
+    }
+
+    pub(super) fn has(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    pub(super) fn file(&self, path: &str) -> Result<SourceFile, Reason> {
+        self.real(path).ok_or("it is not in the project")?;
+        let file = SourceFile::read(&self.root, path).map_err(|finding| finding.message)?;
+        Ok(file.ok_or("it is gone")?)
+    }
+
+    pub(super) fn text(&self, path: &str) -> Result<String, Reason> {
+        let text = decode(&self.file(path)?.bytes).ok_or("it is not UTF-8 or UTF-16 text")?;
+        if text.len() > LARGEST_TEXT {
+            return Err(format!("it is larger than {} MiB", LARGEST_TEXT >> 20));
+        }
+        Ok(text)
+    }
+
+    /// A TOML or JSON file's values.
+    pub(super) fn settings(&self, path: &str) -> Result<Json, Reason> {
+        harness_core::install::read_settings(path, &self.text(path)?)
+            .map_err(|finding| format!("line {}: {}", finding.span.line, finding.message))
+    }
+}

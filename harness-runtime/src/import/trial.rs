@@ -1,0 +1,199 @@
+//! Compiles the drafts in place before anything is written, and leaves out each that would stop `generate`.
+
+use std::collections::BTreeMap;
+
+use harness_core::compile::{Compilation, Request, compile_with};
+use harness_core::finding::Findings;
+use harness_core::install::{Imported, OnConflict};
+use harness_core::model::{Config, Kind};
+use harness_core::source::SourceFile;
+
+use super::config::Settings;
+use super::draft::{Draft, text_file};
+use super::drafter::draft;
+use super::project::{Project, only};
+use super::read::Original;
+use super::report::Report;
+use super::sources::{Holds, Runtimes, SOURCES};
+use super::tree::{IGNORED, Reason, Tree};
+
+/// Drafts that compile.
+pub(super) struct Trial {
+    pub(super) in_force: Runtimes,
+    pub(super) drafts: Vec<Draft>,
+    pub(super) settings: Settings,
+    pub(super) record: Imported,
+    pub(super) compilation: Compilation,
+    /// Holds the differences between the originals that are left.
+    pub(super) comparison: Report,
+    /// Ignored files that are taken for another tool's output, and replaced unread.
+    pub(super) products: Vec<String>,
+}
+
+impl Trial {
+    /// Tries `originals`, and takes out of them those that fail, until the rest pass.
+    pub(super) fn settle(
+        tree: &Tree,
+        project: &Project,
+        stock: &[SourceFile],
+        originals: &mut Vec<Original>,
+        report: &mut Report,
+    ) -> Result<Trial, Findings> {
+        loop {
+            keep_links_whole(tree, project, originals, report);
+            let trial = Trial::run(tree, project, stock, originals)?;
+            let failures = trial.failures(originals);
+            if failures.is_empty() {
+                return match trial.compilation.findings.has_errors() {
+                    true => Err(trial.compilation.findings),
+                    false => Ok(trial),
+                };
+            }
+            for (index, reason) in failures.into_iter().rev() {
+                report.leave(&originals.remove(index).label(), reason);
+            }
+        }
+    }
+
+    fn run(
+        tree: &Tree,
+        project: &Project,
+        stock: &[SourceFile],
+        originals: &[Original],
+    ) -> Result<Trial, Findings> {
+        let mut in_force = project.runtimes();
+        in_force.extend(originals.iter().flat_map(|original| original.owners.clone()));
+        if in_force.is_empty() {
+            in_force.extend(project.before.runtimes.iter().map(|runtime| runtime.name.clone()));
+        }
+        let mut comparison = Report::default();
+        let drafts = draft(originals, project, &in_force, &mut comparison);
+        let settings = Settings::new(project, &in_force);
+        let products = products(tree, project, originals);
+        let record = record(tree, project, originals, &products);
+        let mut files = Vec::from_iter(drafts.iter().flat_map(Draft::files));
+        files.extend([
+            text_file(Config::FILE, settings.lenient()),
+            text_file(Imported::FILE, record.to_text()),
+        ]);
+        let request =
+            Request { root: &tree.root, stock, packs: None, plan: Some(OnConflict::Keep) };
+        let compilation = compile_with(request, &files).map_err(only)?;
+        Ok(Trial { in_force, drafts, settings, record, compilation, comparison, products })
+    }
+
+    /// For each draft at fault, the last original that went into it.
+    fn failures(&self, originals: &[Original]) -> BTreeMap<usize, Reason> {
+        let mut failures = BTreeMap::new();
+        let mut blame = |draft: Option<&Draft>, reason| {
+            if let Some(index) = draft.and_then(|draft| draft.originals.last()) {
+                failures.entry(*index).or_insert(reason);
+            }
+        };
+        for error in self.compilation.findings.iter().filter(|finding| finding.is_error()) {
+            let is_named = |it: &&Draft| {
+                // Two servers of one name meet in a file that their runtimes share.
+                let server = it.get("name").filter(|_| it.key.kind == Kind::Mcp);
+                let name = server.and_then(|name| name.as_str());
+                name.is_some_and(|name| error.message.contains(&format!("`{name}`")))
+                    || it.holds(&error.span.path)
+                    || it.from.contains(&*error.span.path)
+                    || error.message.contains(&it.path())
+            };
+            blame(
+                self.drafts.iter().rfind(is_named),
+                format!("as a primitive it fails `{}`: {}", error.lint, error.message),
+            );
+        }
+        for conflict in &self.compilation.plan.conflicts {
+            let is_in_the_way = |draft: &&Draft| {
+                let named = draft.originals.first().and_then(|index| originals[*index].named());
+                named.is_some_and(|named| match named.kind {
+                    Kind::Mcp => conflict.problem.ends_with(&format!(".{}`", named.name)),
+                    _ => ['/', '.']
+                        .iter()
+                        .any(|end| conflict.path.contains(&format!("/{}{end}", named.name))),
+                })
+            };
+            blame(
+                self.drafts.iter().rfind(is_in_the_way),
+                format!("{} {}", conflict.path, conflict.problem),
+            );
+        }
+        failures
+    }
+}
+
+/// A link to a folder is put away whole, so either all that is behind it is imported, or none.
+fn keep_links_whole(
+    tree: &Tree,
+    project: &Project,
+    originals: &mut Vec<Original>,
+    report: &mut Report,
+) {
+    let is_left = |path: &&String| {
+        SOURCES.of(path).is_some()
+            && !project.knows(path)
+            && originals.iter().all(|it| it.path != **path)
+    };
+    let left = tree.files.keys().filter(is_left);
+    let needed = BTreeMap::from_iter(left.filter_map(|path| Some((tree.link_to(path)?, path))));
+    originals.retain(|original| {
+        let link = tree.link_to(&original.path).filter(|_| original.source.tool.is_none());
+        let other = link.and_then(|link| needed.get(link));
+        other
+            .inspect(|other| {
+                report.leave(&original.label(), format!("it lies behind one link with {other}"))
+            })
+            .is_none()
+    });
+}
+
+/// Where another tool generates the agent files, git is told to ignore them.
+fn products(tree: &Tree, project: &Project, originals: &[Original]) -> Vec<String> {
+    let sourced =
+        Vec::from_iter(originals.iter().filter(|original| original.source.tool.is_some()));
+    let is_product = |path: &str| {
+        let Some(source) = SOURCES.of(path).filter(|it| it.tool.is_none() && !project.knows(path))
+        else {
+            return false;
+        };
+        let name = source.name_in(path).unwrap_or_default();
+        sourced.iter().any(|it| match source.holds {
+            Holds::Servers => false,
+            Holds::Instructions => it.source.holds == Holds::Rules && name.is_empty(),
+            _ => it.source.name_in(&it.path) == Some(name),
+        })
+    };
+    let ignored =
+        || tree.files.iter().filter(|(_, bar)| **bar == Some(IGNORED)).map(|(path, _)| path);
+    let products = Vec::from_iter(ignored().filter(|path| is_product(path)));
+    let goes_with = |path: &str, product: &str| {
+        path == product
+            || product.strip_suffix("SKILL.md").is_some_and(|skill| path.starts_with(skill))
+    };
+    ignored()
+        .filter(|path| products.iter().any(|product| goes_with(path, product)))
+        .cloned()
+        .collect()
+}
+
+fn record(tree: &Tree, project: &Project, originals: &[Original], products: &[String]) -> Imported {
+    let mut record = project.record.clone();
+    let files = originals
+        .iter()
+        .flat_map(|it| it.files().into_iter().map(|file| (file, it.source.tool.is_none())));
+    for (path, is_replaced) in files.chain(products.iter().map(|path| (path.clone(), true))) {
+        let link = tree.link_to(&path);
+        if is_replaced {
+            let moved = link.unwrap_or(&path);
+            record
+                .replaced
+                .extend(Imported::fingerprint(&tree.root, moved).map(|it| (moved.to_owned(), it)));
+        }
+        if !is_replaced || link.is_some() {
+            record.copied.extend(tree.file(&path).ok().map(|file| (path.clone(), file.digest())));
+        }
+    }
+    record
+}

@@ -1,0 +1,107 @@
+//! Roles, skills and workflows.
+
+use serde_json::json;
+
+use crate::project;
+
+fn skill(text: &str) -> String {
+    format!("---\nname: brew\ndescription: Use to brew.\n---\n{text}\n")
+}
+
+#[test]
+fn front_matter_that_only_a_runtime_accepts_is_read_whole() {
+    let role = "---\nname: fixer\ndescription: Use when: a test fails\nContext: red build\nuser: \"fix it\"\ntools: Read, Grep, FutureTool\nmodel: opus\n---\nFix it.\n";
+    let sandbox =
+        project(&[(".claude/agents/fixer.md", role), (".claude/agents/README.md", "Notes.\n")]);
+    sandbox.adopt().says("not imported: .claude/agents/README.md");
+    let description = "Use when: a test fails Context: red build user: \"fix it\"";
+    let keys = json!({ "name": "fixer", "description": description, "tools": "Read, Grep, FutureTool", "model": "opus" });
+    assert_eq!(sandbox.front_matter(".claude/agents/fixer.md"), keys);
+}
+
+#[test]
+fn a_command_keeps_its_name_and_all_that_is_expanded_in_it() {
+    let text = "Fix $ARGUMENTS in $1, not \\$2. See @src/lib.rs and !`git status`.\n";
+    let command = format!(
+        "---\nargument-hint: [issue] [file]\nallowed-tools: Bash(git status:*)\n---\n{text}"
+    );
+    let sandbox = project(&[(".claude/commands/git/Fix_It.md", &command)]);
+    sandbox.adopt();
+    sandbox.holds("primitives/workflows/git-fix-it.toml", "Fix {{arguments}} in", 1);
+    assert!(sandbox.read(".claude/commands/git/Fix_It.md").ends_with(&format!("\n\n{text}")));
+    let keys = sandbox.front_matter(".claude/commands/git/Fix_It.md");
+    assert_eq!(keys["argument-hint"], "[issue] [file]");
+    assert_eq!(keys["allowed-tools"], "Bash(git status:*)");
+    assert_eq!(keys["disable-model-invocation"], false);
+}
+
+#[test]
+fn toml_roles_and_commands_are_read() {
+    let sandbox = project(&[
+        (
+            ".codex/agents/scout.toml",
+            "name = \"scout\"\ndescription = \"Finds.\"\nsandbox_mode = \"read-only\"\ndeveloper_instructions = \"Look.\"\n",
+        ),
+        (".gemini/commands/sum.toml", "prompt = \"Sum up {{args}} and !{git log}.\"\n"),
+    ]);
+    sandbox.adopt();
+    sandbox.holds(".codex/agents/scout.toml", "sandbox_mode = \"read-only\"", 1);
+    sandbox.holds(".gemini/commands/sum.toml", "prompt = \"Sum up {{args}} and !{git log}.", 1);
+    assert_eq!(sandbox.primitives().matches("text = ").count(), 2);
+}
+
+#[test]
+fn skills_of_one_name_are_merged_only_if_they_are_the_same() {
+    let (ours, theirs) = (".claude/skills/brew/SKILL.md", ".agents/skills/brew/SKILL.md");
+    let same = project(&[(ours, &skill("Steep.")), (theirs, &skill("Steep."))]);
+    same.adopt().never_says("differ");
+    assert_eq!(same.primitives().matches("Steep.").count(), 1);
+
+    let different = project(&[(ours, &skill("Steep.")), (theirs, &skill("Stir."))]);
+    different.adopt().says(&format!("{theirs} and {ours} differ")).never_says("not imported");
+    different.holds(ours, "Steep.", 1).holds(theirs, "Stir.", 1);
+    assert_eq!(different.front_matter(ours)["name"], "brew");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_skill_keeps_its_files_and_their_modes_behind_a_link_too() {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = project(&[(".agents/skills/brew/SKILL.md", &skill("See [this](./gone.md)."))]);
+    sandbox.write(".agents/skills/brew/cup.png", b"\x89PNG\0\xFF\r\n");
+    sandbox.write(".agents/skills/brew/bin/run.sh", "#!/bin/sh\n");
+    let script = sandbox.root.join(".agents/skills/brew/bin/run.sh");
+    fs::set_permissions(script, fs::Permissions::from_mode(0o750)).unwrap();
+    sandbox.link(".claude/skills", "../.agents/skills").adopt().says("`dead-link = \"warn\"`");
+    for folder in
+        ["primitives", ".agents", ".claude"].map(|top| sandbox.root.join(top).join("skills/brew"))
+    {
+        assert_eq!(fs::read(folder.join("cup.png")).unwrap(), b"\x89PNG\0\xFF\r\n");
+        assert_ne!(
+            fs::metadata(folder.join("bin/run.sh")).unwrap().permissions().mode() & 0o100,
+            0
+        );
+    }
+}
+
+#[test]
+fn a_name_cannot_leave_its_folder_or_hide_a_confined_role() {
+    let role = |name, authority| {
+        let text = format!(
+            "name = \"{name}\"\nauthority = \"{authority}\"\nclass = \"light\"\ndescription = \"A.\"\ntext = \"B.\"\n"
+        );
+        project(&[("harness.toml", "catalog = false\n"), ("primitives/roles/a.toml", &text)])
+    };
+    role("../../b", "workspace-write").run("lint").expect(1).says("cannot be a file's");
+    role("b", "read-only").run("lint").expect(1).says("by its id");
+}
+
+#[test]
+fn a_skill_that_would_fail_lint_stays_where_it_works() {
+    let text = skill(concat!("Look for keys such as AKIA", "IOSFODNN7EXAMPLE."));
+    let sandbox = project(&[(".claude/skills/brew/SKILL.md", &text), ("CLAUDE.md", "Be kind.\n")]);
+    sandbox.adopt().says("not imported: .claude/skills/brew/SKILL.md").says("secret-in-text");
+    assert_eq!(sandbox.read(".claude/skills/brew/SKILL.md"), text);
+}
