@@ -15,8 +15,10 @@ pub struct Tables {
     /// SQL scripts, oldest first.
     pub migrations: &'static [&'static str],
     /// Fills them, once for each database.
-    pub seed: Option<fn(&Seed) -> Result<(), Error>>,
+    pub seed: Option<Seeder>,
 }
+
+type Seeder = fn(&Seed) -> Result<(), Error>;
 
 /// The transaction in which a new database gets its first data. It reads as a [`Context`] does.
 #[derive(Debug)]
