@@ -1,0 +1,92 @@
+//! A provider behind the meter and the clock.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use harness_core::model::Limits;
+use harness_core::text::shorten;
+use harness_runtime::state::now;
+
+use crate::engine::Engines;
+use crate::engine::session::{LONGEST_EXCERPT, Session};
+use crate::meter::Meter;
+use crate::provider::{Failure, Provider, Reply, Request, Stop, Usage};
+use crate::runs::{Event, Fallback, FallbackReason, Stage};
+
+/// The model, for the length of one run.
+pub(in crate::engine) struct Model<'a> {
+    pub(super) limits: &'a Limits,
+    provider: &'a Provider,
+    meter: Meter<'a>,
+    session: &'a Session<'a>,
+}
+
+impl<'a> Model<'a> {
+    /// Spends from the budgets of the live database, even when the session is on a fixture.
+    pub(in crate::engine) fn new(engines: &'a Engines, provider: &'a Provider, session: &'a Session<'a>) -> Self {
+        let (limits, prices) = (&engines.setup.limits, &engines.setup.prices);
+        let meter = Meter::new(&engines.history, prices, limits, provider.model());
+        Model { limits, provider, meter, session }
+    }
+
+    /// Gives a whole reply. Every retry, and every wait for one, ends within both timeouts.
+    pub(super) fn ask(&mut self, stage: Stage, request: &mut Request) -> Result<Reply, Fallback> {
+        request.output_tokens = self.limits.output_tokens;
+        let call_ends = Instant::now() + Duration::from_secs_f64(self.limits.call_timeout);
+        let run_ends = self.session.started + Duration::from_secs_f64(self.limits.run_timeout);
+        let deadline = call_ends.min(run_ends);
+        let (limit, seconds) = if call_ends < run_ends {
+            ("call_timeout", self.limits.call_timeout)
+        } else {
+            ("run_timeout", self.limits.run_timeout)
+        };
+        let limit = format!("the `{limit}` of {seconds} s");
+        let timeout = || FallbackReason::Timeout.because(format!("no answer within {limit}"));
+        let mut retries = 0;
+        loop {
+            if Instant::now() >= deadline {
+                return Err(timeout());
+            }
+            let failure = match self.attempt(stage, request, deadline)? {
+                Ok(reply) => return whole(reply),
+                Err(failure) if failure.reason == FallbackReason::Timeout => return Err(timeout()),
+                Err(failure) => failure,
+            };
+            let Failure { reason, message, .. } = &failure;
+            let pause = failure.pause(retries).ok_or_else(|| reason.because(message))?;
+            if pause >= deadline.saturating_duration_since(Instant::now()) {
+                return Err(reason.because(format!("{message} (a retry would pass {limit})")));
+            }
+            thread::sleep(pause);
+            retries += 1;
+        }
+    }
+
+    /// The outer error is the meter's refusal, and then nothing was sent.
+    fn attempt(
+        &mut self,
+        stage: Stage,
+        request: &Request,
+        deadline: Instant,
+    ) -> Result<Result<Reply, Failure>, Fallback> {
+        let reservation = self.meter.reserve(self.provider.estimate(request), now())?;
+        let sent = self.provider.send(request, deadline);
+        let (usage, text, error) = match &sent {
+            Ok(reply) => (reply.usage, shorten(&reply.text, LONGEST_EXCERPT), None),
+            Err(failure) => (None, String::new(), Some(failure.message.clone())),
+        };
+        let is_free = sent.as_ref().is_err_and(|failure| !failure.may_be_billed);
+        let cost = self.meter.settle(reservation, usage.or(is_free.then(Usage::default)));
+        self.session.record(Event::ModelCall { stage, usage, cost, text, error });
+        Ok(sent)
+    }
+}
+
+fn whole(reply: Reply) -> Result<Reply, Fallback> {
+    match reply.stop {
+        Stop::Finished => Ok(reply),
+        Stop::Refused => Err(FallbackReason::Refusal.because("the model declined to answer")),
+        Stop::CutOff => Err(FallbackReason::InvalidAnswer
+            .because("the reply was cut off, by `output_tokens` or by the model's context")),
+    }
+}

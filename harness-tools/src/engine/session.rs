@@ -1,0 +1,155 @@
+//! One run in progress: its subject, its trace, and the guarded calls that both engines make.
+
+use std::cell::RefCell;
+use std::time::Instant;
+
+use harness_core::model::{Access, Pii};
+use harness_core::text::shorten;
+use harness_core::toolset::SkillEntry;
+use serde_json::Value;
+
+use super::{LinkedIntake, Subject, Triage};
+use crate::registry::{CallError, Caller, Error, Gateway, Guardrail, Reply, Tool};
+use crate::runs::{Action, Event, Step};
+
+/// The most characters of one text that a trace keeps.
+pub(super) const LONGEST_EXCERPT: usize = 2000;
+
+pub(super) struct Session<'a> {
+    pub(super) gateway: &'a Gateway,
+    pub(super) intake: &'a LinkedIntake,
+    pub(super) subject: &'a dyn Subject,
+    /// Bound to the subject's scope, and under no skill yet.
+    pub(super) caller: Caller,
+    pub(super) started: Instant,
+    pub(super) trace: RefCell<Vec<Step>>,
+}
+
+impl<'a> Session<'a> {
+    /// The skills that inputs on this surface are routed to.
+    pub(super) fn skills(&self) -> impl Iterator<Item = &'a SkillEntry> {
+        let skills = self.gateway.registry().skills().iter();
+        skills.filter(|skill| skill.surface == self.caller.surface && !skill.handles.is_empty())
+    }
+
+    pub(super) fn route(&self, triage: Option<&Triage>) -> Option<&'a SkillEntry> {
+        let category = triage.map(|triage| &triage.category);
+        let skill = category.and_then(|it| self.skills().find(|skill| skill.handles.contains(it)));
+        let (category, id) = (category.cloned(), skill.map(|skill| skill.id.clone()));
+        self.record(Event::Triage { category, skill: id });
+        skill
+    }
+
+    /// The skill's enabled tools of one kind, less those that the engine keeps or the scope rules out.
+    pub(super) fn tools(&self, skill: &SkillEntry, access: Access) -> Result<Vec<&'a Tool>, Error> {
+        let mut tools = self.gateway.tools(&self.under(Some(skill)))?;
+        tools.retain(|tool| {
+            tool.access == access && !self.intake.closes_with(&tool.name) && !self.escapes(tool)
+        });
+        Ok(tools)
+    }
+
+    pub(super) fn read(&self, skill: &SkillEntry, tool: &str, input: &Value) -> Result<Value, CallError> {
+        let reader = Caller { may_write: false, ..self.under(Some(skill)) };
+        let output = self.guard(&reader, tool, || match self.gateway.call(&reader, tool, input)? {
+            Reply::Read(output) => Ok(output),
+            Reply::Proposed(_) => unreachable!("a caller who may not write proposes nothing"),
+        });
+        if let Ok(output) = &output {
+            self.record_call(tool, input, Ok(output));
+        } else if let Err(CallError::Failed(error)) = &output {
+            self.record_call(tool, input, Err(error));
+        }
+        output
+    }
+
+    /// The action that a write would be. Nothing is queued.
+    pub(super) fn rehearse(
+        &self,
+        skill: Option<&SkillEntry>,
+        tool: &str,
+        input: Value,
+    ) -> Result<Action, CallError> {
+        let caller = self.under(skill);
+        let preview = self.guard(&caller, tool, || self.gateway.preview(&caller, tool, &input));
+        if let Err(CallError::Failed(error)) = &preview {
+            self.record_call(tool, &input, Err(error));
+        }
+        Ok(Action { id: None, tool: tool.to_owned(), summary: preview?.summary, input })
+    }
+
+    /// Puts a rehearsed action in the queue, through every check again: the data may have moved on.
+    pub(super) fn queue(&self, skill: Option<&SkillEntry>, action: Action) -> Result<Action, CallError> {
+        let (caller, Action { tool, input, .. }) = (self.under(skill), &action);
+        match self.guard(&caller, tool, || self.gateway.call(&caller, tool, input))? {
+            Reply::Proposed(queued) => {
+                Ok(Action { id: Some(queued.id), summary: queued.preview.summary, ..action })
+            }
+            Reply::Read(_) => unreachable!("only a write can be rehearsed"),
+        }
+    }
+
+    pub(super) fn conclude(&self, root_cause: Option<&str>, summary: &str) {
+        let summary = shorten(summary, LONGEST_EXCERPT);
+        self.record(Event::Diagnosis { root_cause: root_cause.map(str::to_owned), summary });
+    }
+
+    /// Records a refusal, and gives it as a line for whoever must mend the plan.
+    pub(super) fn refuse(&self, name: impl ToString, tool: Option<&str>, message: &str) -> String {
+        let (name, message) = (name.to_string(), shorten(message, LONGEST_EXCERPT));
+        let line = format!("{name}: {message}");
+        self.record(Event::Guardrail { name, tool: tool.map(|it| shorten(it, 80)), message });
+        line
+    }
+
+    pub(super) fn record(&self, event: Event) {
+        self.trace.borrow_mut().push(Step { at_ms: self.elapsed_ms(), event });
+    }
+
+    pub(super) fn elapsed_ms(&self) -> u64 {
+        self.started.elapsed().as_millis() as u64
+    }
+
+    fn under(&self, skill: Option<&SkillEntry>) -> Caller {
+        Caller { skill: skill.map(|skill| skill.id.clone()), ..self.caller.clone() }
+    }
+
+    /// Adds the one check that the gateway lacks to `call`, and records any refusal.
+    fn guard<T>(
+        &self,
+        caller: &Caller,
+        name: &str,
+        call: impl FnOnce() -> Result<T, CallError>,
+    ) -> Result<T, CallError> {
+        let registry = self.gateway.registry();
+        let outcome = match registry.tool(name).filter(|tool| self.escapes(tool)) {
+            Some(tool) => caller.check_allowed(tool, registry).and_then(|()| {
+                let message = format!("`{name}` reaches personal data beyond this run's scope");
+                Err(Guardrail::OutOfScope.refuses(message))
+            }),
+            None => call(),
+        };
+        if let Err(CallError::Refused { guardrail, message }) = &outcome {
+            self.refuse(guardrail, Some(name), message);
+        }
+        outcome
+    }
+
+    /// A tool that takes no field of the scope sees everyone's data.
+    fn escapes(&self, tool: &Tool) -> bool {
+        let (scope, sources) = (&self.caller.scope, self.gateway.registry().context());
+        let takes = |field: &String| tool.input_schema()["properties"].get(field).is_some();
+        let is_personal = |id| sources.get(id).is_some_and(|source| source.pii != Pii::None);
+        !scope.is_empty() && !scope.keys().any(takes) && tool.context.iter().any(is_personal)
+    }
+
+    fn record_call(&self, tool: &str, input: &Value, output: Result<&Value, &Error>) {
+        let text = output.map_or_else(Error::to_string, Value::to_string);
+        self.record(Event::ToolCall {
+            tool: tool.to_owned(),
+            input: input.clone(),
+            output: shorten(&text, LONGEST_EXCERPT),
+            is_error: output.is_err(),
+        });
+    }
+}

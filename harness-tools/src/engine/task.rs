@@ -1,0 +1,121 @@
+//! An input from its loading to its outcome, on live data or on a fixture.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use harness_core::finding::suggest;
+use harness_core::text::shorten;
+use serde_json::Value;
+
+use super::ai::{self, Model, Stopped};
+use super::plan::Conclusion;
+use super::session::Session;
+use super::{Engines, LinkedIntake, Order, Subject, rules};
+use crate::registry::{Caller, Error, Gateway, guarded};
+use crate::runs::{Engine, Event, Fallback, Outcome, Status, Step};
+
+/// In bytes. It is indexed, and PostgreSQL indexes little more.
+const LONGEST_INPUT: usize = 2000;
+
+pub(crate) struct Task<'a> {
+    engines: &'a Engines,
+    gateway: &'a Gateway,
+    intake: &'a LinkedIntake,
+    subject: Box<dyn Subject>,
+    pub(super) caller: Caller,
+}
+
+impl<'a> Task<'a> {
+    /// Finds the surface that takes the input, and binds a caller to what it names.
+    pub(crate) fn load(engines: &'a Engines, gateway: &'a Gateway, order: Order) -> Result<Self, Error> {
+        let input = order.input.trim();
+        if input.is_empty() || input.len() > LONGEST_INPUT || input.contains('\0') {
+            return Err(Error::new(format!("an input is 1 to {LONGEST_INPUT} bytes of text")));
+        }
+        for intake in candidates(engines, order.surface)? {
+            let load = |context: &_| guarded(|| (intake.load)(input, context));
+            let Some(subject) = gateway.read(order.requester, load)? else { continue };
+            let Value::Object(scope) = guarded(|| Ok(subject.scope()))? else {
+                return Err(Error::new("an intake's `scope` must be a JSON object"));
+            };
+            let surface = Some(engines.surface_of(intake));
+            let caller = gateway.registry().caller(order.requester.clone(), surface, None)?;
+            let caller = Caller { scope: scope.into_iter().collect(), ..caller };
+            return Ok(Task { engines, gateway, intake, subject, caller });
+        }
+        let taker = order.surface.map_or("no surface takes".to_owned(), |surface| {
+            format!("the surface `{surface}` does not take")
+        });
+        Err(Error::new(format!("{taker} the input `{}`", shorten(input, 80))))
+    }
+
+    /// Proposes only if the caller has a run.
+    pub(crate) fn perform(self, asked: Engine) -> (Outcome, Vec<Step>) {
+        let Task { engines, gateway, intake, subject, caller } = self;
+        let (started, trace) = (Instant::now(), Default::default());
+        let session = Session { gateway, intake, subject: &*subject, caller, started, trace };
+        let mut outcome = Outcome::running(Engine::Rules);
+        let ended = guarded(|| {
+            let conclusion = conclude(engines, &session, asked, &mut outcome)?;
+            let closed = session.close(conclusion, &mut outcome);
+            closed.map_err(|error| Error::new(format!("a proposal was refused: {error}")))
+        });
+        if let Err(error) = ended {
+            (outcome.status, outcome.reply) = (Status::Failed, error.to_string());
+        }
+        outcome.duration_ms = session.elapsed_ms();
+        let trace = session.trace.into_inner();
+        let mut guardrails = BTreeSet::new();
+        for Step { event, .. } in &trace {
+            match event {
+                Event::Guardrail { name, .. } => drop(guardrails.insert(name.clone())),
+                Event::ModelCall { cost, .. } => outcome.cost = outcome.cost + *cost,
+                _ => {}
+            }
+        }
+        (Outcome { guardrails: Vec::from_iter(guardrails), steps: trace.len(), ..outcome }, trace)
+    }
+}
+
+/// The model has proposed nothing when it fails, so the rules start afresh.
+fn conclude<'a>(
+    engines: &Engines,
+    session: &Session<'a>,
+    asked: Engine,
+    outcome: &mut Outcome,
+) -> Result<Conclusion<'a>, Error> {
+    if let Some(provider) = engines.setup.provider.as_ref().ok().filter(|_| asked != Engine::Rules) {
+        (outcome.engine, outcome.model) = (Engine::Ai, Some(provider.model().to_owned()));
+        match ai::conclude(session, Model::new(engines, provider, session)) {
+            Ok(conclusion) => return Ok(conclusion),
+            Err(Stopped::Broken(error)) => return Err(error),
+            Err(Stopped::GaveUp(Fallback { reason, detail })) if asked == Engine::Ai => {
+                return Err(Error::new(format!("{reason}: {detail}")));
+            }
+            Err(Stopped::GaveUp(fallback)) => {
+                session.record(Event::Fallback(fallback.clone()));
+                (outcome.engine, outcome.fallback) = (Engine::Rules, Some(fallback));
+            }
+        }
+    }
+    Ok(rules::conclude(session, engines.setup.diagnosers))
+}
+
+/// The intake of `surface`, or else all of them: the default surface's first, and then by name.
+fn candidates(engines: &Engines, surface: Option<&str>) -> Result<Vec<&'static LinkedIntake>, Error> {
+    let mut intakes = Vec::from_iter(engines.setup.intakes);
+    let default = engines.gateway.registry().default_surface();
+    intakes.sort_by_key(|it| (engines.surface_of(it) != default, engines.surface_of(it)));
+    let known = Vec::from_iter(intakes.iter().map(|intake| engines.surface_of(intake)));
+    intakes.retain(|intake| surface.is_none_or(|surface| surface == engines.surface_of(intake)));
+    match surface {
+        _ if known.is_empty() => Err(Error::new(
+            "this project takes no input; help: implement `Intake`, under `#[harness::intake]`",
+        )),
+        Some(surface) if intakes.is_empty() => Err(Error::new(format!(
+            "the surface `{surface}` has no intake; help: {}",
+            suggest(surface, known)
+        ))),
+        _ => Ok(intakes),
+    }
+}
