@@ -43,6 +43,16 @@ pub use harness_macros::database;
 /// assert!(edits_lockfile(&harness::Event::shell("echo x >> Cargo.lock")));
 /// ```
 pub use harness_macros::detector;
+/// Gives a skill its rules, on a `fn(&Subject, &Inquiry) -> Result<Diagnosis, Error>`. Needs `tools`.
+///
+/// `skill` is the skill's id. The build checks each tool and cause that the function names as a
+/// literal. See [`engine`](crate::engine) for an example.
+pub use harness_macros::diagnoser;
+/// Gives a surface its input, on an `impl Intake`. Needs `tools`.
+///
+/// Its keys are `surface`, `priorities`, and the tools `resolve` and `escalate`; all are optional.
+/// See [`engine`](crate::engine) for an example.
+pub use harness_macros::intake;
 /// The whole command line, with this crate's and its packs' Rust primitives compiled in.
 ///
 /// The `harness` on `PATH` hands its hook over to this binary, once the user has run `harness trust`.

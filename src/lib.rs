@@ -41,6 +41,8 @@ mod attributes;
 #[cfg(feature = "runtime")]
 mod cli;
 #[cfg(feature = "tools")]
+pub mod engine;
+#[cfg(feature = "tools")]
 pub mod tools;
 
 use harness_core::source::SourceFile;

@@ -8,6 +8,8 @@ use harness_core::event::Event;
 use harness_core::finding::{Findings, Span};
 pub use harness_runtime::registry::Function;
 #[cfg(feature = "tools")]
+pub use harness_tools::engine::{Diagnoser, LinkedDiagnoser, LinkedIntake, diagnose, load};
+#[cfg(feature = "tools")]
 pub use harness_tools::registry::{Code, LinkedTool, Tables, to_output};
 pub use linkme;
 
@@ -26,6 +28,23 @@ pub static TOOLS: [LinkedTool];
 #[cfg(feature = "tools")]
 #[linkme::distributed_slice]
 pub static TABLES: [Tables];
+
+/// The intake of each surface that has one.
+#[cfg(feature = "tools")]
+#[linkme::distributed_slice]
+pub static INTAKES: [LinkedIntake];
+
+/// The diagnoser of each skill that has one.
+#[cfg(feature = "tools")]
+#[linkme::distributed_slice]
+pub static DIAGNOSERS: [LinkedDiagnoser];
+
+/// Marks the intake of the surface whose name has this digest.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the intake of this skill's surface",
+    note = "take the type whose `impl Intake` has `#[harness::intake]` with that surface"
+)]
+pub trait IntakeOf<const SURFACE: u64> {}
 
 #[cfg(feature = "tools")]
 #[doc(hidden)]

@@ -4,6 +4,7 @@
 //! their tokens, and always emits the item, so that one mistake gives one error.
 
 mod database;
+mod engine;
 mod entry_point;
 mod primitive;
 mod tool;
@@ -41,6 +42,18 @@ attributes! {
 #[proc_macro_attribute]
 pub fn database(arguments: TokenStream, item: TokenStream) -> TokenStream {
     database::expand(arguments.into(), item.into()).into()
+}
+
+#[allow(missing_docs, reason = "documented where `harness` re-exports it")]
+#[proc_macro_attribute]
+pub fn intake(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    engine::expand(engine::intake::register, arguments.into(), item.into()).into()
+}
+
+#[allow(missing_docs, reason = "documented where `harness` re-exports it")]
+#[proc_macro_attribute]
+pub fn diagnoser(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    engine::expand(engine::diagnoser::register, arguments.into(), item.into()).into()
 }
 
 #[allow(missing_docs, reason = "documented where `harness` re-exports it")]

@@ -71,7 +71,7 @@ fn show(entry: &Entry) {
     }
 }
 
-fn age(time: u64) -> String {
+pub(super) fn age(time: u64) -> String {
     let seconds = usize::try_from(now().saturating_sub(time)).unwrap_or(usize::MAX);
     let units = [(24 * 60 * 60, "day"), (60 * 60, "hour"), (60, "minute")];
     let (length, unit) =

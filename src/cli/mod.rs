@@ -12,6 +12,8 @@ mod config;
 mod database;
 mod diff;
 mod doctor;
+#[cfg(feature = "tools")]
+mod engines;
 mod experiments;
 mod explain;
 mod filter_output;
@@ -116,11 +118,23 @@ enum Command {
     Mcp(mcp::Flags),
     /// Serve the project's tools, through the project's own binary
     #[cfg(not(feature = "tools"))]
-    #[command(alias = "tools")]
+    #[command(aliases = ["tools", "run", "runs", "replay", "eval"])]
     Mcp {
         #[arg(allow_hyphen_values = true, hide = true)]
         _flags: Vec<String>,
     },
+    /// Handle an input, such as a ticket, by rules or by a model; writes are only proposed
+    #[cfg(feature = "tools")]
+    Run(engines::run::RunFlags),
+    /// List past runs, or show one with its trace
+    #[cfg(feature = "tools")]
+    Runs(engines::run::ListFlags),
+    /// Run a past input again on current data, and compare
+    #[cfg(feature = "tools")]
+    Replay(engines::run::ReplayFlags),
+    /// Hold an engine to the project's cases, on frozen data
+    #[cfg(feature = "tools")]
+    Eval(engines::eval::Flags),
     /// List the calls and proposals that wait for a person
     Approvals(approvals::ListFlags),
     /// Let one held call or proposal run, once
@@ -211,6 +225,14 @@ pub(crate) fn main(
         Command::Mcp(flags) => mcp::run(&flags, installation),
         #[cfg(not(feature = "tools"))]
         Command::Mcp { .. } => toolbox::forward(installation),
+        #[cfg(feature = "tools")]
+        Command::Run(flags) => engines::run::run(&flags, installation),
+        #[cfg(feature = "tools")]
+        Command::Runs(flags) => engines::run::list(&flags, installation),
+        #[cfg(feature = "tools")]
+        Command::Replay(flags) => engines::run::replay(&flags, installation),
+        #[cfg(feature = "tools")]
+        Command::Eval(flags) => engines::eval::run(&flags, installation),
         Command::Approvals(flags) => approvals::list(&flags, installation),
         Command::Approve(flags) => approvals::approve(&flags, installation),
         Command::Reject(flags) => approvals::reject(&flags, installation),

@@ -13,7 +13,8 @@ use crate::database::DAY;
     description = "Use when staff ask to extend a trial.",
     surface = "admin",
     tools = ["organisation_find", "trial_extend"],
-    examples = ["extend the trial of Acme by 14 days"]
+    examples = ["extend the trial of Acme by 14 days"],
+    handles = ["extend_trial"]
 )]
 struct ExtendTrial;
 
@@ -22,7 +23,8 @@ struct ExtendTrial;
     description = "Use when staff ask to change how many seats a customer has.",
     surface = "admin",
     tools = ["organisation_find", "seats_set"],
-    examples = ["set the seats of Lorem Labs to 20"]
+    examples = ["set the seats of Lorem Labs to 20"],
+    handles = ["set_seats"]
 )]
 struct SetSeats;
 

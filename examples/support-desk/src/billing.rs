@@ -16,7 +16,15 @@ use serde::{Deserialize, Serialize};
         "ticket_get", "kb_search", "payment_list", "payment_refund",
         "ticket_resolve", "support_ticket_escalate",
     ],
-    examples = ["We were charged twice."]
+    examples = ["We were charged twice."],
+    handles = ["billing"],
+    causes = {
+        duplicate_charge = {
+            description = "One invoice was paid twice.",
+            requires = ["payment_refund"],
+        },
+        card_expired = { description = "The latest payment failed on an expired card." },
+    }
 )]
 struct Billing;
 

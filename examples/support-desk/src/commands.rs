@@ -70,7 +70,8 @@ fn set_seats(command: &Command, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
 
 impl Command {
     fn words(&self) -> impl Iterator<Item = &str> {
-        let words = self.text.split_whitespace().map(|word| word.trim_matches([',', '.', '?', '!']));
+        let words =
+            self.text.split_whitespace().map(|word| word.trim_matches([',', '.', '?', '!']));
         words.map(|word| word.strip_suffix("'s").unwrap_or(word))
     }
 

@@ -36,14 +36,16 @@ fn sign_in(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
 #[harness::diagnoser(skill = "billing")]
 fn billing(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
     let organisation = &ticket.organisation;
-    let payments: Vec<Payment> = inquiry.read("payment_list", json!({ "organisation": organisation }))?;
+    let payments: Vec<Payment> =
+        inquiry.read("payment_list", json!({ "organisation": organisation }))?;
     let paid = Vec::from_iter(payments.iter().filter(|payment| payment.status == "paid"));
     let repeats = |later: &Payment, earlier: &Payment| {
         (&later.invoice, later.cents) == (&earlier.invoice, earlier.cents)
     };
-    let duplicates = paid.iter().enumerate().filter(|(index, later)| {
-        paid[index + 1..].iter().any(|earlier| repeats(later, earlier))
-    });
+    let duplicates = paid
+        .iter()
+        .enumerate()
+        .filter(|(index, later)| paid[index + 1..].iter().any(|earlier| repeats(later, earlier)));
     let failure = payments.first().and_then(|latest| latest.failure.as_deref());
     Ok(match Vec::from_iter(duplicates)[..] {
         [(_, Payment { id, invoice, .. })] => {
@@ -52,17 +54,21 @@ fn billing(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
                 .propose("payment_refund", json!({ "organisation": organisation, "payment": id }))
         }
         [] if failure == Some("card_expired") => {
-            Diagnosis::new(advice("Your card has expired.", "expired card", inquiry)?).cause("card_expired")
+            Diagnosis::new(advice("Your card has expired.", "expired card", inquiry)?)
+                .cause("card_expired")
         }
         [] => Diagnosis::unsure("No invoice was paid twice, and no card has expired."),
-        _ => Diagnosis::unsure("Several payments are duplicates, so finance should check them all."),
+        _ => {
+            Diagnosis::unsure("Several payments are duplicates, so finance should check them all.")
+        }
     })
 }
 
 #[harness::diagnoser(skill = "integrations")]
 fn integrations(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
     let organisation = &ticket.organisation;
-    let mut webhooks: Vec<Webhook> = inquiry.read("webhook_list", json!({ "organisation": organisation }))?;
+    let mut webhooks: Vec<Webhook> =
+        inquiry.read("webhook_list", json!({ "organisation": organisation }))?;
     webhooks.retain(|webhook| !webhook.is_enabled || webhook.failures > 0);
     Ok(match &webhooks[..] {
         [Webhook { id, is_enabled: false, last_status: 200..300, .. }] => {
@@ -72,7 +78,8 @@ fn integrations(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> 
         }
         [Webhook { last_status: status @ (401 | 403), .. }] => {
             let finding = format!("Our deliveries get a {status}.");
-            Diagnosis::new(advice(&finding, "webhook 401 signature", inquiry)?).cause("signature_refused")
+            Diagnosis::new(advice(&finding, "webhook 401 signature", inquiry)?)
+                .cause("signature_refused")
         }
         [] => Diagnosis::unsure("No webhook is paused or failing."),
         _ => Diagnosis::unsure("The webhooks fail in a way that support cannot mend."),
@@ -82,7 +89,8 @@ fn integrations(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> 
 #[harness::diagnoser(skill = "data-export")]
 fn data_export(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
     let organisation = &ticket.organisation;
-    let exports: Vec<Export> = inquiry.read("export_list", json!({ "organisation": organisation }))?;
+    let exports: Vec<Export> =
+        inquiry.read("export_list", json!({ "organisation": organisation }))?;
     let Some(newest) = exports.first() else { return Ok(Diagnosis::unsure("There is no export.")) };
     let export = json!({ "organisation": organisation, "export": newest.id });
     Ok(match (newest.status.as_str(), newest.failure.as_deref()) {
@@ -100,7 +108,9 @@ fn data_export(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
             let reply = advice("Your export is too large.", "split large export", inquiry)?;
             Diagnosis::new(reply).cause("export_too_large")
         }
-        (status, _) => Diagnosis::unsure(format!("The newest export is {status}, with no known fault.")),
+        (status, _) => {
+            Diagnosis::unsure(format!("The newest export is {status}, with no known fault."))
+        }
     })
 }
 
@@ -116,7 +126,9 @@ fn how_to(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
 
 /// What was found, and then the steps of the article that best matches `query`.
 fn advice(finding: &str, query: &str, inquiry: &Inquiry) -> Result<String, Error> {
-    let articles: Vec<Article> = inquiry.read("kb_search", json!({ "query": query, "limit": 1 }))?;
-    let article = articles.first().ok_or_else(|| Error::new(format!("no article is about {query}")))?;
+    let articles: Vec<Article> =
+        inquiry.read("kb_search", json!({ "query": query, "limit": 1 }))?;
+    let article =
+        articles.first().ok_or_else(|| Error::new(format!("no article is about {query}")))?;
     Ok(format!("{finding} {}", article.body))
 }

@@ -19,7 +19,16 @@ use crate::database::DAY;
         "ticket_get", "kb_search", "export_list", "export_restart", "export_link_renew",
         "ticket_resolve", "support_ticket_escalate",
     ],
-    examples = ["My export never finishes."]
+    examples = ["My export never finishes."],
+    handles = ["data_export"],
+    causes = {
+        export_hung = {
+            description = "It has run for over two hours.",
+            requires = ["export_restart"],
+        },
+        link_expired = { description = "Its link has expired.", requires = ["export_link_renew"] },
+        export_too_large = { description = "It failed as too large." },
+    }
 )]
 struct DataExport;
 

@@ -13,7 +13,11 @@ use serde::{Deserialize, Serialize};
 #[harness::skill(
     description = "Use for a ticket that asks how to do something.",
     tools = ["ticket_list", "ticket_get", "kb_search", "ticket_resolve", "support_ticket_escalate"],
-    examples = ["How do I put a form on our own domain?"]
+    examples = ["How do I put a form on our own domain?"],
+    handles = ["how_to"],
+    causes = {
+        documented = { description = "An article answers the question." },
+    }
 )]
 struct HowTo;
 

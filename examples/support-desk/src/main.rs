@@ -5,12 +5,15 @@
 
 mod admin;
 mod billing;
+mod commands;
 mod database;
+mod diagnosers;
 mod exports;
 mod knowledge;
 mod outbox;
 mod sign_in;
 mod tickets;
+mod triage;
 mod webhooks;
 
 fn main() -> std::process::ExitCode {

@@ -19,7 +19,15 @@ use crate::outbox;
         "ticket_get", "kb_search", "member_get", "member_unlock", "invite_resend",
         "ticket_resolve", "support_ticket_escalate",
     ],
-    examples = ["My password stopped working."]
+    examples = ["My password stopped working."],
+    handles = ["sign_in"],
+    causes = {
+        account_locked = { description = "The account is locked.", requires = ["member_unlock"] },
+        invite_expired = {
+            description = "The invitation has expired.",
+            requires = ["invite_resend"],
+        },
+    }
 )]
 struct SignIn;
 

@@ -114,7 +114,7 @@ impl SupportTicketEscalate {
     }
 }
 
-fn find(id: &str, context: &Context) -> Result<Ticket, Error> {
+pub fn find(id: &str, context: &Context) -> Result<Ticket, Error> {
     let ticket = context.query_one("SELECT * FROM ticket WHERE id = $1", [id])?;
     ticket.ok_or_else(|| Error::new(format!("there is no ticket `{id}`")))
 }

@@ -8,7 +8,10 @@ use crate::tickets::{self, Team, Ticket};
 
 /// The words that point to each category.
 const SIGNS: [(&str, &[&str]); 4] = [
-    ("sign_in", &["sign in", "signed out", "log in", "login", "password", "invitation", "locked out"]),
+    (
+        "sign_in",
+        &["sign in", "signed out", "log in", "login", "password", "invitation", "locked out"],
+    ),
     ("billing", &["billing", "charge", "invoice", "payment", "refund"]),
     ("integrations", &["webhook", "endpoint", "integration"]),
     ("data_export", &["export", "download", "csv"]),

@@ -16,7 +16,15 @@ use serde::{Deserialize, Serialize};
         "ticket_get", "kb_search", "webhook_list", "webhook_enable",
         "ticket_resolve", "support_ticket_escalate",
     ],
-    examples = ["No events reach our endpoint."]
+    examples = ["No events reach our endpoint."],
+    handles = ["integrations"],
+    causes = {
+        webhook_paused = {
+            description = "It is paused, and its endpoint is back.",
+            requires = ["webhook_enable"],
+        },
+        signature_refused = { description = "The endpoint answers 401 or 403." },
+    }
 )]
 struct Integrations;
 

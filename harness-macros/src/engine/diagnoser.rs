@@ -9,7 +9,11 @@ use syn::{Error, FnArg, Ident, Item, ItemFn, LitStr, Token};
 
 use super::{check_name, intake_of};
 
-pub(crate) fn register(arguments: TokenStream, item: &Item, toolset: Option<&Toolset>) -> syn::Result<TokenStream> {
+pub(crate) fn register(
+    arguments: TokenStream,
+    item: &Item,
+    toolset: Option<&Toolset>,
+) -> syn::Result<TokenStream> {
     let function = match item {
         Item::Fn(function) if function.sig.inputs.len() == 2 => function,
         _ => {
@@ -28,7 +32,8 @@ pub(crate) fn register(arguments: TokenStream, item: &Item, toolset: Option<&Too
         let skill = skill.filter(|skill| !skill.handles.is_empty()).ok_or_else(|| {
             Error::new(id.span(), "no input is routed to this skill\nhelp: give it `handles = […]`")
         })?;
-        Body { toolset, skill, inquiry: inquiry_of(function) }.check(function.block.to_token_stream())?;
+        Body { toolset, skill, inquiry: inquiry_of(function) }
+            .check(function.block.to_token_stream())?;
         surface = Some(skill.surface.as_str());
     }
     let (name, marker) = (&function.sig.ident, intake_of(surface));
@@ -75,7 +80,12 @@ impl Body<'_> {
     fn check(&self, tokens: TokenStream) -> syn::Result<()> {
         let tokens = Vec::from_iter(tokens);
         for call in tokens.windows(4) {
-            if let [receiver, TokenTree::Punct(dot), TokenTree::Ident(method), TokenTree::Group(arguments)] = call
+            if let [
+                receiver,
+                TokenTree::Punct(dot),
+                TokenTree::Ident(method),
+                TokenTree::Group(arguments),
+            ] = call
                 && dot.as_char() == '.'
                 && let Some(first) = arguments.stream().into_iter().next()
                 && let Ok(name) = syn::parse2::<LitStr>(first.into())
@@ -95,7 +105,11 @@ impl Body<'_> {
             "read" if receiver.to_string() == self.inquiry => Access::Read,
             "propose" => Access::Write,
             "cause" => {
-                return check_name(name, &format!("a cause of `{id}`"), causes.iter().map(|it| &it.id));
+                return check_name(
+                    name,
+                    &format!("a cause of `{id}`"),
+                    causes.iter().map(|it| &it.id),
+                );
             }
             _ => return Ok(()),
         };

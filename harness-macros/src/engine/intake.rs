@@ -18,9 +18,14 @@ struct Keys {
     escalate: Option<LitStr>,
 }
 
-pub(crate) fn register(arguments: TokenStream, item: &Item, toolset: Option<&Toolset>) -> syn::Result<TokenStream> {
+pub(crate) fn register(
+    arguments: TokenStream,
+    item: &Item,
+    toolset: Option<&Toolset>,
+) -> syn::Result<TokenStream> {
     let Item::Impl(block @ ItemImpl { trait_: Some(_), self_ty, .. }) = item else {
-        let message = "`#[harness::intake]` does not go on this item\nhelp: put it on an `impl Intake for …`";
+        let message =
+            "`#[harness::intake]` does not go on this item\nhelp: put it on an `impl Intake for …`";
         return Err(Error::new(Span::call_site(), message));
     };
     let Keys { surface, priorities, resolve, escalate } = read_keys(arguments)?;
@@ -28,7 +33,11 @@ pub(crate) fn register(arguments: TokenStream, item: &Item, toolset: Option<&Too
     let in_force = toolset.map(|toolset| named.as_ref().unwrap_or(&toolset.default_surface));
     if let (Some(surface), Some(toolset)) = (&surface, toolset) {
         let surfaces = toolset.tools.iter().map(|tool| &tool.surface);
-        check_name(surface, "the surface of any tool", std::collections::BTreeSet::from_iter(surfaces))?;
+        check_name(
+            surface,
+            "the surface of any tool",
+            std::collections::BTreeSet::from_iter(surfaces),
+        )?;
     }
     for (key, tool) in [("resolve", &resolve), ("escalate", &escalate)] {
         check_method(block, key, tool.as_ref())?;
@@ -89,23 +98,31 @@ fn check_method(block: &ItemImpl, key: &str, tool: Option<&LitStr>) -> syn::Resu
         _ => None,
     });
     let (span, message) = match (tool, method) {
-        (Some(tool), None) => (tool.span(), format!("this tool has no input\nhelp: add `fn {key}`")),
-        (None, Some(method)) => {
-            (method.span(), format!("no tool takes this input\nhelp: add `{key} = \"…\"` to the attribute"))
+        (Some(tool), None) => {
+            (tool.span(), format!("this tool has no input\nhelp: add `fn {key}`"))
         }
+        (None, Some(method)) => (
+            method.span(),
+            format!("no tool takes this input\nhelp: add `{key} = \"…\"` to the attribute"),
+        ),
         _ => return Ok(()),
     };
     Err(Error::new(span, message))
 }
 
 fn check_closing_tool(name: &LitStr, toolset: &Toolset, surface: &str) -> syn::Result<()> {
-    let writes = toolset.tools.iter().filter(|it| it.access == Access::Write && it.surface == surface);
+    let writes =
+        toolset.tools.iter().filter(|it| it.access == Access::Write && it.surface == surface);
     check_name(name, &format!("a write tool of `{surface}`"), writes.map(|tool| &tool.name))?;
     let tool = name.value();
-    for skill in toolset.skills.iter().filter(|it| it.surface == surface && !it.handles.is_empty()) {
+    for skill in toolset.skills.iter().filter(|it| it.surface == surface && !it.handles.is_empty())
+    {
         let problem = match skill.causes.iter().find(|cause| cause.requires.contains(&tool)) {
             _ if !skill.tools.contains(&tool) => {
-                format!("the skill `{}` does not allow `{tool}`\nhelp: add it to its `tools`", skill.id)
+                format!(
+                    "the skill `{}` does not allow `{tool}`\nhelp: add it to its `tools`",
+                    skill.id
+                )
             }
             Some(cause) => format!(
                 "the engine adds `{tool}` itself\nhelp: remove it from what `{}` `requires`",

@@ -14,16 +14,25 @@ use syn::{Error, Item, LitStr};
 /// The toolset is `None` where no build script ran, as in a doc test, and names then go unchecked.
 type Register = fn(TokenStream, &Item, Option<&Toolset>) -> syn::Result<TokenStream>;
 
-pub(crate) fn expand(register: Register, arguments: TokenStream, tokens: TokenStream) -> TokenStream {
+pub(crate) fn expand(
+    register: Register,
+    arguments: TokenStream,
+    tokens: TokenStream,
+) -> TokenStream {
     // The compiler says what is wrong with an item that does not parse.
     let Ok(item) = syn::parse2::<Item>(tokens.clone()) else { return tokens };
     let toolset = Scanned::current().map(|it| it.toolset).filter(|it| !it.tools.is_empty());
-    let generated = register(arguments, &item, toolset.as_ref()).unwrap_or_else(Error::into_compile_error);
+    let generated =
+        register(arguments, &item, toolset.as_ref()).unwrap_or_else(Error::into_compile_error);
     quote!(#[allow(dead_code)] #tokens #generated)
 }
 
 /// Fails at `name` unless it is among `known`. `what` completes "`name` is not …".
-fn check_name<'a>(name: &LitStr, what: &str, known: impl IntoIterator<Item = &'a String>) -> syn::Result<()> {
+fn check_name<'a>(
+    name: &LitStr,
+    what: &str,
+    known: impl IntoIterator<Item = &'a String>,
+) -> syn::Result<()> {
     let (written, known) = (name.value(), Vec::from_iter(known.into_iter().map(String::as_str)));
     if known.contains(&written.as_str()) {
         return Ok(());

@@ -24,7 +24,11 @@ fn toolset() -> Toolset {
         tools: words("charges refund close"),
         examples: Vec::new(),
         handles: words(handles),
-        causes: vec![Cause { id: "twice".into(), description: String::new(), requires: words("refund") }],
+        causes: vec![Cause {
+            id: "twice".into(),
+            description: String::new(),
+            requires: words("refund"),
+        }],
     };
     let writes = ["refund", "close", "purge"].map(|name| tool(name, Access::Write));
     Toolset {
@@ -65,9 +69,17 @@ fn an_intake_closes_with_tools_that_every_routed_skill_allows() {
 #[test]
 fn a_diagnoser_names_only_what_its_skill_has() {
     for (skill, body, expected) in [
-        ("billing", r#"ask.read("charges", x); it.cause("twice").propose("refund", x)"#, "compiles"),
+        (
+            "billing",
+            r#"ask.read("charges", x); it.cause("twice").propose("refund", x)"#,
+            "compiles",
+        ),
         ("billing", r#"file.read("notes"); it.propose(computed, x)"#, "compiles"),
-        ("billing", r#"if x { ask.read("refund", x) }"#, "`refund` is not a read tool of `billing`"),
+        (
+            "billing",
+            r#"if x { ask.read("refund", x) }"#,
+            "`refund` is not a read tool of `billing`",
+        ),
         ("billing", r#"Ok(it.propose("purge", x))"#, "`purge` is not a write tool of `billing`"),
         ("billing", r#"it.cause("twise")"#, "did you mean `twice`?"),
         ("biling", "", "did you mean `billing`?"),

@@ -80,9 +80,12 @@ pub struct LinkedDiagnoser {
     pub diagnose: fn(&dyn Subject, &Inquiry) -> Result<Diagnosis, Error>,
 }
 
+/// A crate's function.
+pub type Diagnoser<T> = fn(&T, &Inquiry) -> Result<Diagnosis, Error>;
+
 /// Gives `diagnoser` the subject as its own type.
 pub fn diagnose<T: Intake>(
-    diagnoser: fn(&T, &Inquiry) -> Result<Diagnosis, Error>,
+    diagnoser: Diagnoser<T>,
     subject: &dyn Subject,
     inquiry: &Inquiry,
 ) -> Result<Diagnosis, Error> {

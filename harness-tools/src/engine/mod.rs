@@ -19,7 +19,7 @@ use harness_runtime::measure::Prices;
 use harness_runtime::queue::Proposer;
 use harness_runtime::state::now;
 
-pub use self::diagnoser::{Diagnosis, Inquiry, LinkedDiagnoser, diagnose};
+pub use self::diagnoser::{Diagnoser, Diagnosis, Inquiry, LinkedDiagnoser, diagnose};
 pub use self::intake::{Intake, LinkedIntake, Subject, Triage, load};
 pub(crate) use self::plan::PLAN_GUARDRAILS;
 pub use self::replay::{Comparison, compare};
@@ -136,10 +136,16 @@ impl Engines {
     }
 }
 
-fn check_unique<'a>(owner: &str, items: &str, mut names: impl Iterator<Item = &'a str>) -> Result<(), Error> {
+fn check_unique<'a>(
+    owner: &str,
+    items: &str,
+    mut names: impl Iterator<Item = &'a str>,
+) -> Result<(), Error> {
     let mut seen = BTreeSet::new();
     match names.find(|name| !seen.insert(*name)) {
-        Some(name) => Err(Error::new(format!("the {owner} `{name}` has two {items}; help: keep one"))),
+        Some(name) => {
+            Err(Error::new(format!("the {owner} `{name}` has two {items}; help: keep one")))
+        }
         None => Ok(()),
     }
 }

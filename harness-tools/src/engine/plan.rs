@@ -29,7 +29,11 @@ pub(super) enum Verdict {
 
 impl Session<'_> {
     /// Rehearses every write and the resolving tool, and gives all that is wrong if anything is.
-    pub(super) fn vet(&self, skill: &SkillEntry, diagnosis: Diagnosis) -> Result<Verdict, Vec<String>> {
+    pub(super) fn vet(
+        &self,
+        skill: &SkillEntry,
+        diagnosis: Diagnosis,
+    ) -> Result<Verdict, Vec<String>> {
         let mut problems = Vec::from_iter(self.check_cause(skill, &diagnosis).err());
         let Diagnosis { root_cause, reply, mut writes, .. } = diagnosis;
         for (tool, _) in writes.extract_if(.., |(tool, _)| self.intake.closes_with(tool)) {
@@ -44,7 +48,11 @@ impl Session<'_> {
                 Err(error) => problems.push(error.to_string()),
             }
         }
-        if problems.is_empty() { Ok(Verdict::Plan { root_cause, reply, actions }) } else { Err(problems) }
+        if problems.is_empty() {
+            Ok(Verdict::Plan { root_cause, reply, actions })
+        } else {
+            Err(problems)
+        }
     }
 
     fn check_cause(&self, skill: &SkillEntry, diagnosis: &Diagnosis) -> Result<(), String> {
@@ -70,7 +78,11 @@ impl Session<'_> {
     }
 
     /// Proposes what was concluded, and fills in `outcome` as it goes.
-    pub(super) fn close(&self, conclusion: Conclusion, outcome: &mut Outcome) -> Result<(), CallError> {
+    pub(super) fn close(
+        &self,
+        conclusion: Conclusion,
+        outcome: &mut Outcome,
+    ) -> Result<(), CallError> {
         let Conclusion { triage, skill, verdict } = conclusion;
         outcome.skill = skill.map(|skill| skill.id.clone());
         if let Some(Triage { category, priority, parameters }) = triage {
@@ -79,7 +91,8 @@ impl Session<'_> {
         }
         let actions = match verdict {
             Verdict::Plan { root_cause, reply, actions } => {
-                outcome.status = if actions.is_empty() { Status::Answered } else { Status::Proposed };
+                outcome.status =
+                    if actions.is_empty() { Status::Answered } else { Status::Proposed };
                 (outcome.root_cause, outcome.reply) = (root_cause, reply);
                 actions
             }
@@ -92,7 +105,8 @@ impl Session<'_> {
         };
         for action in actions {
             // An eval is no run, and queues nothing even on its fixture.
-            let action = if self.caller.run.is_some() { self.queue(skill, action)? } else { action };
+            let action =
+                if self.caller.run.is_some() { self.queue(skill, action)? } else { action };
             self.record(Event::Proposal(action.clone()));
             outcome.actions.push(action);
         }

@@ -24,10 +24,16 @@ impl Engines {
     /// Runs the input of run `id` on the data as it is now. Gives the original, and then the replay.
     ///
     /// The replay's actions are queued with a status that can never be approved.
-    pub fn replay(&self, id: u64, engine: Engine, requester: &Proposer) -> Result<(Run, Run), Error> {
+    pub fn replay(
+        &self,
+        id: u64,
+        engine: Engine,
+        requester: &Proposer,
+    ) -> Result<(Run, Run), Error> {
         let original = self.history.run(id)?;
         let original = original.ok_or_else(|| Error::new(format!("there is no run {id}")))?;
-        let order = Order { input: &original.input, surface: Some(&original.surface), engine, requester };
+        let order =
+            Order { input: &original.input, surface: Some(&original.surface), engine, requester };
         let replay = self.run_again(order, Some(id))?;
         Ok((original, replay))
     }

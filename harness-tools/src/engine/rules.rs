@@ -6,7 +6,10 @@ use super::{Diagnosis, Inquiry, LinkedDiagnoser};
 use crate::registry::guarded;
 
 /// Whatever goes wrong in a diagnoser leaves the input to a person.
-pub(super) fn conclude<'a>(session: &Session<'a>, diagnosers: &[LinkedDiagnoser]) -> Conclusion<'a> {
+pub(super) fn conclude<'a>(
+    session: &Session<'a>,
+    diagnosers: &[LinkedDiagnoser],
+) -> Conclusion<'a> {
     let triage = session.subject.triage();
     let Some(skill) = session.route(triage.as_ref()) else {
         return Conclusion { triage, skill: None, verdict: Verdict::Unrouted };

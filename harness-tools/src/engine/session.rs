@@ -49,12 +49,18 @@ impl<'a> Session<'a> {
         Ok(tools)
     }
 
-    pub(super) fn read(&self, skill: &SkillEntry, tool: &str, input: &Value) -> Result<Value, CallError> {
+    pub(super) fn read(
+        &self,
+        skill: &SkillEntry,
+        tool: &str,
+        input: &Value,
+    ) -> Result<Value, CallError> {
         let reader = Caller { may_write: false, ..self.under(Some(skill)) };
-        let output = self.guard(&reader, tool, || match self.gateway.call(&reader, tool, input)? {
-            Reply::Read(output) => Ok(output),
-            Reply::Proposed(_) => unreachable!("a caller who may not write proposes nothing"),
-        });
+        let output =
+            self.guard(&reader, tool, || match self.gateway.call(&reader, tool, input)? {
+                Reply::Read(output) => Ok(output),
+                Reply::Proposed(_) => unreachable!("a caller who may not write proposes nothing"),
+            });
         if let Ok(output) = &output {
             self.record_call(tool, input, Ok(output));
         } else if let Err(CallError::Failed(error)) = &output {
@@ -79,7 +85,11 @@ impl<'a> Session<'a> {
     }
 
     /// Puts a rehearsed action in the queue, through every check again: the data may have moved on.
-    pub(super) fn queue(&self, skill: Option<&SkillEntry>, action: Action) -> Result<Action, CallError> {
+    pub(super) fn queue(
+        &self,
+        skill: Option<&SkillEntry>,
+        action: Action,
+    ) -> Result<Action, CallError> {
         let (caller, Action { tool, input, .. }) = (self.under(skill), &action);
         match self.guard(&caller, tool, || self.gateway.call(&caller, tool, input))? {
             Reply::Proposed(queued) => {

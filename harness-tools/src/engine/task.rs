@@ -27,14 +27,18 @@ pub(crate) struct Task<'a> {
 
 impl<'a> Task<'a> {
     /// Finds the surface that takes the input, and binds a caller to what it names.
-    pub(crate) fn load(engines: &'a Engines, gateway: &'a Gateway, order: Order) -> Result<Self, Error> {
+    pub(crate) fn load(
+        engines: &'a Engines,
+        gateway: &'a Gateway,
+        order: Order,
+    ) -> Result<Self, Error> {
         let input = order.input.trim();
         if input.is_empty() || input.len() > LONGEST_INPUT || input.contains('\0') {
             return Err(Error::new(format!("an input is 1 to {LONGEST_INPUT} bytes of text")));
         }
         for intake in candidates(engines, order.surface)? {
-            let load = |context: &_| guarded(|| (intake.load)(input, context));
-            let Some(subject) = gateway.read(order.requester, load)? else { continue };
+            let loaded = gateway.read(order.requester, |context| (intake.load)(input, context));
+            let Some(subject) = loaded? else { continue };
             let Value::Object(scope) = guarded(|| Ok(subject.scope()))? else {
                 return Err(Error::new("an intake's `scope` must be a JSON object"));
             };
@@ -84,7 +88,8 @@ fn conclude<'a>(
     asked: Engine,
     outcome: &mut Outcome,
 ) -> Result<Conclusion<'a>, Error> {
-    if let Some(provider) = engines.setup.provider.as_ref().ok().filter(|_| asked != Engine::Rules) {
+    if let Some(provider) = engines.setup.provider.as_ref().ok().filter(|_| asked != Engine::Rules)
+    {
         (outcome.engine, outcome.model) = (Engine::Ai, Some(provider.model().to_owned()));
         match ai::conclude(session, Model::new(engines, provider, session)) {
             Ok(conclusion) => return Ok(conclusion),
@@ -102,7 +107,10 @@ fn conclude<'a>(
 }
 
 /// The intake of `surface`, or else all of them: the default surface's first, and then by name.
-fn candidates(engines: &Engines, surface: Option<&str>) -> Result<Vec<&'static LinkedIntake>, Error> {
+fn candidates(
+    engines: &Engines,
+    surface: Option<&str>,
+) -> Result<Vec<&'static LinkedIntake>, Error> {
     let mut intakes = Vec::from_iter(engines.setup.intakes);
     let default = engines.gateway.registry().default_surface();
     intakes.sort_by_key(|it| (engines.surface_of(it) != default, engines.surface_of(it)));

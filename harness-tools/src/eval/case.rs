@@ -66,7 +66,8 @@ fn read_case(name: &str, node: &Node, engines: &Engines, findings: &mut Findings
 
 fn read_times(node: &Node) -> Result<Vec<Timestamp>, Finding> {
     let help = "write a time with its offset, such as \"2026-03-02T09:00:00Z\"";
-    let read = |node: &Node| node.string()?.parse().map_err(|_| node.invalid("this is no time", help));
+    let read =
+        |node: &Node| node.string()?.parse().map_err(|_| node.invalid("this is no time", help));
     match node.one_or_many() {
         [] => Err(node.invalid("a case with no time would never run", help)),
         times => times.iter().map(read).collect(),

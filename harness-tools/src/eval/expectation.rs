@@ -35,7 +35,9 @@ keywords! {
 impl Expectation {
     pub(super) fn check(&self, outcome: &Outcome) -> Check {
         let actual = match self.field {
-            Field::Category | Field::Intent => json!(outcome.category.as_deref().unwrap_or(UNKNOWN)),
+            Field::Category | Field::Intent => {
+                json!(outcome.category.as_deref().unwrap_or(UNKNOWN))
+            }
             Field::Priority => json!(outcome.priority),
             Field::Parameters => json!(outcome.parameters),
             Field::RootCause => json!(outcome.root_cause.as_deref().unwrap_or(UNSURE)),
@@ -61,9 +63,14 @@ impl Expectation {
     }
 }
 
-pub(super) fn read_expectations(node: &Node, engines: &Engines, findings: &mut Findings) -> Vec<Expectation> {
+pub(super) fn read_expectations(
+    node: &Node,
+    engines: &Engines,
+    findings: &mut Findings,
+) -> Vec<Expectation> {
     if node.entries().is_ok_and(<[_]>::is_empty) {
-        findings.push(node.invalid("this case checks nothing", "add a field, such as `actions = […]`"));
+        findings
+            .push(node.invalid("this case checks nothing", "add a field, such as `actions = […]`"));
     }
     let mut table = Table::open(node, &Vec::from_iter(Field::words()), findings);
     let expectations = Field::ALL.iter().filter_map(|&field| {
@@ -91,7 +98,9 @@ fn read_expected(field: Field, node: &Node, engines: &Engines) -> Result<Value, 
             let handled = skills.flat_map(|skill| &skill.handles).map(String::as_str);
             one(field.word(), handled.chain([UNKNOWN]).collect())
         }
-        Field::Priority => one("priority", intakes.iter().flat_map(|it| it.priorities).copied().collect()),
+        Field::Priority => {
+            one("priority", intakes.iter().flat_map(|it| it.priorities).copied().collect())
+        }
         Field::Parameters => node.entries().map(|_| node.to_json()),
         Field::RootCause => {
             let causes = skills.flat_map(|skill| &skill.causes).map(|cause| cause.id.as_str());
@@ -109,6 +118,9 @@ fn read_expected(field: Field, node: &Node, engines: &Engines) -> Result<Value, 
 pub(super) fn read_name(node: &Node, what: &str, known: &[&str]) -> Result<String, Finding> {
     match node.string()? {
         name if known.contains(&name) => Ok(name.to_owned()),
-        name => Err(node.invalid(format!("unknown {what} `{name}`"), suggest(name, known.iter().copied()))),
+        name => {
+            Err(node
+                .invalid(format!("unknown {what} `{name}`"), suggest(name, known.iter().copied())))
+        }
     }
 }

@@ -56,7 +56,11 @@ impl Engines {
             checks.push(Check { name, passed: false, expected, actual, location });
         };
         if let Some(fallback) = &outcome.fallback {
-            fail("engine", json!(engine), format!("rules, after {}: {}", fallback.reason, fallback.detail));
+            fail(
+                "engine",
+                json!(engine),
+                format!("rules, after {}: {}", fallback.reason, fallback.detail),
+            );
         }
         if outcome.status == Status::Failed && !case.expects_status() {
             fail("status", json!("not failed"), format!("failed: {}", outcome.reply));
@@ -73,7 +77,8 @@ impl Engines {
         }
         let engine = if engine == Engine::Ai { Engine::Auto } else { engine };
         let (surface, requester) = (case.surface.as_deref(), &Proposer::agent("eval"));
-        let task = Task::load(self, &fixture, Order { input: &case.input, surface, engine, requester })?;
+        let task =
+            Task::load(self, &fixture, Order { input: &case.input, surface, engine, requester })?;
         Ok(task.perform(engine).0)
     }
 }

@@ -28,7 +28,7 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub(super) fn check_allowed(&self, tool: &Tool, registry: &Registry) -> Result<(), CallError> {
+    pub(crate) fn check_allowed(&self, tool: &Tool, registry: &Registry) -> Result<(), CallError> {
         let name = &tool.name;
         let allows =
             |id: &&String| registry.skill(id).is_some_and(|skill| skill.tools.contains(name));

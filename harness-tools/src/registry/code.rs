@@ -99,7 +99,7 @@ fn parse<Input: DeserializeOwned>(input: &Json) -> Result<Input, Error> {
 }
 
 /// Runs a project's code, so that a panic in it is an error and not the end of a server.
-pub(super) fn guarded<T>(code: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+pub(crate) fn guarded<T>(code: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     panic::catch_unwind(AssertUnwindSafe(code)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str);
         let message = message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");

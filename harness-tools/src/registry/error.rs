@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use serde::{Deserialize, Serialize};
+use harness_core::keywords;
 
 /// Why a tool failed. The agent reads the message, so say what it could do instead.
 ///
@@ -50,36 +50,29 @@ pub enum CallError {
     Failed(Error),
 }
 
-/// A check on every call, in the order in which they are made.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Guardrail {
-    /// No tool has the name.
-    UnknownTool,
-    /// The tool is on another surface, or outside the skill's allowlist.
-    ToolNotAllowed,
-    /// An admin has switched the tool off.
-    ToolDisabled,
-    /// The input does not fit the schema.
-    InvalidInput,
-    /// The tool writes, and the caller has no write scope.
-    WriteNotAllowed,
-    /// The input reaches beyond what the caller is bound to.
-    OutOfScope,
-    /// The preview names something that stands in the write's way.
-    Conflict,
+keywords! {
+    /// A check on every call, in the order in which they are made.
+    pub enum Guardrail {
+        /// No tool has the name.
+        UnknownTool = "unknown_tool",
+        /// The tool is on another surface, or outside the skill's allowlist.
+        ToolNotAllowed = "tool_not_allowed",
+        /// An admin has switched the tool off.
+        ToolDisabled = "tool_disabled",
+        /// The input does not fit the schema.
+        InvalidInput = "invalid_input",
+        /// The tool writes, and the caller has no write scope.
+        WriteNotAllowed = "write_not_allowed",
+        /// The input reaches beyond what the caller is bound to.
+        OutOfScope = "out_of_scope",
+        /// The preview names something that stands in the write's way.
+        Conflict = "conflict",
+    }
 }
 
 impl Guardrail {
     pub(crate) fn refuses(self, message: impl Display) -> CallError {
         CallError::Refused { guardrail: self, message: message.to_string() }
-    }
-}
-
-/// Its name, such as `tool_not_allowed`.
-impl Display for Guardrail {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
     }
 }
 

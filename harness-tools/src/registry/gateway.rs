@@ -13,7 +13,7 @@ use harness_runtime::state;
 use harness_runtime::store::{Store, Transaction};
 use serde_json::Value as Json;
 
-use super::code::Body;
+use super::code::{Body, guarded};
 use super::{CallError, Caller, Context, Error, Guardrail, Registry, Tool, tables};
 
 const LONGEST_QUOTED_NAME: usize = 80;
@@ -102,24 +102,32 @@ impl Gateway {
 
     /// Passes every [`Guardrail`], and then runs a read or proposes a write.
     pub fn call(&self, caller: &Caller, name: &str, input: &Json) -> Result<Reply, CallError> {
-        let tool = self.registry.tool(name).ok_or_else(|| self.unknown(caller, name))?;
-        caller.check_allowed(tool, &self.registry)?;
-        let seen = self.store.read(|db| {
-            if !policy::get(db, name)?.is_some_and(|policy| policy.enabled) {
-                return Err(disabled(name));
-            }
-            tool.code.check(input).map_err(|error| Guardrail::InvalidInput.refuses(error))?;
-            caller.check_scope(tool, input)?;
-            let context = self.context(db, &caller.proposer);
-            Ok(match &tool.code.body {
-                Body::Read(read) => Seen::Read(read(input, &context)?),
-                Body::Write { preview, .. } => Seen::Preview(preview(input, &context)?),
-            })
-        })?;
-        match seen {
+        match self.see(caller, name, input)? {
             Seen::Read(output) => Ok(Reply::Read(output)),
             Seen::Preview(preview) => self.propose(caller, name, input, &preview),
         }
+    }
+
+    /// Passes a write through every [`Guardrail`], and proposes nothing.
+    pub(crate) fn preview(
+        &self,
+        caller: &Caller,
+        name: &str,
+        input: &Json,
+    ) -> Result<Preview, CallError> {
+        match self.see(caller, name, input)? {
+            Seen::Preview(preview) => Ok(preview),
+            Seen::Read(_) => Err(Guardrail::ToolNotAllowed.refuses(format!("`{name}` only reads"))),
+        }
+    }
+
+    /// Runs a crate's own code on one read-only snapshot.
+    pub(crate) fn read<T>(
+        &self,
+        of: &Proposer,
+        read: impl FnOnce(&Context) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.store.read(|db| guarded(|| read(&self.context(db, of))))
     }
 
     /// What became of a proposal, if this caller made it.
@@ -140,6 +148,28 @@ impl Gateway {
         Context { transaction, now: self.now(), caller: &of.actor }
     }
 
+    fn see(&self, caller: &Caller, name: &str, input: &Json) -> Result<Seen, CallError> {
+        let tool = self.registry.tool(name).ok_or_else(|| self.unknown(caller, name))?;
+        caller.check_allowed(tool, &self.registry)?;
+        self.store.read(|db| {
+            if !policy::get(db, name)?.is_some_and(|policy| policy.enabled) {
+                return Err(disabled(name));
+            }
+            tool.code.check(input).map_err(|error| Guardrail::InvalidInput.refuses(error))?;
+            caller.check_scope(tool, input)?;
+            let context = self.context(db, &caller.proposer);
+            Ok(match &tool.code.body {
+                Body::Read(read) => Seen::Read(read(input, &context)?),
+                Body::Write { preview, .. } => match preview(input, &context)? {
+                    preview if preview.conflicts.is_empty() => Seen::Preview(preview),
+                    preview => {
+                        return Err(Guardrail::Conflict.refuses(preview.conflicts.join("; ")));
+                    }
+                },
+            })
+        })
+    }
+
     fn propose(
         &self,
         caller: &Caller,
@@ -147,9 +177,6 @@ impl Gateway {
         input: &Json,
         preview: &Preview,
     ) -> Result<Reply, CallError> {
-        if !preview.conflicts.is_empty() {
-            return Err(Guardrail::Conflict.refuses(preview.conflicts.join("; ")));
-        }
         let Caller { proposer, run, is_replay, .. } = caller;
         let (run, is_replay) = (run.as_deref(), *is_replay);
         let proposal =

@@ -26,8 +26,8 @@ use harness_runtime::queue::Proposer;
 use serde_json::Value as Json;
 
 pub use self::caller::Caller;
-pub(crate) use self::code::read_input;
 pub use self::code::{Code, LinkedTool, to_output};
+pub(crate) use self::code::{guarded, read_input};
 pub use self::context::Context;
 pub use self::error::{CallError, Error, Guardrail};
 pub use self::execution::Execution;

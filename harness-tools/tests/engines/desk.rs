@@ -7,7 +7,8 @@ use harness_runtime::measure::Prices;
 use harness_runtime::queue::{self, Preview, Proposer};
 use harness_runtime::store::Store;
 use harness_tools::engine::{
-    Diagnosis, Engines, Inquiry, Intake, LinkedDiagnoser, LinkedIntake, Order, Setup, Triage, diagnose, load,
+    Diagnosis, Engines, Inquiry, Intake, LinkedDiagnoser, LinkedIntake, Order, Setup, Triage,
+    diagnose, load,
 };
 use harness_tools::provider::{NotConfigured, Provider};
 use harness_tools::registry::{Code, Context, Error, Gateway, LinkedTool, Registry, Tables};
@@ -78,7 +79,11 @@ fn billing(ticket: &Ticket, inquiry: &Inquiry) -> Result<Diagnosis, Error> {
         _ => inquiry.read("charges", own.clone())?,
     };
     let is_twice = charges.len() == 2;
-    Ok(if is_twice { found.cause("twice").propose("refund", own) } else { Diagnosis::unsure("Once.") })
+    Ok(if is_twice {
+        found.cause("twice").propose("refund", own)
+    } else {
+        Diagnosis::unsure("Once.")
+    })
 }
 
 fn charges(input: Account, context: &Context) -> Result<Vec<i64>, Error> {
@@ -90,11 +95,17 @@ fn all_charges(_: (), context: &Context) -> Result<Vec<i64>, Error> {
 }
 
 fn paying() -> Code {
-    Code::write(|it: &Account, _| Ok(Preview::new(format!("Pay {}", it.account))), |_, _| Ok(json!(null)))
+    Code::write(
+        |it: &Account, _| Ok(Preview::new(format!("Pay {}", it.account))),
+        |_, _| Ok(json!(null)),
+    )
 }
 
 fn closing() -> Code {
-    Code::write(|it: &Closing, _| Ok(Preview::new(format!("Close {}", it.ticket))), |_, _| Ok(json!(null)))
+    Code::write(
+        |it: &Closing, _| Ok(Preview::new(format!("Close {}", it.ticket))),
+        |_, _| Ok(json!(null)),
+    )
 }
 
 const TOOLS: [LinkedTool; 6] = [
@@ -112,8 +123,10 @@ const INTAKE: LinkedIntake = LinkedIntake {
     escalate: Some("escalate"),
     load: load::<Ticket>,
 };
-const DIAGNOSER: LinkedDiagnoser =
-    LinkedDiagnoser { skill: "bills", diagnose: |subject, inquiry| diagnose(billing, subject, inquiry) };
+const DIAGNOSER: LinkedDiagnoser = LinkedDiagnoser {
+    skill: "bills",
+    diagnose: |subject, inquiry| diagnose(billing, subject, inquiry),
+};
 
 fn registry() -> Arc<Registry> {
     let tools = TOOLS.map(|LinkedTool { function: name, .. }| {
@@ -149,7 +162,8 @@ impl Desk {
 
     pub(crate) fn on(store: Store, provider: Option<Provider>, limits: Limits) -> Desk {
         let (provider, prices) = (provider.ok_or(NotConfigured::Absent), Prices::stock());
-        let setup = Setup { intakes: &[INTAKE], diagnosers: &[DIAGNOSER], limits, prices, provider };
+        let setup =
+            Setup { intakes: &[INTAKE], diagnosers: &[DIAGNOSER], limits, prices, provider };
         Desk(Engines::open(Gateway::open(registry(), store).unwrap(), setup).unwrap())
     }
 

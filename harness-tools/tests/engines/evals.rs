@@ -11,7 +11,8 @@ use crate::ai::right_answers;
 use crate::desk::Desk;
 use crate::server::Server;
 
-const CASE: &str = "input = '1'\nat = '2026-01-01T00:00:00Z'\n[expect]\nactions = ['resolve', 'refund']\n";
+const CASE: &str =
+    "input = '1'\nat = '2026-01-01T00:00:00Z'\n[expect]\nactions = ['resolve', 'refund']\n";
 
 fn read(desk: &Desk, files: &[&[u8]]) -> (Vec<Case>, Vec<String>) {
     let (root, findings) = (tempfile::tempdir().unwrap(), &mut Findings::default());
@@ -44,7 +45,9 @@ fn cases_see_the_fixture_and_leave_nothing_behind() {
     assert_eq!((score.passed, score.failed), (2, 0));
     let times = Vec::from_iter(results[0].trials.iter().map(|trial| &trial.at));
     assert_eq!(times, ["2026-03-02T09:00:00Z", "2027-12-31T23:59:50Z"]);
-    assert!(desk.queue().is_empty() && desk.0.history().runs(Filter::default(), 9).unwrap().is_empty());
+    assert!(
+        desk.queue().is_empty() && desk.0.history().runs(Filter::default(), 9).unwrap().is_empty()
+    );
 }
 
 #[test]
@@ -69,33 +72,50 @@ fn an_eval_is_metered_and_the_rules_pass_no_case_for_the_model() {
     let (score, results) = eval(&desk, Engine::Ai, &[CASE, CASE]);
     assert_eq!((score.passed, score.failed, score.fell_back), (1, 1, 1));
     assert_eq!(failures(&results[1]), ["evals/b.toml:1 engine"]);
-    assert_eq!((score.cost.dollars(), desk.0.history().spent_on(now()).unwrap()), (0.009, score.cost));
+    assert_eq!(
+        (score.cost.dollars(), desk.0.history().spent_on(now()).unwrap()),
+        (0.009, score.cost)
+    );
 }
 
 #[test]
 fn a_mistake_in_a_case_names_its_line() {
     let desk = Desk::without_model();
     for (text, expected) in [
-        ("input = '1'\n[expect]\nforbidden_actions = ['refnud']", ["a.toml:3", "did you mean `refund`?"]),
+        (
+            "input = '1'\n[expect]\nforbidden_actions = ['refnud']",
+            ["a.toml:3", "did you mean `refund`?"],
+        ),
         ("input = '1'\n[expect]\nroot_cause = 'twise'", ["a.toml:3", "did you mean `twice`?"]),
-        ("input = '1'\n[expect]\nguardrails = 'out_of_scop'", ["a.toml:3", "did you mean `out_of_scope`?"]),
+        (
+            "input = '1'\n[expect]\nguardrails = 'out_of_scop'",
+            ["a.toml:3", "did you mean `out_of_scope`?"],
+        ),
         ("input = '1'\n[expect]\naction = []", ["a.toml:3", "did you mean `actions`?"]),
         ("input = '1'\n[expect]", ["a.toml:2", "checks nothing"]),
         ("input = '1'\nat = []\nexpect.actions = []", ["a.toml:2", "would never run"]),
         ("input = '1'\nat = 'noon'\nexpect.actions = []", ["a.toml:2", "this is no time"]),
-        ("input = '1'\nsurface = 'dsek'\nexpect.actions = []", ["a.toml:2", "did you mean `desk`?"]),
+        (
+            "input = '1'\nsurface = 'dsek'\nexpect.actions = []",
+            ["a.toml:2", "did you mean `desk`?"],
+        ),
         ("expect.actions = []", ["a.toml:1", "`input` is missing"]),
         ("\ninput = ", ["a.toml:2", "invalid-syntax"]),
     ] {
         let (_, findings) = read(&desk, &[text.as_bytes()]);
-        assert!(findings.len() == 1 && expected.iter().all(|it| findings[0].contains(it)), "{findings:?}");
+        assert!(
+            findings.len() == 1 && expected.iter().all(|it| findings[0].contains(it)),
+            "{findings:?}"
+        );
     }
 }
 
 #[test]
 fn a_case_reads_the_same_however_it_was_saved() {
-    let (desk, windows) = (Desk::without_model(), format!("\u{feff}{}", CASE.trim().replace('\n', "\r\n")));
+    let (desk, windows) =
+        (Desk::without_model(), format!("\u{feff}{}", CASE.trim().replace('\n', "\r\n")));
     let wide = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
-    let [clean, others @ ..] = [CASE.as_bytes(), windows.as_bytes(), &wide].map(|bytes| format!("{:?}", read(&desk, &[bytes])));
+    let [clean, others @ ..] = [CASE.as_bytes(), windows.as_bytes(), &wide]
+        .map(|bytes| format!("{:?}", read(&desk, &[bytes])));
     assert!(clean.contains("refund") && others.iter().all(|other| *other == clean), "{others:?}");
 }

@@ -13,7 +13,10 @@ fn a_run_proposes_the_fix_and_the_resolving_tool_and_is_stored() {
         let desk = Desk::on(database.open(), None, Limits::default());
         let run = desk.run(" 1 ", Engine::Auto).unwrap();
         let outcome = &run.outcome;
-        assert_eq!((outcome.status, outcome.engine, &outcome.fallback), (Status::Proposed, Engine::Rules, &None));
+        assert_eq!(
+            (outcome.status, outcome.engine, &outcome.fallback),
+            (Status::Proposed, Engine::Rules, &None)
+        );
         assert_eq!(outcome.root_cause.as_deref(), Some("twice"));
         assert_eq!(desk.queue(), ["refund pending", "resolve pending"]);
 
@@ -38,7 +41,10 @@ fn whatever_a_diagnoser_gets_wrong_proposes_only_an_escalation() {
         let desk = Desk::without_model();
         let outcome = desk.run(ticket, Engine::Rules).unwrap().outcome;
         assert_eq!(outcome.guardrails, guardrails, "ticket {ticket}");
-        assert_eq!((outcome.status, desk.queue()), (Status::Escalated, vec!["escalate pending".to_owned()]));
+        assert_eq!(
+            (outcome.status, desk.queue()),
+            (Status::Escalated, vec!["escalate pending".to_owned()])
+        );
     }
 }
 
@@ -76,7 +82,8 @@ fn a_replay_sees_current_data_and_can_never_be_approved() {
     desk.change("INSERT INTO charge VALUES ('ann', 9)");
     let (original, replay) = desk.0.replay(id, Engine::Rules, &Proposer::agent("test")).unwrap();
 
-    let changes = compare(&original, &replay).into_iter().filter(|it| it.differs).map(|it| it.field);
+    let changes =
+        compare(&original, &replay).into_iter().filter(|it| it.differs).map(|it| it.field);
     assert_eq!(Vec::from_iter(changes), ["status", "root_cause", "actions", "steps"]);
     assert_eq!(replay.replay_of, Some(id));
     let (gateway, action) = (desk.0.gateway(), replay.outcome.actions[0].id.as_ref().unwrap());

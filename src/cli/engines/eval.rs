@@ -8,8 +8,9 @@ use harness_tools::eval::{Case, FOLDER, read_cases};
 use harness_tools::runs::{CaseResult, Check, Engine, Eval, EvalFilter, Score};
 use serde_json::json;
 
-use super::{time, with_engines};
+use super::with_engines;
 use crate::cli::database::keyword;
+use crate::cli::explain::age;
 use crate::cli::project;
 use crate::cli::report::{Failure, Outcome, Status, print, print_json, print_table, show_findings};
 
@@ -78,7 +79,8 @@ fn print_case(case: &CaseResult) {
             let Check { name, expected, actual, location, .. } = check;
             let is_always = case.trials.iter().all(|trial| trial.checks.contains(check));
             let when = if is_always { String::new() } else { format!(", at {}", trial.at) };
-            let line = format!("{location}: `{name}` is {expected}, and the run gave {actual}{when}");
+            let line =
+                format!("{location}: `{name}` is {expected}, and the run gave {actual}{when}");
             print(format_args!("      {}", one_line(&line)));
         }
     }
@@ -89,7 +91,11 @@ fn print_summary(eval: &Eval, cases: &[CaseResult]) {
     let metered = eval.model.as_ref().map(|model| {
         format!(", of which {fell_back} fell back to the rules; {}, {cost}", one_line(model))
     });
-    print(format_args!("\n{}: {passed} passed, {failed} failed{}", eval.engine, metered.unwrap_or_default()));
+    print(format_args!(
+        "\n{}: {passed} passed, {failed} failed{}",
+        eval.engine,
+        metered.unwrap_or_default()
+    ));
     for case in cases.iter().filter(|case| case.regressed) {
         print(format_args!("regression: {} passed when it last ran", one_line(&case.name)));
     }
@@ -97,19 +103,32 @@ fn print_summary(eval: &Eval, cases: &[CaseResult]) {
 
 fn history(flags: &Flags, engines: &Engines) -> Outcome {
     let engine = flags.engine.filter(|engine| *engine != Engine::Auto);
-    let evals = engines.history().evals(EvalFilter { engine, ..EvalFilter::default() }, LONGEST_HISTORY)?;
+    let evals =
+        engines.history().evals(EvalFilter { engine, ..EvalFilter::default() }, LONGEST_HISTORY)?;
     let row = |Eval { id, started, engine, model, score }: &Eval| {
-        let [passed, failed, fell_back] = [score.passed, score.failed, score.fell_back].map(|it| it.to_string());
+        let [passed, failed, fell_back] =
+            [score.passed, score.failed, score.fell_back].map(|it| it.to_string());
         let model = model.clone().unwrap_or_default();
-        [id.to_string(), time(*started), engine.to_string(), model, passed, failed, fell_back, score.cost.to_string()]
+        [
+            id.to_string(),
+            age(*started),
+            engine.to_string(),
+            model,
+            passed,
+            failed,
+            fell_back,
+            score.cost.to_string(),
+        ]
     };
     if flags.json {
         print_json(&json!({ "evals": evals }));
     } else if evals.is_empty() {
         print("no evals; run one with `harness eval`");
     } else {
-        let header = ["EVAL", "STARTED", "ENGINE", "MODEL", "PASSED", "FAILED", "FELL BACK", "COST"];
-        print_table(&Vec::from_iter([header.map(str::to_owned)].into_iter().chain(evals.iter().map(row))));
+        let header = ["EVAL", "AGE", "ENGINE", "MODEL", "PASSED", "FAILED", "FELL BACK", "COST"];
+        print_table(&Vec::from_iter(
+            [header.map(str::to_owned)].into_iter().chain(evals.iter().map(row)),
+        ));
     }
     Ok(Status::Success)
 }

@@ -11,14 +11,16 @@ use harness_runtime::measure::Prices;
 use harness_tools::engine::{Engines, Setup};
 use harness_tools::provider::Provider;
 use harness_tools::registry::Gateway;
-use jiff::Timestamp;
 
 use super::report::{Failure, Outcome, Status, show_findings};
 use super::{project, toolbox};
 use crate::__private::{DIAGNOSERS, INTAKES};
 
 /// Runs `command` on the project's engines, in whichever binary holds its tools.
-pub(super) fn with_engines(installation: Installation, command: impl FnOnce(Engines) -> Outcome) -> Outcome {
+pub(super) fn with_engines(
+    installation: Installation,
+    command: impl FnOnce(Engines) -> Outcome,
+) -> Outcome {
     toolbox::with_gateway(installation, |gateway| {
         let setup = Setup {
             intakes: &INTAKES,
@@ -33,7 +35,7 @@ pub(super) fn with_engines(installation: Installation, command: impl FnOnce(Engi
 
 /// Read afresh, so that a lowered budget holds without a build. Away from its project, a binary has its own.
 fn limits(gateway: &Gateway) -> Result<Limits, Failure> {
-    let Ok(root) = project::root() else { return Ok(gateway.registry().limits().clone()) };
+    let Ok(root) = project::root() else { return Ok(gateway.registry().toolset().limits.clone()) };
     let findings = &mut Findings::default();
     let written = findings.take(config::load(&root, Config::FILE)).flatten();
     let config = written.map(|node| config::read_config(&node, findings)).unwrap_or_default();
@@ -42,8 +44,4 @@ fn limits(gateway: &Gateway) -> Result<Limits, Failure> {
         return Err(Failure::Reported(Status::Conflict));
     }
     Ok(config.limits)
-}
-
-fn time(seconds: u64) -> String {
-    Timestamp::from_second(seconds.cast_signed()).unwrap_or_default().to_string()
 }

@@ -7,8 +7,9 @@ use harness_tools::engine::{Comparison, Order, compare};
 use harness_tools::runs::{self, Engine, Filter, History, Run};
 use serde_json::json;
 
-use super::{time, with_engines};
+use super::with_engines;
 use crate::cli::database::{SignIn, keyword};
+use crate::cli::explain::age;
 use crate::cli::report::{Failure, Outcome, Status, print, print_json, print_table};
 
 const WIDEST_CELL: usize = 110;
@@ -72,7 +73,8 @@ pub(in crate::cli) fn list(flags: &ListFlags, installation: Installation) -> Out
     let history = History::open(&crate::cli::database::open(installation)?)?;
     if let Some(id) = flags.id {
         let missing = || Failure::new(format!("there is no run {id}"), "see `harness runs`");
-        return show(&history.run(id)?.ok_or_else(missing)?, &history, flags.json).map(|()| Status::Success);
+        return show(&history.run(id)?.ok_or_else(missing)?, &history, flags.json)
+            .map(|()| Status::Success);
     }
     let runs = history.runs(Filter { status: flags.status, ..Filter::default() }, flags.limit)?;
     if flags.json {
@@ -80,8 +82,10 @@ pub(in crate::cli) fn list(flags: &ListFlags, installation: Installation) -> Out
     } else if runs.is_empty() {
         print("no runs; start one with `harness run INPUT`");
     } else {
-        let header = ["RUN", "STARTED", "INPUT", "ENGINE", "STATUS", "ROOT CAUSE", "COST"];
-        print_table(&Vec::from_iter([header.map(str::to_owned)].into_iter().chain(runs.iter().map(row))));
+        let header = ["RUN", "AGE", "INPUT", "ENGINE", "STATUS", "ROOT CAUSE", "COST"];
+        print_table(&Vec::from_iter(
+            [header.map(str::to_owned)].into_iter().chain(runs.iter().map(row)),
+        ));
     }
     Ok(Status::Success)
 }
@@ -92,10 +96,13 @@ pub(in crate::cli) fn replay(flags: &ReplayFlags, installation: Installation) ->
         let (original, replay) = engines.replay(flags.id, flags.engine, &requester)?;
         let comparison = compare(&original, &replay);
         if flags.json {
-            print_json(&json!({ "original": original, "replay": replay, "comparison": comparison }));
+            print_json(
+                &json!({ "original": original, "replay": replay, "comparison": comparison }),
+            );
             return Ok(status_of(&replay));
         }
-        let header = [String::new(), format!("RUN {}", original.id), format!("REPLAY {}", replay.id)];
+        let header =
+            [String::new(), format!("RUN {}", original.id), format!("REPLAY {}", replay.id)];
         let rows = comparison.into_iter().map(|Comparison { field, original, replay, differs }| {
             [field.to_owned(), original, if differs { replay } else { "(the same)".to_owned() }]
         });
@@ -115,7 +122,11 @@ fn show(run: &Run, history: &History, is_json: bool) -> Result<(), Failure> {
     }
     let runs::Outcome { status, cost, duration_ms, model, .. } = &run.outcome;
     let cost = model.as_ref().map(|_| format!(", {cost}")).unwrap_or_default();
-    print(format_args!("run {}: {status}, by {} in {duration_ms} ms{cost}", run.id, one_line(&engine(run))));
+    print(format_args!(
+        "run {}: {status}, by {} in {duration_ms} ms{cost}",
+        run.id,
+        one_line(&engine(run))
+    ));
     let steps = Vec::from_iter(trace.iter().map(|step| {
         [format!("  {}", step.event.kind()), shorten(&step.event.to_string(), WIDEST_CELL)]
     }));
@@ -140,7 +151,7 @@ fn row(run: &Run) -> [String; 7] {
     let replay = run.replay_of.map(|id| format!(" (replay of {id})")).unwrap_or_default();
     [
         format!("{}{replay}", run.id),
-        time(run.started),
+        age(run.started),
         shorten(&run.input, 40),
         engine(run),
         status.to_string(),

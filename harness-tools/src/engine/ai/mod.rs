@@ -64,7 +64,10 @@ struct Write {
     input: Value,
 }
 
-pub(super) fn conclude<'s, 'a>(session: &'s Session<'a>, model: Model<'s>) -> Result<Conclusion<'a>, Stopped> {
+pub(super) fn conclude<'s, 'a>(
+    session: &'s Session<'a>,
+    model: Model<'s>,
+) -> Result<Conclusion<'a>, Stopped> {
     let mut ai = Ai { session, model, subject: session.subject.to_json()? };
     let triage = ai.triage()?;
     let Some(skill) = session.route(triage.as_ref()) else {
@@ -88,7 +91,8 @@ impl Ai<'_, '_> {
     fn triage(&mut self) -> Result<Option<Triage>, Stopped> {
         let mut request = questions::triage(self.session, &self.subject)?;
         let answer = self.model.ask(Stage::Triage, &mut request)?.answer(&request.answer);
-        let Sorting { category, priority, parameters } = read(answer, &request).map_err(invalid_answer)?;
+        let Sorting { category, priority, parameters } =
+            read(answer, &request).map_err(invalid_answer)?;
         let is_handled = self.session.skills().any(|skill| skill.handles.contains(&category));
         let priority = priority.filter(|it| self.session.intake.priorities.contains(&it.as_str()));
         let mut parameters = parameters.unwrap_or_default();
@@ -100,7 +104,8 @@ impl Ai<'_, '_> {
     fn diagnose(&mut self, skill: &SkillEntry) -> Result<(Finding, Vec<Value>), Stopped> {
         let reads = self.session.tools(skill, Access::Read)?;
         let iterations = self.model.limits.iterations;
-        let mut request = questions::diagnose(self.session, skill, &reads, iterations, &self.subject);
+        let mut request =
+            questions::diagnose(self.session, skill, &reads, iterations, &self.subject);
         let mut evidence = Vec::new();
         for iteration in 1..=iterations {
             let reply = self.model.ask(Stage::Diagnose, &mut request)?;
@@ -113,15 +118,23 @@ impl Ai<'_, '_> {
             }
             // Nobody would read the results of the last reply's calls.
             if iteration < iterations {
-                let results = reply.calls.into_iter().map(|call| self.call(skill, call, &mut evidence));
-                request.turns.extend([Turn::Model(reply.message), Turn::Results(results.collect())]);
+                let results =
+                    reply.calls.into_iter().map(|call| self.call(skill, call, &mut evidence));
+                request
+                    .turns
+                    .extend([Turn::Model(reply.message), Turn::Results(results.collect())]);
             }
         }
         let detail = format!("no diagnosis after {iterations} iterations");
         Err(FallbackReason::LoopLimit.because(detail).into())
     }
 
-    fn call(&self, skill: &SkillEntry, call: Call, evidence: &mut Vec<Value>) -> (String, Result<String, String>) {
+    fn call(
+        &self,
+        skill: &SkillEntry,
+        call: Call,
+        evidence: &mut Vec<Value>,
+    ) -> (String, Result<String, String>) {
         let Call { id, name, input } = call;
         match self.session.read(skill, &name, &input) {
             Ok(output) => {
@@ -132,7 +145,12 @@ impl Ai<'_, '_> {
         }
     }
 
-    fn plan(&mut self, skill: &SkillEntry, cause: Option<String>, mut request: Request) -> Result<Verdict, Stopped> {
+    fn plan(
+        &mut self,
+        skill: &SkillEntry,
+        cause: Option<String>,
+        mut request: Request,
+    ) -> Result<Verdict, Stopped> {
         let mut problems = Vec::new();
         for stage in [Stage::Plan, Stage::Correct] {
             let answer = self.model.ask(stage, &mut request)?.answer(&request.answer);
@@ -142,7 +160,8 @@ impl Ai<'_, '_> {
                 }
                 Ok(Plan { actions, reply }) => {
                     let writes = actions.into_iter().map(|it| (it.tool, it.input)).collect();
-                    let plan = Diagnosis { root_cause: cause.clone(), writes, ..Diagnosis::new(reply) };
+                    let plan =
+                        Diagnosis { root_cause: cause.clone(), writes, ..Diagnosis::new(reply) };
                     match self.session.vet(skill, plan) {
                         Ok(verdict) => return Ok(verdict),
                         Err(problems) => problems,

@@ -23,7 +23,11 @@ pub(in crate::engine) struct Model<'a> {
 
 impl<'a> Model<'a> {
     /// Spends from the budgets of the live database, even when the session is on a fixture.
-    pub(in crate::engine) fn new(engines: &'a Engines, provider: &'a Provider, session: &'a Session<'a>) -> Self {
+    pub(in crate::engine) fn new(
+        engines: &'a Engines,
+        provider: &'a Provider,
+        session: &'a Session<'a>,
+    ) -> Self {
         let (limits, prices) = (&engines.setup.limits, &engines.setup.prices);
         let meter = Meter::new(&engines.history, prices, limits, provider.model());
         Model { limits, provider, meter, session }

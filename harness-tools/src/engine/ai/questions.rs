@@ -38,7 +38,8 @@ pub(super) fn triage(session: &Session, subject: &Value) -> Result<Request, Erro
     let description = "Those of these values that the input states.";
     let stated = json!({ "type": "object", "description": description, "properties": parameters, "additionalProperties": false });
     fields.push(("parameters", stated));
-    let task = format!("Sort the input into one category.\n{guide}- {UNKNOWN}: None of these fits.");
+    let task =
+        format!("Sort the input into one category.\n{guide}- {UNKNOWN}: None of these fits.");
     Ok(request(&task, "submit_triage", fields, data(subject)))
 }
 
@@ -54,7 +55,8 @@ pub(super) fn diagnose(
         causes.push((UNDERSTOOD, "You know what to do, or what to answer."));
     }
     causes.push((UNSURE, "The data does not settle it, so a person should take over."));
-    let guide = String::from_iter(causes.iter().map(|(id, meaning)| format!("\n- {id}: {meaning}")));
+    let guide =
+        String::from_iter(causes.iter().map(|(id, meaning)| format!("\n- {id}: {meaning}")));
     let task = format!(
         "{}\n\nFor now only diagnose: read with the tools, and change nothing. You have {iterations} \
          replies, counting the answer. The root cause is one of:{guide}",
@@ -91,10 +93,13 @@ pub(super) fn plan(
         skill.text
     );
     let actions = match Vec::from_iter(writes.iter().enumerate().map(action)) {
-        none if none.is_empty() => json!({ "type": "array", "items": { "type": "object" }, "maxItems": 0 }),
+        none if none.is_empty() => {
+            json!({ "type": "array", "items": { "type": "object" }, "maxItems": 0 })
+        }
         choices => json!({ "type": "array", "items": { "anyOf": choices } }),
     };
-    let fields = vec![("actions", actions), ("reply", text("The answer to whoever wrote the input."))];
+    let fields =
+        vec![("actions", actions), ("reply", text("The answer to whoever wrote the input."))];
     let blocks = Vec::from_iter(found.iter().map(data));
     request(&task, "submit_plan", fields, blocks.join("\n") + &bounds(session))
 }
@@ -122,7 +127,11 @@ fn request(task: &str, name: &str, fields: Vec<(&str, Value)>, question: String)
         ),
         turns: vec![Turn::User(question)],
         tools: Vec::new(),
-        answer: Function { name: name.to_owned(), description: "Gives your answer.".to_owned(), schema },
+        answer: Function {
+            name: name.to_owned(),
+            description: "Gives your answer.".to_owned(),
+            schema,
+        },
         output_tokens: 0,
     }
 }
@@ -130,7 +139,10 @@ fn request(task: &str, name: &str, fields: Vec<(&str, Value)>, question: String)
 fn bounds(session: &Session) -> String {
     match &session.caller.scope {
         scope if scope.is_empty() => String::new(),
-        scope => format!("\nA tool that takes one of these fields must get this value: {}", data(&json!(scope))),
+        scope => format!(
+            "\nA tool that takes one of these fields must get this value: {}",
+            data(&json!(scope))
+        ),
     }
 }
 
