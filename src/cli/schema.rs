@@ -26,7 +26,7 @@ macro_rules! schemas {
 
 const SCHEMAS: &[(&str, &str)] = schemas! {
     "harness" "rule" "detector" "stance" "role" "skill" "workflow" "presentation" "constraint"
-    "preset" "mcp" "context" "runtime" "validity" "prices"
+    "preset" "mcp" "context" "runtime" "validity" "prices" "eval"
 };
 
 #[derive(clap::Args)]
@@ -104,6 +104,7 @@ fn glob(name: &str) -> Option<String> {
         Some(kind) => Some(format!("{}/{kind}/*.toml", files::FOLDER)),
         None if name == "harness" => Some(Config::FILE.to_owned()),
         None if name == "runtime" => Some("templates/*/runtime.toml".to_owned()),
+        None if name == "eval" => Some("evals/**/*.toml".to_owned()),
         None if name == "prices" => None,
         None => Some(format!("{name}.toml")),
     }

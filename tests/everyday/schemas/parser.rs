@@ -23,7 +23,8 @@ const PLACES: [(&str, &str); 5] = [
 #[test]
 fn every_key_word_and_type_is_the_parsers() {
     let mut faults = Vec::new();
-    for (name, schema) in &super::schemas() {
+    // Only a binary with tools reads eval cases.
+    for (name, schema) in super::schemas().iter().filter(|(name, _)| *name != "eval") {
         let mut probe = Probe::new(name);
         probe.visit(Schema::of(schema), "", &|value| value);
         faults.extend(probe.faults);
