@@ -3,6 +3,7 @@
 
 mod agent;
 mod desk;
+mod engines;
 mod http;
 mod stdio;
 mod writes;
