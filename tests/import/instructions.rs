@@ -55,13 +55,16 @@ fn an_import_is_copied_only_for_a_runtime_in_which_it_would_stop_working() {
         ("AGENTS.md", "Mind @docs/a.md too.\n"),
         ("CLAUDE.md", "@AGENTS.md\n\nAnd @docs/b.md too.\n"),
         (copilot, "Be kind.\n"),
+        ("app/CLAUDE.md", "See @c.md too.\n"),
+        ("app/c.md", "From c.\n"),
         ("docs/a.md", "From a.\n"),
         ("docs/b.md", "From b.\n"),
     ]);
     sandbox.adopt();
     sandbox.holds(CLAUDE, "From a.", 1).holds(CLAUDE, "From b.", 1);
     sandbox.holds("AGENTS.md", "Mind @docs/a.md too.", 1).holds("AGENTS.md", "From", 0);
-    sandbox.holds(copilot, "From b.", 1);
+    sandbox.holds(copilot, "From a.", 0).holds(copilot, "From b.", 1);
+    sandbox.holds("app/.claude/CLAUDE.md", "From c.", 1);
 }
 
 #[cfg(unix)]

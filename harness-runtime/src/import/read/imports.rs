@@ -46,8 +46,8 @@ impl Reader<'_> {
                         && matches!(source.holds, Holds::Instructions | Holds::Rules)
                 });
                 let finds_it = |runtime: &&String| {
-                    let folder = landing(runtime, readers, walk.scope);
-                    folder.is_some_and(|folder| join(folder, &written) == target)
+                    let folder = landing(runtime, file, readers, walk.scope);
+                    folder.is_some_and(|folder| join(&folder, &written) == target)
                 };
                 let live = Runtimes::from_iter(importers.iter().filter(finds_it).cloned());
                 let copied = if is_replaced {
@@ -114,13 +114,14 @@ impl Walk<'_> {
     }
 }
 
-/// The folder of the file in which `runtime` gets a rule for `readers`; `None` if that depends on the project.
-fn landing<'a>(runtime: &str, readers: &Runtimes, scope: &'a Scope) -> Option<&'a str> {
+/// The folder in which `runtime` gets the text of `file`; `None` if that depends on the project.
+fn landing(runtime: &str, file: &str, readers: &Runtimes, scope: &Scope) -> Option<String> {
+    let owner = SOURCES.of(file).and_then(|source| source.owner.as_ref());
     match SOURCES.landings.get(runtime) {
-        Some(Landing::Shared { with }) => readers.contains(with).then_some(&scope.directory),
-        Some(Landing::Own { scoped, .. }) if !scope.paths.is_empty() => Some(scoped),
-        Some(Landing::Own { always, .. }) if scope.directory.is_empty() => Some(always),
-        _ => Some(&scope.directory),
+        Some(Landing::Shared { with }) if !readers.contains(with) && owner != Some(with) => None,
+        Some(Landing::Own { scoped, .. }) if !scope.paths.is_empty() => Some(scoped.clone()),
+        Some(Landing::Own { always, .. }) => Some(join(&scope.directory, always)),
+        _ => Some(scope.directory.clone()),
     }
 }
 
