@@ -64,7 +64,7 @@ fn show(import: &Import) {
 fn gives(keys: &[Key]) -> String {
     match keys.len() {
         0 => "no text of its own".to_owned(),
-        ..=MOST_NAMED => Vec::from_iter(keys.iter().map(Key::to_string)).join(", "),
+        1..=MOST_NAMED => Vec::from_iter(keys.iter().map(Key::to_string)).join(", "),
         count => counted(count, "primitive"),
     }
 }
