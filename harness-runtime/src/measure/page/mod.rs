@@ -6,7 +6,7 @@ mod chart;
 mod numbers;
 mod tables;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tera::{Context, Tera};
 
 use self::chart::Trend;
@@ -14,7 +14,8 @@ use self::tables::{Amounts, Table};
 use super::report::{Conduct, Grouping, RuleReport, TokenReport, breakdown};
 use super::{Calendar, History, Prices};
 
-const TEMPLATE: &str = include_str!("page.html.tera");
+const DOCUMENT: &str = include_str!("page.html.tera");
+const REPORT: &str = include_str!("report.html.tera");
 
 /// All that the page is drawn from.
 #[derive(Debug)]
@@ -34,15 +35,24 @@ pub struct Page<'a> {
 }
 
 impl Page<'_> {
+    /// The palette, and the rules that [`Page::report`] needs.
+    pub const STYLE: &'static str = include_str!("report.css");
+
     /// The whole document.
     pub fn render(&self) -> String {
+        let view =
+            json!({ "heading": self.heading, "style": Page::STYLE, "report": self.report() });
+        fill(DOCUMENT, &view)
+    }
+
+    /// The charts and tables alone, for another page to hold.
+    pub fn report(&self) -> String {
         let Page { history, prices, calendar, .. } = *self;
         let [models, repositories, roles] = [Grouping::Model, Grouping::Repository, Grouping::Role]
             .map(|grouping| TokenReport::of(history, &grouping, prices, calendar));
         let days = breakdown(history, [Grouping::Day, Grouping::Model], prices, calendar);
         let trend = Trend::of(&days, &models);
         let view = json!({
-            "heading": self.heading,
             "has_sessions": models.sessions > 0,
             "totals": Amounts::of(models.sessions, &models.totals),
             "gaps": self.gaps(&models),
@@ -58,9 +68,7 @@ impl Page<'_> {
             "prices_date": prices.date,
             "has_own_prices": prices.overridden_by.is_some(),
         });
-        Context::from_serialize(&view)
-            .and_then(|context| Tera::one_off(TEMPLATE, &context, true))
-            .expect("tests render every branch of the embedded template")
+        fill(REPORT, &view)
     }
 
     /// What is known to be missing from the totals.
@@ -73,4 +81,10 @@ impl Page<'_> {
         let gaps = gaps.into_iter().filter(|(count, ..)| *count > 0);
         gaps.map(|(count, noun, how)| format!("{} {how}", numbers::counted(count, noun))).collect()
     }
+}
+
+fn fill(template: &str, view: &Value) -> String {
+    Context::from_serialize(view)
+        .and_then(|context| Tera::one_off(template, &context, true))
+        .expect("tests render every branch of the embedded templates")
 }
