@@ -3,6 +3,8 @@
 //! These types are both the stored format and the JSON of `harness run` and `harness eval`.
 
 mod evals;
+#[cfg(test)]
+mod plans;
 mod run;
 mod step;
 
@@ -63,17 +65,7 @@ impl History {
 
     /// Up to `limit` runs, newest first.
     pub fn runs(&self, filter: Filter, limit: u32) -> Result<Vec<Run>, StoreError> {
-        let conditions = [
-            ("input =", json!(filter.input)),
-            ("surface =", json!(filter.surface)),
-            ("skill =", json!(filter.skill)),
-            ("engine =", json!(filter.engine)),
-            ("status =", json!(filter.status)),
-            ("fell_back =", json!(filter.fell_back)),
-            ("replay_of =", json!(filter.replay_of.map(storable))),
-            ("id <", json!(filter.before.map(storable))),
-        ];
-        let (page, values) = page(conditions, limit);
+        let (page, values) = filter.page(limit);
         self.store.read(|db| select(db, &page, &values))
     }
 
@@ -123,6 +115,22 @@ impl History {
 
     pub(crate) fn store(&self) -> &Store {
         &self.store
+    }
+}
+
+impl Filter<'_> {
+    fn page(self, limit: u32) -> (String, Vec<Value>) {
+        let conditions = [
+            ("input =", json!(self.input)),
+            ("surface =", json!(self.surface)),
+            ("skill =", json!(self.skill)),
+            ("engine =", json!(self.engine)),
+            ("status =", json!(self.status)),
+            ("fell_back =", json!(self.fell_back)),
+            ("replay_of =", json!(self.replay_of.map(storable))),
+            ("id <", json!(self.before.map(storable))),
+        ];
+        page(conditions, limit)
     }
 }
 

@@ -15,13 +15,14 @@ CREATE TABLE harness_runs (
     skill TEXT,
     fell_back BOOLEAN NOT NULL
 );
-CREATE INDEX harness_runs_by_input ON harness_runs (input, id);
-CREATE INDEX harness_runs_by_surface ON harness_runs (surface, id);
+-- A broad filter's index also holds the others, so that no row is read only to be passed over.
+CREATE INDEX harness_runs_by_surface ON harness_runs (surface, id, status, engine, skill, fell_back);
+CREATE INDEX harness_runs_by_fallback ON harness_runs (fell_back, id, status, engine, skill, surface);
+CREATE INDEX harness_runs_by_engine ON harness_runs (engine, id, status, skill, fell_back, surface);
+CREATE INDEX harness_runs_by_skill ON harness_runs (skill, id, status, engine, fell_back, surface);
+CREATE INDEX harness_runs_by_status ON harness_runs (status, id, engine, skill, fell_back, surface);
 CREATE INDEX harness_runs_by_original ON harness_runs (replay_of, id);
-CREATE INDEX harness_runs_by_status ON harness_runs (status, id);
-CREATE INDEX harness_runs_by_engine ON harness_runs (engine, id);
-CREATE INDEX harness_runs_by_skill ON harness_runs (skill, id);
-CREATE INDEX harness_runs_by_fallback ON harness_runs (fell_back, id);
+CREATE INDEX harness_runs_by_input ON harness_runs (input, id);
 
 CREATE TABLE harness_run_traces (
     run BIGINT PRIMARY KEY REFERENCES harness_runs (id),

@@ -1,0 +1,36 @@
+//! Lists stay quick however many runs there are, because of how the database reads them.
+
+use harness_runtime::store::{Store, StoreError};
+
+use super::{Engine, Filter, History, Status};
+
+#[test]
+fn every_mix_of_filters_walks_an_index_from_the_pages_start_and_sorts_nothing()
+-> Result<(), StoreError> {
+    let history = History::open(&Store::in_memory()?)?;
+    for mix in 0..1 << 7 {
+        let has = |bit: u8| mix >> bit & 1 == 1;
+        let filter = Filter {
+            input: has(0).then_some("T-1"),
+            replay_of: has(1).then_some(1),
+            surface: has(2).then_some("support"),
+            skill: has(3).then_some("billing"),
+            engine: has(4).then_some(Engine::Ai),
+            status: has(5).then_some(Status::Failed),
+            fell_back: has(6).then_some(true),
+            before: Some(50_000),
+        };
+        let (page, values) = filter.page(50);
+        let explain = format!("EXPLAIN QUERY PLAN SELECT * FROM harness_runs WHERE {page}");
+        let plan: Vec<(i64, i64, i64, String)> =
+            history.store.read(|db| db.query(&explain, values.as_slice()))?;
+        let ending = match mix {
+            0 => "(id<?)",
+            _ if has(0) => "(input=? AND id<?)",
+            _ if has(1) => "(replay_of=? AND id<?)",
+            _ => "=? AND id<?)",
+        };
+        assert!(matches!(&plan[..], [(.., step)] if step.ends_with(ending)), "{page}: {plan:?}");
+    }
+    Ok(())
+}
