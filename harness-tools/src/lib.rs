@@ -3,6 +3,7 @@
 //! Nothing here writes to a project's data without an approved action. Its items are public for the
 //! `harness` package, whose API is the stable one.
 
+pub mod console;
 pub mod engine;
 pub mod eval;
 pub mod mcp;

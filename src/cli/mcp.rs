@@ -1,6 +1,6 @@
 //! `harness mcp`.
 
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::SocketAddr;
 
 use harness_runtime::accounts::tokens;
 use harness_runtime::coordinator::Installation;
@@ -9,7 +9,7 @@ use harness_tools::mcp;
 use harness_tools::registry::Gateway;
 
 use super::report::{Failure, Outcome, Status, tell};
-use super::toolbox;
+use super::{listen, toolbox};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
@@ -20,7 +20,7 @@ pub(super) struct Flags {
     #[arg(long, conflicts_with = "http")]
     skill: Option<String>,
     /// Serve HTTP, where each token has its own surface and skill; a bare port is on loopback
-    #[arg(long, value_name = "[IP:]PORT", value_parser = address, num_args = 0..=1, default_missing_value = "7465")]
+    #[arg(long, value_name = "[IP:]PORT", value_parser = listen::address, num_args = 0..=1, default_missing_value = "7465")]
     http: Option<SocketAddr>,
     /// Also answer requests for this host name, as behind a proxy
     #[arg(long, value_name = "NAME", requires = "http")]
@@ -44,15 +44,8 @@ fn over_stdio(gateway: Gateway, flags: &Flags) -> Outcome {
 }
 
 fn over_http(gateway: Gateway, address: SocketAddr, hosts: &[String]) -> Outcome {
-    let failed = |cause| {
-        Failure::new(format!("cannot serve on {address}: {cause}"), "choose another address")
-    };
-    let listener = TcpListener::bind(address).map_err(failed)?;
-    tell(format_args!(
-        "serving MCP at http://{}{}",
-        listener.local_addr().map_err(failed)?,
-        mcp::PATH
-    ));
+    let (listener, address) = listen::bind(address)?;
+    tell(format_args!("serving MCP at http://{address}{}", mcp::PATH));
     if !address.ip().is_loopback() {
         tell("warning: tokens cross the network in the clear; help: put a TLS proxy in front");
     }
@@ -62,12 +55,6 @@ fn over_http(gateway: Gateway, address: SocketAddr, hosts: &[String]) -> Outcome
         );
     }
     let hosts = [hosts, &[address.ip().to_string()]].concat();
-    mcp::serve_http(gateway, listener, &hosts).map_err(failed)?;
+    mcp::serve_http(gateway, listener, &hosts).map_err(|cause| listen::failure(address, &cause))?;
     Ok(Status::Success)
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let port = text.strip_prefix("localhost:").or(text.strip_prefix(':')).unwrap_or(text).parse();
-    let on_loopback = port.map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
-    on_loopback.or(text.parse().map_err(|_| "write a port, or an IP address and a port"))
 }

@@ -23,6 +23,8 @@ mod import;
 mod init;
 mod lint;
 #[cfg(feature = "tools")]
+mod listen;
+#[cfg(feature = "tools")]
 mod mcp;
 mod new;
 mod policy;
@@ -32,6 +34,8 @@ mod report;
 mod role;
 mod rollback;
 mod schema;
+#[cfg(feature = "tools")]
+mod serve;
 mod stances;
 mod sync;
 mod task;
@@ -118,7 +122,7 @@ enum Command {
     Mcp(mcp::Flags),
     /// Serve the project's tools, through the project's own binary
     #[cfg(not(feature = "tools"))]
-    #[command(aliases = ["tools", "run", "runs", "replay", "eval"])]
+    #[command(aliases = ["tools", "run", "runs", "replay", "eval", "serve"])]
     Mcp {
         #[arg(allow_hyphen_values = true, hide = true)]
         _flags: Vec<String>,
@@ -135,6 +139,9 @@ enum Command {
     /// Hold an engine to the project's cases, on frozen data
     #[cfg(feature = "tools")]
     Eval(engines::eval::Flags),
+    /// Serve the console to browsers, and MCP to agents
+    #[cfg(feature = "tools")]
+    Serve(serve::Flags),
     /// List the calls and proposals that wait for a person
     Approvals(approvals::ListFlags),
     /// Let one held call or proposal run, once
@@ -233,6 +240,8 @@ pub(crate) fn main(
         Command::Replay(flags) => engines::run::replay(&flags, installation),
         #[cfg(feature = "tools")]
         Command::Eval(flags) => engines::eval::run(&flags, installation),
+        #[cfg(feature = "tools")]
+        Command::Serve(flags) => serve::run(&flags, installation),
         Command::Approvals(flags) => approvals::list(&flags, installation),
         Command::Approve(flags) => approvals::approve(&flags, installation),
         Command::Reject(flags) => approvals::reject(&flags, installation),

@@ -28,6 +28,14 @@ pub(super) fn with_gateway(
     }
 }
 
+/// This binary's tools on the project's database, even if it has none.
+#[cfg(feature = "tools")]
+pub(super) fn gateway_or_empty(installation: Installation) -> Result<Gateway, Failure> {
+    let empty = || Registry::new(Toolset::default(), &[], &[]).map(Arc::new);
+    let registry = registry(installation)?.map_or_else(empty, Ok)?;
+    Ok(Gateway::open(registry, super::database::open(installation)?)?)
+}
+
 /// What runs an approved proposal in this binary.
 #[cfg_attr(not(feature = "tools"), expect(unused_variables))]
 pub(super) fn executor(

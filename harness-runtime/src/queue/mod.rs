@@ -58,6 +58,13 @@ pub fn list(db: &Transaction, filter: Filter, limit: u32) -> Result<Vec<Action>,
     select(db, &format!("{sql} ORDER BY number DESC LIMIT $1"), &values)
 }
 
+/// How many actions wait for a person, counting no further than `most`.
+pub fn count_waiting(db: &Transaction, most: u32) -> Result<u32, StoreError> {
+    let count = "SELECT COUNT(*) FROM (SELECT 1 FROM harness_actions
+        WHERE status = $1 AND (expires IS NULL OR expires > $2) LIMIT $3) AS waiting";
+    db.query_one(count, (Status::Pending, now(), most)).map(Option::unwrap_or_default)
+}
+
 fn select(db: &Transaction, condition: &str, values: &[Value]) -> Result<Vec<Action>, StoreError> {
     db.query(&format!("SELECT * FROM harness_actions WHERE {condition}"), values)
 }

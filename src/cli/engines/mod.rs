@@ -21,16 +21,18 @@ pub(super) fn with_engines(
     installation: Installation,
     command: impl FnOnce(Engines) -> Outcome,
 ) -> Outcome {
-    toolbox::with_gateway(installation, |gateway| {
-        let setup = Setup {
-            intakes: &INTAKES,
-            diagnosers: &DIAGNOSERS,
-            limits: limits(&gateway)?,
-            prices: Prices::load().map_err(|finding| Failure::Message(finding.to_string()))?,
-            provider: Provider::from_environment(),
-        };
-        command(Engines::open(gateway, setup)?)
-    })
+    toolbox::with_gateway(installation, |gateway| command(open(gateway)?))
+}
+
+pub(super) fn open(gateway: Gateway) -> Result<Engines, Failure> {
+    let setup = Setup {
+        intakes: &INTAKES,
+        diagnosers: &DIAGNOSERS,
+        limits: limits(&gateway)?,
+        prices: Prices::load().map_err(|finding| Failure::Message(finding.to_string()))?,
+        provider: Provider::from_environment(),
+    };
+    Ok(Engines::open(gateway, setup)?)
 }
 
 /// Read afresh, so that a lowered budget holds without a build. Away from its project, a binary has its own.

@@ -127,6 +127,27 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     Ok(Status::Success)
 }
 
+/// The charts and tables of `--html --days`, for the console.
+#[cfg(feature = "tools")]
+pub(super) fn report(days: u32, installation: Installation) -> Result<String, Failure> {
+    use harness_runtime::measure::{Page, Prices, repository_of};
+
+    let (folder, calendar) = (project::working_folder()?, &Calendar::local());
+    let (repository, since) = (repository_of(&folder), calendar.start_of_last(days));
+    let scope = Scope { repository, since, until: None };
+    let root = find_root(&folder).unwrap_or_else(nowhere);
+    let compilation = project::compile(&root, None)?;
+    if compilation.findings.has_errors() {
+        show_findings(&root, &compilation.findings)?;
+    }
+    let rulebook = Rulebook::of(&root, &compilation, installation.functions);
+    let (ledger, unreadable_files) = refresh(&rulebook, &scope)?;
+    let history = &History::load(&ledger, scope)?;
+    let conduct = &Conduct::load(&ledger, history, &rulebook)?;
+    let prices = &Prices::load().map_err(|finding| Failure::Message(finding.to_string()))?;
+    Ok(Page { heading: "", history, conduct, prices, calendar, unreadable_files }.report())
+}
+
 /// The user's ledger, brought up to date, and how many transcripts could not be read.
 pub(super) fn refresh(rulebook: &Rulebook, scope: &Scope) -> Result<(Ledger, usize), Failure> {
     let (mut ledger, mut bar) = (Ledger::open()?, Bar::new());

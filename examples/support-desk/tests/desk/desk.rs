@@ -33,6 +33,14 @@ impl Desk {
         self.home.path()
     }
 
+    /// Its SQLite database, opened behind the binary's back.
+    pub fn sqlite(&self) -> rusqlite::Connection {
+        let files = self.home().join(".local/state/harness/databases").read_dir().unwrap();
+        let mut paths = files.map(|file| file.unwrap().path());
+        let path = paths.find(|path| path.extension().is_some_and(|it| it == "sqlite"));
+        rusqlite::Connection::open(path.unwrap()).unwrap()
+    }
+
     /// The binary with `arguments`, which are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_support-desk"));

@@ -2,6 +2,7 @@
 //! PostgreSQL when `HARNESS_TEST_DATABASE_URL` is set.
 
 mod agent;
+mod console;
 mod desk;
 mod engines;
 mod http;

@@ -1,0 +1,45 @@
+//! The audit chain, and whether it is whole.
+
+use harness_runtime::audit::{self, Entry, Head};
+use harness_runtime::random::is_id;
+use serde_json::{Value as Json, json};
+
+use crate::console::view::pretty_text;
+use crate::console::visit::{Answer, Problem, Reply, Visit};
+
+const PAGE: u32 = 50;
+/// Verifying reads the whole chain, so a longer one waits until it is asked for.
+const LONGEST_VERIFIED_UNASKED: i64 = 5000;
+
+pub(in crate::console) fn list(visit: &Visit) -> Answer {
+    let (subject, before) = (visit.field("subject").map(str::trim), visit.parsed("before")?);
+    let exported = visit.parsed::<Head>("head").map_err(|_| {
+        Problem::invalid("that is no head; help: paste all that `harness audit head` printed")
+    })?;
+    visit.store().read(|db| {
+        let head = audit::head(db)?;
+        let is_asked = exported.is_some() || visit.field("verify").is_some();
+        let is_due = is_asked || head.number <= LONGEST_VERIFIED_UNASKED;
+        let verdict = is_due.then(|| audit::verify(db, exported.as_ref())).transpose()?;
+        let mut entries = audit::list(db, subject, before, PAGE + 1)?;
+        let pager = visit.pager(&mut entries, PAGE, |entry| entry.number.to_string());
+        let data = json!({
+            "is_checked": is_due,
+            "fault": verdict.and_then(Result::err).map(|fault| fault.to_string()),
+            "length": head.number,
+            "head": head.to_string(),
+            "exported": exported.map(|head| head.to_string()).unwrap_or_default(),
+            "subject": subject.unwrap_or_default(),
+            "entries": Vec::from_iter(entries.iter().map(entry)),
+            "pager": pager,
+        });
+        Ok(Reply::page("audit.html", data))
+    })
+}
+
+pub(super) fn entry(entry: &Entry) -> Json {
+    let mut line = json!(entry);
+    line["data"] = json!(pretty_text(&entry.data));
+    line["is_of_action"] = json!(is_id(&entry.subject));
+    line
+}

@@ -1,0 +1,117 @@
+//! Runs: the list, one with its trace, and starting or replaying one.
+
+use harness_core::document::Keyword;
+use harness_runtime::queue::{self, Proposer};
+use serde_json::{Value as Json, json};
+
+use super::approvals::cards;
+use crate::console::view::{pretty, pretty_text};
+use crate::console::visit::{Answer, Problem, Reply, Visit};
+use crate::engine::{Order, compare};
+use crate::runs::{Engine, Event, Filter, Run, Status, Step};
+
+const PAGE: u32 = 50;
+const MOST_REPLAYS: u32 = 20;
+
+pub(in crate::console) fn list(visit: &Visit) -> Answer {
+    let engines = &visit.console.engines;
+    let filter = Filter {
+        input: visit.field("input").map(str::trim),
+        skill: visit.field("skill"),
+        engine: visit.keyword("engine")?,
+        status: visit.keyword("status")?,
+        fell_back: visit.parsed("fell_back")?,
+        before: visit.parsed("before")?,
+        ..Filter::default()
+    };
+    let mut runs = engines.history().runs(filter, PAGE + 1)?;
+    let pager = visit.pager(&mut runs, PAGE, |run| run.id.to_string());
+    let chosen =
+        ["input", "skill", "engine", "status", "fell_back"].map(|it| (it, visit.field(it)));
+    let skills = engines.gateway().registry().skills().iter().map(|skill| &skill.id);
+    let data = json!({
+        "runs": runs,
+        "pager": pager,
+        "is_filtered": chosen.iter().any(|(_, value)| value.is_some()),
+        "chosen": Json::from_iter(chosen.map(|(name, value)| (name, value.unwrap_or_default()))),
+        "statuses": Status::ALL,
+        "skills": Vec::from_iter(skills),
+        "takes_input": !engines.setup().intakes.is_empty(),
+        "model": model(visit),
+    });
+    Ok(Reply::page("runs.html", data))
+}
+
+pub(in crate::console) fn show(visit: &Visit) -> Answer {
+    let (history, run) = (visit.console.engines.history(), find(visit)?);
+    let original = run.replay_of.map(|id| history.run(id)).transpose()?.flatten();
+    let replays = Filter { replay_of: Some(run.id), ..Filter::default() };
+    let actions = visit.store().read(|db| {
+        let ids = run.outcome.actions.iter().filter_map(|action| action.id.as_deref());
+        let actions = ids.filter_map(|id| queue::get(db, id).transpose());
+        cards(visit, db, &actions.collect::<Result<Vec<_>, _>>()?)
+    })?;
+    let data = json!({
+        "comparison": original.map(|original| compare(&original, &run)),
+        "replays": history.runs(replays, MOST_REPLAYS)?,
+        "trace": Vec::from_iter(history.trace(run.id)?.iter().map(step)),
+        "actions": actions,
+        "model": model(visit),
+        "run": run,
+    });
+    Ok(Reply::page("run.html", data))
+}
+
+pub(in crate::console) fn start(visit: &Visit) -> Answer {
+    let order = Order {
+        input: visit.field("input").unwrap_or_default(),
+        surface: None,
+        engine: visit.keyword("engine")?.unwrap_or(Engine::Auto),
+        requester: &Proposer::from(&visit.person()?),
+    };
+    let run = visit.console.engines.run(order).map_err(Problem::invalid)?;
+    Ok(Reply::redirect(format!("/runs/{}", run.id)))
+}
+
+pub(in crate::console) fn replay(visit: &Visit) -> Answer {
+    let engine = visit.keyword("engine")?.unwrap_or(Engine::Rules);
+    let requester = Proposer::from(&visit.person()?);
+    let replayed = visit.console.engines.replay(find(visit)?.id, engine, &requester);
+    Ok(Reply::redirect(format!("/runs/{}", replayed.map_err(Problem::invalid)?.1.id)))
+}
+
+fn find(visit: &Visit) -> Result<Run, Problem> {
+    let run = visit.id.parse().ok().map(|id| visit.console.engines.history().run(id));
+    run.transpose()?.flatten().ok_or_else(|| Problem::missing("run"))
+}
+
+fn model<'a>(visit: &Visit<'a>) -> Option<&'a str> {
+    visit.console.engines.setup().provider.as_ref().ok().map(|provider| provider.model())
+}
+
+/// Its one line, and what unfolds under that.
+fn step(Step { at_ms, event }: &Step) -> Json {
+    let details = match event {
+        Event::ToolCall { input, output, .. } => {
+            vec![("Input", pretty(input)), ("Output", pretty_text(output))]
+        }
+        Event::ModelCall { usage, text, .. } => {
+            let tokens = usage.map(|usage| pretty(&json!(usage))).unwrap_or_default();
+            vec![("Reply", pretty_text(text)), ("Tokens", tokens)]
+        }
+        Event::Diagnosis { root_cause: Some(_), summary } => vec![("Reasons", summary.clone())],
+        Event::Proposal(action) => vec![("Input", pretty(&action.input))],
+        _ => Vec::new(),
+    };
+    let has_failed = matches!(
+        event,
+        Event::ToolCall { is_error: true, .. } | Event::ModelCall { error: Some(_), .. }
+    );
+    json!({
+        "at_ms": at_ms,
+        "kind": event.kind(),
+        "line": event.to_string(),
+        "has_failed": has_failed,
+        "details": Vec::from_iter(details.iter().filter(|(_, text)| !text.is_empty())),
+    })
+}

@@ -1,0 +1,44 @@
+//! Signing in and out.
+
+use axum::http::StatusCode;
+use harness_runtime::state::now;
+use serde_json::json;
+
+use crate::console::FIRST_ACCOUNT;
+use crate::console::throttle::Attempt;
+use crate::console::visit::{Answer, Reply, Visit};
+
+pub(in crate::console) fn show(visit: &Visit) -> Answer {
+    if visit.account.is_some() { Ok(onwards(visit)) } else { form(visit, StatusCode::OK, None) }
+}
+
+pub(in crate::console) fn submit(visit: &Visit) -> Answer {
+    let name = visit.field("name").unwrap_or_default().trim().to_lowercase();
+    let password = visit.field("password").unwrap_or_default();
+    let check = || visit.cookie.sign_in(visit.store(), &name, password);
+    let (status, error) = match visit.console.throttle.attempt(&name, now(), check)? {
+        Attempt::Right(cookie) => return Ok(Reply { cookie: Some(cookie), ..onwards(visit) }),
+        Attempt::Wrong => (StatusCode::UNAUTHORIZED, "That account or password is wrong."),
+        Attempt::TooSoon => (StatusCode::TOO_MANY_REQUESTS, "Too many tries. Wait a minute."),
+    };
+    form(visit, status, Some(error))
+}
+
+pub(in crate::console) fn sign_out(visit: &Visit) -> Answer {
+    visit.store().write(|db| visit.cookie.sign_out(db))?;
+    Ok(Reply::redirect("/sign-in".to_owned()))
+}
+
+fn form(visit: &Visit, status: StatusCode, error: Option<&str>) -> Answer {
+    let data = json!({
+        "error": error,
+        "name": visit.field("name").unwrap_or_default(),
+        "next": visit.next().unwrap_or_default(),
+        "first_account": (!visit.console.has_people()?).then_some(FIRST_ACCOUNT),
+    });
+    Ok(Reply { status, cookie: Some(visit.cookie.clone()), ..Reply::page("sign-in.html", data) })
+}
+
+fn onwards(visit: &Visit) -> Reply {
+    Reply::redirect(visit.next().unwrap_or("/approvals").to_owned())
+}

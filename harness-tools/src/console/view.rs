@@ -1,0 +1,139 @@
+//! Turns a page's data into HTML. Every value reaches it through [`escape`].
+
+use std::io::{self, Write};
+
+use axum::http::{StatusCode, header};
+use axum::response::{AppendHeaders, Html, IntoResponse, Response};
+use harness_core::text::digest;
+use harness_runtime::accounts::Role;
+use harness_runtime::measure::Page;
+use harness_runtime::queue;
+use harness_runtime::state::now;
+use jiff::Timestamp;
+use serde_json::{Value as Json, json};
+use tera::{Context, Kwargs, State, Tera, TeraResult};
+
+use super::visit::{Body, Reply, Visit};
+
+pub(super) const ICON: &str = include_str!("templates/icon.svg");
+/// The count beside "Approvals" stops here.
+const MOST_COUNTED: u32 = 100;
+
+macro_rules! embedded {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("templates/", $name)))),+] };
+}
+
+const TEMPLATES: [(&str, &str); 15] = embedded! {
+    "action.html", "approvals.html", "audit.html", "card.html", "eval.html", "evals.html",
+    "layout.html", "parts.html", "policies.html", "problem.html", "registry.html", "run.html",
+    "runs.html", "sign-in.html", "usage.html"
+};
+
+pub(super) struct Templates(Tera);
+
+impl Templates {
+    pub(super) fn new() -> Templates {
+        let mut tera = Tera::new();
+        tera.set_escape_fn(escape);
+        tera.register_filter("ago", |time: i64, _: Kwargs, _: &State| ago(time));
+        tera.register_filter("utc", |time: i64, _: Kwargs, _: &State| utc(time, "%FT%TZ"));
+        tera.register_filter("duration", |time: u64, _: Kwargs, _: &State| duration(time));
+        tera.register_filter("dollars", |sum: f64, _: Kwargs, _: &State| format!("${sum:.4}"));
+        tera.register_filter("words", |name: &str, _: Kwargs, _: &State| name.replace('_', " "));
+        tera.register_filter("query", |text: &str, _: Kwargs, _: &State| {
+            String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()))
+        });
+        tera.global_context().insert("style_version", &digest(stylesheet().as_bytes()));
+        tera.add_raw_templates(TEMPLATES).expect("tests load the embedded templates");
+        Templates(tera)
+    }
+}
+
+pub(super) fn stylesheet() -> String {
+    [Page::STYLE, include_str!("templates/console.css")].concat()
+}
+
+pub(super) fn respond(visit: &Visit, Reply { status, body, cookie }: Reply) -> Response {
+    let cookie = AppendHeaders(cookie.map(|cookie| (header::SET_COOKIE, cookie.header())));
+    match body {
+        Body::Redirect(address) => (status, cookie, [(header::LOCATION, address)]).into_response(),
+        Body::Page(template, data) => match render(visit, template, data) {
+            Ok(html) => (status, cookie, Html(html)).into_response(),
+            Err(error) => {
+                eprintln!("error: cannot draw {template}: {error}");
+                StatusCode::INTERNAL_SERVER_ERROR.into_response()
+            }
+        },
+    }
+}
+
+fn render(visit: &Visit, template: &str, mut data: Json) -> TeraResult<String> {
+    let waiting = || visit.store().read(|db| queue::count_waiting(db, MOST_COUNTED)).ok();
+    data["project"] = json!(visit.console.project);
+    data["section"] = json!(section(&visit.address));
+    data["csrf"] = json!(visit.cookie.form_token());
+    data["me"] = json!(visit.account.as_ref().map(|account| json!({
+        "name": account.name,
+        "role": account.role,
+        "is_approver": visit.has(Role::Approver),
+        "is_admin": visit.has(Role::Admin),
+        "waiting": waiting().unwrap_or_default(),
+    })));
+    visit.console.templates.0.render(template, &Context::from_serialize(&data)?)
+}
+
+/// The entry of the menu that an address is under.
+fn section(address: &str) -> &'static str {
+    let first = address.split(['/', '?']).nth(1);
+    let others = ["runs", "evals", "registry", "policies", "audit", "usage"];
+    others.into_iter().find(|name| first == Some(name)).unwrap_or("approvals")
+}
+
+/// Escapes HTML, and spells out the characters that hide or reorder what an approver reads.
+fn escape(text: &str, out: &mut dyn Write) -> io::Result<()> {
+    let mut start = 0;
+    for (at, hidden) in text.char_indices().filter(|(_, character)| is_hidden(*character)) {
+        if !text[at..].starts_with("\r\n") {
+            tera::escape_html(&text[start..at], out)?;
+            write!(out, "{}", hidden.escape_unicode())?;
+            start = at + hidden.len_utf8();
+        }
+    }
+    tera::escape_html(&text[start..], out)
+}
+
+fn is_hidden(character: char) -> bool {
+    let is_invisible = matches!(character,
+        '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}' | '\u{E0000}'..='\u{E007F}');
+    is_invisible || character.is_control() && !matches!(character, '\n' | '\t')
+}
+
+/// JSON for a person to read.
+pub(super) fn pretty(value: &Json) -> String {
+    format!("{value:#}")
+}
+
+/// The same for text that may be JSON.
+pub(super) fn pretty_text(text: &str) -> String {
+    serde_json::from_str(text).map_or_else(|_| text.to_owned(), |value| pretty(&value))
+}
+
+pub(super) fn utc(time: i64, format: &str) -> String {
+    Timestamp::from_second(time).map_or(time.to_string(), |time| time.strftime(format).to_string())
+}
+
+fn ago(time: i64) -> String {
+    match now().cast_signed().saturating_sub(time) / 60 {
+        0 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..1440 => format!("{} h ago", minutes / 60),
+        _ => utc(time, "%b %-d, %Y"),
+    }
+}
+
+fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        0..1000 => format!("{milliseconds} ms"),
+        _ => format!("{:.1} s", milliseconds as f64 / 1000.0),
+    }
+}

@@ -1,0 +1,59 @@
+//! `harness serve`.
+
+use std::net::SocketAddr;
+use std::sync::{Mutex, PoisonError};
+
+use harness_runtime::coordinator::Installation;
+use harness_tools::console::{Console, FIRST_ACCOUNT, UsageReport};
+use harness_tools::mcp;
+
+use super::report::{Failure, Outcome, Status, tell};
+use super::{engines, listen, project, toolbox, usage};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Where to listen; a bare port is on loopback, and 0 is any free one
+    #[arg(long, value_name = "[IP:]PORT", value_parser = listen::address, default_value = "7464")]
+    address: SocketAddr,
+    /// Also answer requests for this host name, as behind a proxy
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
+}
+
+pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
+    if let Some(status) = toolbox::hand_over(installation)? {
+        return Ok(status);
+    }
+    let engines = engines::open(toolbox::gateway_or_empty(installation)?)?;
+    let console = Console::open(project_name(), engines, usage_report(installation))?;
+    let has_people = console.has_people()?;
+    let (listener, address) = listen::bind(flags.address)?;
+    tell(format_args!("serving the console at http://{address}/ and MCP at {}", mcp::PATH));
+    if !address.ip().is_loopback() {
+        tell("warning: passwords cross the network in the clear; help: put a TLS proxy in front");
+    }
+    if !has_people {
+        tell(format_args!("note: nobody can sign in yet; help: run `{FIRST_ACCOUNT}`"));
+    }
+    let hosts = [&flags.allow_host[..], &[address.ip().to_string()]].concat();
+    console.serve(listener, &hosts).map_err(|cause| listen::failure(address, &cause))?;
+    Ok(Status::Success)
+}
+
+fn project_name() -> String {
+    let root = project::root().ok();
+    let name = root.as_ref().and_then(|root| root.file_name());
+    name.map_or("harness".into(), |name| name.to_string_lossy().into_owned())
+}
+
+fn usage_report(installation: Installation) -> UsageReport {
+    // A second scan at once would only repeat the first one's work.
+    let turn = Mutex::new(());
+    Box::new(move |days| {
+        let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+        usage::report(days, installation).map_err(|failure| match failure {
+            Failure::Message(message) => message,
+            Failure::Reported(_) => "the project has mistakes; help: run `harness lint`".to_owned(),
+        })
+    })
+}
