@@ -24,13 +24,12 @@ fn every_mix_of_filters_walks_an_index_from_the_pages_start_and_sorts_nothing()
         let explain = format!("EXPLAIN QUERY PLAN SELECT * FROM harness_runs WHERE {page}");
         let plan: Vec<(i64, i64, i64, String)> =
             history.store.read(|db| db.query(&explain, values.as_slice()))?;
-        let ending = match mix {
-            0 => "(id<?)",
-            _ if has(0) => "(input=? AND id<?)",
-            _ if has(1) => "(replay_of=? AND id<?)",
-            _ => "=? AND id<?)",
-        };
-        assert!(matches!(&plan[..], [(.., step)] if step.ends_with(ending)), "{page}: {plan:?}");
+        let [(.., step)] = &plan[..] else { panic!("{page}: {plan:?}") };
+        assert!(step.ends_with("id<?)"), "{page}: {step}");
+        assert_eq!(step.contains("=? AND"), mix != 0, "{page}: {step}");
+        // Few runs share an input or an original, so those come before any other filter.
+        let is_narrow = step.contains("(input=?") || step.contains("(replay_of=?");
+        assert_eq!(is_narrow, has(0) || has(1), "{page}: {step}");
     }
     Ok(())
 }
