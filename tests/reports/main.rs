@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod budgets;
+#[cfg(feature = "tools")]
+mod console;
 mod export;
 mod feed;
 mod page;
