@@ -106,3 +106,22 @@ fn the_stock_binary_names_the_fix_when_it_cannot_hand_over() {
     project.run("tools").expect(2).says("`cargo build`");
     bare("").run("mcp").expect(2).says("declares no tools");
 }
+
+#[test]
+fn a_category_leads_to_one_skill_which_may_propose_what_its_causes_require() {
+    let skill = |keys: &str| format!("description = 'A skill.'\ntext = 'Do it.'\n{keys}");
+    let requiring = |tool: &str| {
+        format!("tools = ['kb_search']\ncauses.x = {{ description = 'X.', requires = '{tool}' }}")
+    };
+    for (keys, message) in [
+        ("tools = ['kb_search']\nhandles = 'help'".to_owned(), "`a` already handles `help`"),
+        ("handles = 'other'".to_owned(), "a skill with no tools"),
+        (requiring("trial_extend"), "`trial_extend` is not among this skill's `tools`"),
+        (requiring("kb_search"), "`kb_search` only reads"),
+    ] {
+        let project = desk("");
+        project.write("primitives/skills/a.toml", skill("tools = ['kb_search']\nhandles = 'help'"));
+        project.write("primitives/skills/b.toml", skill(&keys));
+        project.run("lint").expect(1).says(message).says("primitives/skills/b.toml:");
+    }
+}
