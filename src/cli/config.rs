@@ -1,5 +1,7 @@
 //! `harness config get|set`, on the user's own `harness.toml`.
 
+use harness_core::compile::UserCompilation;
+use harness_core::finding::Finding;
 use harness_core::install::{WriteError, write_durably};
 use harness_core::model::Config;
 use harness_runtime::user::{Install, real};
@@ -12,7 +14,7 @@ const A_PROJECTS: [&str; 6] = ["out", "crate", "pack", "packs", "gate", "experim
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Print one setting, or all of them; exits 1 if it is not set
+    /// Print one setting, or all of them; exits 1 if it is not set and has no default
     Get {
         /// A dotted key, such as `stances.autonomy`
         key: Option<String>,
@@ -35,16 +37,9 @@ pub(super) fn run(command: &Command) -> Outcome {
 }
 
 fn get(install: &Install, key: Option<&str>) -> Outcome {
-    let written = install.settings().map_err(|finding| Failure::Message(finding.to_string()))?;
+    let written = install.settings().map_err(unreadable)?;
     let (all, path) = (written.to_json(), key.into_iter().flat_map(|key| key.split('.')));
-    let default = || {
-        let axis = key?.strip_prefix("stances.")?;
-        install
-            .compile(&written, crate::STOCK)
-            .catalog
-            .stance(axis)
-            .map(|it| it.default.clone().into())
-    };
+    let default = || default_of(key?, &install.compile(&written, crate::STOCK));
     match path.into_iter().try_fold(&all, |value, name| value.get(name)).cloned().or_else(default) {
         Some(Json::String(text)) => print(text),
         Some(table @ Json::Object(_)) => print_json(&table),
@@ -57,11 +52,28 @@ fn get(install: &Install, key: Option<&str>) -> Outcome {
     Ok(Status::Success)
 }
 
+/// What holds while the file does not have `key`.
+fn default_of(key: &str, compiled: &UserCompilation) -> Option<Json> {
+    let UserCompilation { config, catalog, runtimes, .. } = compiled;
+    Some(match key {
+        "runtimes" => runtimes.iter().map(|runtime| runtime.name.as_str()).collect(),
+        "catalog" => config.catalog.into(),
+        "caps.tokens" => config.caps.tokens.into(),
+        "caps.lines" => config.caps.lines.into(),
+        _ => catalog.stance(key.strip_prefix("stances.")?)?.default.clone().into(),
+    })
+}
+
+fn unreadable(finding: Finding) -> Failure {
+    Failure::Message(finding.to_string())
+}
+
 fn set(install: &Install, key: &str, value: &str) -> Outcome {
     if A_PROJECTS.contains(&key.split('.').next().unwrap_or_default()) {
         let message = format!("`{key}` is a project's setting");
         return Err(Failure::new(message, "write it in that project's harness.toml"));
     }
+    install.settings().map_err(unreadable)?;
     let path = real(&install.sources.join(Config::FILE));
     let edited = install.with_setting(key, value, crate::STOCK).map_err(|finding| {
         Failure::new(format!("{}, so nothing was changed", finding.message), finding.help)

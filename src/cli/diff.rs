@@ -27,7 +27,9 @@ pub(super) fn run() -> Outcome {
         print("the user-level install is up to date");
         return Ok(Status::Success);
     }
-    tell("error: the user-level install has drifted; help: run `harness sync`");
+    let help =
+        if proposal.steps.is_empty() { "settle each line above" } else { "run `harness sync`" };
+    tell(format_args!("error: the user-level install has drifted; help: {help}"));
     Ok(Status::Findings)
 }
 

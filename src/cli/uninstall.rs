@@ -21,7 +21,8 @@ pub(super) fn run(flags: &Flags) -> Outcome {
 }
 
 fn from_home() -> Outcome {
-    let install = Install::open()?;
+    let mut install = Install::open()?;
+    install.recover(crate::STOCK);
     if !install.exists() {
         print("nothing is installed for this user; `--project` undoes `generate`");
         return Ok(Status::Success);

@@ -20,6 +20,7 @@ fn set_keeps_comments_order_line_ends_the_mode_and_a_link() {
 fn a_value_takes_the_type_of_its_key() {
     let sandbox = Sandbox::empty();
     assert_eq!(sandbox.run("config get stances.autonomy").expect(0).stdout, "execute\n");
+    assert_eq!(sandbox.run("config get caps.lines").expect(0).stdout, "200\n");
     sandbox.run("config get identity.name").expect(1).says("is not set");
     for (key, value, shown) in [
         ("identity.name", "1984", "1984"),
@@ -60,4 +61,10 @@ fn a_file_with_two_mistakes_can_be_mended_one_at_a_time() {
     sandbox.run("config set stances.autonomy ask").expect(0);
     sandbox.run("config set stances.cost frugal").expect(0);
     sandbox.sync();
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_named_with_its_line() {
+    let sandbox = Sandbox::empty();
+    sandbox.put(FILE, "catalog = true\n[a").run("config set catalog false").says("harness.toml:2");
 }

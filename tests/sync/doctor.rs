@@ -46,13 +46,15 @@ fn a_healthy_install_exits_zero_and_the_examination_leaves_nothing_behind() {
     assert_eq!(states(&report, "claude-code", "user"), [true; 3]);
     assert_eq!(sandbox.tree(), before);
     Sandbox::empty().run("doctor").expect(1).says("harness sync");
+    Sandbox::empty().sync().run("doctor").expect(0).says("serves no runtime");
 }
 
 #[test]
 fn it_tells_registered_from_trusted_from_active() {
     let sandbox = home::fresh();
     let state = || states(&sandbox.run("doctor --json").json(), "codex", "user");
-    sandbox.sync().run("doctor").expect(1).says("approve the hooks");
+    sandbox.sync().run("doctor").expect(0).says("approve the hooks").says("with 1 warning");
+    sandbox.put(".codex/sessions/one", "").run("doctor").expect(1).says("approve the hooks");
     assert_eq!(state(), [true, false, false]);
     approve(&sandbox, &[&sandbox.home]);
     assert_eq!(state(), [true, true, true]);
@@ -68,7 +70,7 @@ fn it_tells_registered_from_trusted_from_active() {
 fn a_runtime_that_this_user_does_not_have_is_only_a_warning() {
     let sandbox = Sandbox::new("");
     sandbox.generate().run("doctor").expect(0).says("warning[untrusted-hook]");
-    sandbox.put(".codex/config.toml", "").run("doctor").expect(1).says("not trusted in Codex");
+    sandbox.put(".codex/auth.json", "").run("doctor").expect(1).says("not trusted in Codex");
     sandbox.write("web/x", "");
     run(sandbox.command("doctor").current_dir(sandbox.root.join("web")), "")
         .says("in this subfolder");

@@ -5,6 +5,7 @@ use std::os::unix::fs::symlink;
 use serde_json::json;
 
 use crate::home::{self, RULE, SETTINGS};
+use crate::support::run;
 
 const SERVER: &str = ".config/harness/primitives/mcp/wiki.toml";
 
@@ -123,4 +124,68 @@ fn no_approval_is_forged_and_none_is_lost_to_an_edit_of_the_rules() {
     let hooks = sandbox.get(".codex/hooks.json");
     sandbox.replace(RULE, "\"deny\"", "\"ask\"").write_user_config("catalog = false").sync();
     assert_eq!(sandbox.get(".codex/hooks.json"), hooks);
+}
+
+fn with_hook(command: &str) -> String {
+    let handler = json!({ "type": "command", "command": command });
+    json!({ "hooks": { "PreToolUse": [{ "hooks": [handler] }] } }).to_string()
+}
+
+#[test]
+fn the_hook_of_a_program_with_a_like_name_is_not_ours() {
+    let (sandbox, theirs) = (home::fresh(), with_hook("test-harness hook pre"));
+    sandbox.put(SETTINGS, &theirs).run("sync --adopt").expect(0);
+    assert_eq!(sandbox.json(SETTINGS)["hooks"]["PreToolUse"].as_array().unwrap().len(), 2);
+    sandbox.run("doctor").expect(0);
+    sandbox.run("uninstall").expect(0);
+    assert_eq!(sandbox.get(SETTINGS), theirs);
+}
+
+#[test]
+fn a_hand_written_entry_is_never_ours_and_comes_back_after_adoption() {
+    for (command, status) in [("sync", 2), ("sync --adopt", 0)] {
+        let sandbox = home::fresh();
+        sandbox.put(SETTINGS, with_hook("/opt/harness hook claude-code PreToolUse"));
+        sandbox.put(
+            ".codex/config.toml",
+            "[mcp_servers.wiki]\ncommand = \"old\" # mine\ncwd = \"/\"\n",
+        );
+        let before = sandbox.put(SERVER, "command = \"wiki\"\nargs = [\"one\"]").tree();
+        sandbox.run(command).expect(status);
+        assert_eq!(sandbox.get(".codex/config.toml").contains("\"wiki\""), status == 0);
+        sandbox.replace(SERVER, "one", "two").run("sync").expect(status);
+        sandbox.replace(SERVER, "two", "one").run("uninstall").expect(0);
+        sandbox.is_as(&before);
+    }
+}
+
+#[test]
+fn a_link_into_a_read_only_folder_is_a_conflict_and_stops_nothing_else() {
+    let sandbox = home::lived_in();
+    let before = sandbox.stow(SETTINGS).chmod("dotfiles", 0o555).tree();
+    sandbox.run("sync").expect(2).says("settings.json is in a read-only folder");
+    assert!(sandbox.get(".codex/hooks.json").contains("harness hook"));
+    sandbox.run("uninstall").expect(0);
+    assert_eq!(sandbox.tree(), before);
+    sandbox.chmod("dotfiles", 0o755);
+}
+
+#[test]
+fn a_project_in_the_home_folder_keeps_its_files() {
+    let sandbox = home::fresh();
+    sandbox.put("harness.toml", "");
+    let at_home = |command| run(sandbox.command(command).current_dir(&sandbox.home), "");
+    at_home("generate").expect(0);
+    at_home("doctor").never_says("unregistered-hook");
+    let before = sandbox.tree();
+    sandbox.run("sync").expect(1).says("uninstall --project");
+    sandbox.run("uninstall").expect(0);
+    assert_eq!(sandbox.tree(), before);
+}
+
+#[test]
+fn a_runtime_that_loses_its_hook_is_named() {
+    let sandbox = home::fresh();
+    sandbox.sync().write_user_config("runtimes = [\"codex\"]");
+    sandbox.run("sync").expect(0).says("the hook leaves").says(SETTINGS);
 }

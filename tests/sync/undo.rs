@@ -43,6 +43,30 @@ fn an_edited_file_outlives_uninstall_and_its_original_waits() {
 }
 
 #[test]
+fn without_its_journal_uninstall_still_knows_our_files_and_our_hook() {
+    for is_synced_again in [false, true] {
+        let sandbox = home::lived_in();
+        let before = sandbox.tree();
+        std::fs::remove_dir_all(sandbox.sync().home.join(".local")).unwrap();
+        if is_synced_again {
+            sandbox.sync();
+        }
+        sandbox.run("uninstall").expect(0);
+        // Nothing tells a preference that we set from one that the user chose.
+        sandbox.put(".codex/config.toml", home::OWN_CONFIG).is_as(&before);
+    }
+}
+
+#[test]
+fn after_a_damaged_journal_is_removed_sync_goes_on() {
+    let (sandbox, journal) = (home::fresh(), ".local/state/harness/user/journal.json");
+    sandbox.sync().put(journal, "{").run("sync").expect(2).says("remove it");
+    std::fs::remove_file(sandbox.home.join(journal)).unwrap();
+    sandbox.replace(RULE, "Never force-push.", "No forcing.").sync();
+    assert!(sandbox.get(".codex/AGENTS.md").contains("No forcing."));
+}
+
+#[test]
 fn rollback_undoes_the_last_sync_that_changed_anything() {
     let sandbox = home::lived_in();
     let before = sandbox.tree();

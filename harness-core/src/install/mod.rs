@@ -15,7 +15,7 @@ use std::path::Path;
 pub use apply::{WriteError, draft_of, exclusive, write_atomically, write_durably};
 pub use imported::Imported;
 pub use kept::restorations;
-pub use settings::{read as read_settings, with_value};
+pub use settings::{read as read_settings, runs_our_hook, with_value};
 
 use crate::finding::Findings;
 use crate::lock::Owned;
@@ -74,7 +74,12 @@ pub struct Conflict {
 impl Conflict {
     /// Whether it is a person's file or entry, which adopting would put away.
     pub fn is_adoptable(&self) -> bool {
-        self.help == ADOPT
+        self.help == ADOPT || self.is_an_entry()
+    }
+
+    /// Whether it is a person's entry in a settings file, and not the whole file.
+    pub fn is_an_entry(&self) -> bool {
+        self.help == ADOPT_ENTRY
     }
 }
 
@@ -88,6 +93,8 @@ pub enum OnConflict {
 }
 
 const ADOPT: &str = "move what it says into `primitives/`, then run `harness generate --adopt`, which keeps a copy under `.harness/`";
+const ADOPT_ENTRY: &str =
+    "remove that entry, or run `harness generate --adopt`, which keeps a copy under `.harness/`";
 
 impl Plan {
     /// Compares `projection` with the disk. Also returns what is ours once the plan is applied.

@@ -122,6 +122,9 @@ pub struct Shared {
     /// What was there before us and so must outlive us, by its dotted name, with the white space in it if it was empty.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) found: BTreeMap<String, String>,
+    /// A user's own fields that ours replaced, by their entry's dotted name. They can be secret, so no project records them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) displaced: BTreeMap<String, Json>,
 }
 
 impl Shared {
@@ -143,6 +146,7 @@ impl Shared {
         unite(&mut self.entries, other.entries);
         self.rules = other.rules;
         self.found.extend(other.found);
+        self.displaced.extend(other.displaced);
     }
 }
 

@@ -4,6 +4,7 @@ use std::{env, fs};
 
 use harness_core::finding::Findings;
 use harness_core::resolve::Personal;
+use harness_core::text::shorten;
 
 use super::{Report, Severity, Subject};
 use crate::handover;
@@ -39,9 +40,10 @@ fn check_installed(subject: &Subject, report: &mut Report) {
         (version.unwrap_or_default(), concat!("harness ", env!("CARGO_PKG_VERSION")));
     let (shown, fix) = (found.display(), format!("run `{install}`, or put this one first on PATH"));
     if version.trim() != ours {
-        let version = harness_core::text::shorten(version.trim(), 60);
-        let message =
-            format!("hooks run {shown}, whose version is `{version}`, and this is `{ours}`");
+        let message = match shorten(version.trim(), 60).as_str() {
+            "" => format!("hooks run {shown}, which gives no version, and this is `{ours}`"),
+            version => format!("hooks run {shown}, which is `{version}`, and this is `{ours}`"),
+        };
         return report.broken("stale-binary", message, fix);
     }
     // Builds of one version can differ. A project's own binary is newer as a matter of course.

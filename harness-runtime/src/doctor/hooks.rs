@@ -1,7 +1,8 @@
 //! Tells, for each runtime and level, a hook that is registered from one that is trusted and one that is active.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use harness_core::compile::Compilation;
 use harness_core::finding::Lint;
 
 use super::{Hook, Report, Severity, Subject, exercise};
@@ -39,8 +40,10 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
 }
 
 fn is_expected(subject: &Subject, setup: &dyn Setup, level: Level) -> bool {
-    let has_hook = |(_, project): &(_, harness_core::compile::Compilation)| {
-        project.registers_hook && project.config.out.is_empty()
+    let has_hook = |(root, project): &(PathBuf, Compilation)| {
+        // There a project's files are the user's, and count as those.
+        let is_home = std::env::home_dir().is_some_and(|home| real(&home) == real(root));
+        project.registers_hook && project.config.out.is_empty() && !is_home
     };
     subject.runtimes_at(level).iter().any(|runtime| runtime.name == setup.name())
         && (level == Level::User || subject.project.as_ref().is_some_and(has_hook))

@@ -99,6 +99,11 @@ pub fn examine(folder: &Path, installation: Installation) -> Report {
         let fix = "run `harness sync` for every project of yours, or `harness init` for this one";
         report.broken("not-installed", "there is no project here, and no user-level install", fix);
     }
+    if user.as_ref().is_some_and(|(_, synced)| synced.runtimes.is_empty()) {
+        let message = "the user-level install serves no runtime, as none has a home folder";
+        let fix = "start a runtime once, then run `harness sync`";
+        report.add(Severity::Warning, "not-installed", message, fix);
+    }
     let subject = Subject { folder, installation, project, user };
     binary::check(&subject, &mut report);
     files::check(&subject, &mut report);

@@ -2,7 +2,6 @@
 
 use harness_core::text::{digest, shorten};
 
-use super::rules::{self, MOST_REMEMBERED_CALLS};
 use crate::coordinator::opinion::{Opinion, combine};
 use crate::coordinator::situation::Situation;
 use crate::port::{Adapter, Decision, Moment, Reply};
@@ -22,9 +21,6 @@ pub(super) fn conclude(
     let reply = combine(opinions);
     if opinions.is_empty() {
         return reply;
-    }
-    if situation.is_some_and(|situation| is_repeat(situation, &reply)) {
-        return Reply { context: None, notice: None, ..reply };
     }
     let hook = situation.map(|situation| &situation.hook);
     let id = |id: &String| shorten(id, LONGEST_ID);
@@ -50,18 +46,4 @@ pub(super) fn conclude(
     // A log that cannot be written must not change a decision.
     let _ = log::append(&entry);
     reply
-}
-
-/// Whether another registration has given this reply to this call, which is then not told or logged again.
-fn is_repeat(situation: &Situation, reply: &Reply) -> bool {
-    let can_fire_twice = situation.adapter.own_registration().is_some();
-    let Some(call) = rules::call_key(situation).filter(|_| can_fire_twice) else { return false };
-    let answer = digest(format!("{call} {:?} {:?}", reply.decision, reply.context).as_bytes());
-    let outcome = situation.session.update(|record| {
-        let is_known = record.answers.contains(&answer);
-        record.answers.extend((!is_known).then_some(answer));
-        record.answers.drain(..record.answers.len().saturating_sub(MOST_REMEMBERED_CALLS));
-        is_known
-    });
-    outcome.unwrap_or(false)
 }

@@ -19,7 +19,7 @@ use crate::port::Moment;
 use crate::registry::{Code, find};
 
 /// More than a runtime has in flight at once.
-pub(super) const MOST_REMEMBERED_CALLS: usize = 64;
+const MOST_REMEMBERED_CALLS: usize = 64;
 
 pub(super) fn judge(situation: &Situation) -> Opinions {
     let Some(event) = situation.event() else { return Ok(Vec::new()) };

@@ -1,10 +1,12 @@
-//! Has one event count once, where a runtime runs both the user's registration and the project's.
+//! Has one event count once, where a runtime runs several registrations: the user's and the
+//! project's, or its own and another runtime's.
 //!
-//! The two lines are the same, so neither process knows which it is: the first to claim speaks.
+//! No process knows of the others: the first to claim speaks.
 //! A tool call's denial, question or rewrite is never left to the other process.
 
 use harness_core::text::digest;
 
+use super::rules::call_key;
 use crate::adapters;
 use crate::coordinator::opinion::{Opinion, Ruling};
 use crate::coordinator::situation::Situation;
@@ -21,7 +23,8 @@ pub(super) fn stands_down(situation: &Situation) -> bool {
 
 /// Drops the advice on a tool call that the other process gives. True if it said, and logged, all of this.
 pub(super) fn drop_echoes(situation: &Situation, opinions: &mut Vec<Opinion>) -> bool {
-    if opinions.is_empty() || !is_about_a_tool(situation) || !fires_twice(situation) {
+    let may_echo = || is_borrowing(situation) || fires_twice(situation);
+    if opinions.is_empty() || !is_about_a_tool(situation) || !may_echo() {
         return false;
     }
     let mut is_all_echo = true;
@@ -37,6 +40,11 @@ fn is_about_a_tool(situation: &Situation) -> bool {
     matches!(situation.hook.moment, Moment::BeforeTool | Moment::AfterTool)
 }
 
+/// Whether the runtime also puts this call to another runtime's registration.
+fn is_borrowing(situation: &Situation) -> bool {
+    situation.adapter.own_registration().is_some() && call_key(situation).is_some()
+}
+
 fn fires_twice(situation: &Situation) -> bool {
     let has_both = situation.project.user.is_some() && situation.project.is_real();
     adapters::setup_of(situation.adapter.name()).filter(|_| has_both).is_some_and(|setup| {
@@ -46,14 +54,18 @@ fn fires_twice(situation: &Situation) -> bool {
     })
 }
 
-/// Claims `what` for this event, unless the twin has; its claim is then spent.
+/// Claims `what` for this event, unless another process has.
 fn is_claimed(situation: &Situation, what: &str) -> bool {
     let hook = &situation.hook;
     let event = (hook.moment, &hook.call_id, &hook.subagent, hook.start, hook.is_repeated_stop);
-    let (name, now) = (digest(format!("{event:?} {what}").as_bytes()), now());
+    let call = call_key(situation);
+    let (name, now) = (digest(format!("{event:?} {call:?} {what}").as_bytes()), now());
+    // The next event can look the same, so the twin spends the claim; a borrowed call can fire four times.
+    let is_spent = !is_borrowing(situation);
     let claimed = situation.session.update(|record| {
         record.claims.retain(|_, time| now.abs_diff(*time) <= WINDOW);
-        record.claims.remove(&name).is_some() || record.claims.insert(name, now).is_some()
+        (is_spent && record.claims.remove(&name).is_some())
+            || record.claims.insert(name, now).is_some()
     });
     claimed.unwrap_or(false)
 }

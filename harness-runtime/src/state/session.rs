@@ -23,8 +23,6 @@ pub(crate) struct Record {
     pub(crate) memories: BTreeMap<String, Memory>,
     /// The latest calls and the stateful guards that each broke, so that a hook which fires twice counts once.
     pub(crate) calls: VecDeque<(String, Vec<String>)>,
-    /// Digests of the latest calls with their replies, so that one which fires twice is logged once.
-    pub(crate) answers: VecDeque<String>,
     /// Context that the runtime would have dropped, which waits for the next tool's result.
     pub(crate) postponed: Vec<String>,
     /// Names of the things that are said once a session, and have been.

@@ -14,12 +14,13 @@ use crate::state;
 impl Install {
     /// Carries a proposal out. If this fails or is killed, any of the commands can go on from there.
     pub fn commit(mut self, proposal: &Proposal) -> Result<(), WriteError> {
-        let Proposal { steps, record, undo, .. } = proposal;
+        let Proposal { steps, record, undo, folders, .. } = proposal;
         let is_settled = steps.is_empty() && *record == self.journal.installed;
         if is_settled && !self.was_interrupted() && undo.is_some() == self.journal.undo.is_some() {
             return Ok(());
         }
         self.remove_drafts();
+        self.journal.folders.extend(folders.iter().cloned());
         let journal = self.folder.join(FILE);
         for path in steps.iter().map(|step| Path::new(&step.path)).chain([&*journal]) {
             let missing = path.ancestors().skip(1).take_while(|folder| !folder.exists());

@@ -22,6 +22,9 @@ pub(super) struct Journal {
     pub(super) undo: Option<Undo>,
     /// The folders that we made, which go once they are empty.
     pub(super) folders: BTreeSet<String>,
+    /// Whether there is no such file, though there may be an install.
+    #[serde(skip)]
+    pub(super) is_missing: bool,
 }
 
 /// What is ours at one time.
@@ -66,7 +69,9 @@ pub(super) struct Replaced {
 impl Journal {
     /// Reads the journal, and works out how far an interrupted change came.
     pub(super) fn read(folder: &Path) -> Result<Journal, StateError> {
-        let mut journal: Journal = state::read(&folder.join(FILE))?.unwrap_or_default();
+        let Some(mut journal) = state::read::<Journal>(&folder.join(FILE))? else {
+            return Ok(Journal::from_lock_file(folder));
+        };
         if let Some(Pending { record, states, .. }) = &journal.pending {
             let earlier = std::mem::replace(&mut journal.installed, record.clone());
             for (path, [before, after]) in states {
@@ -100,6 +105,10 @@ impl PartialEq for Record {
 }
 
 impl Record {
+    pub(super) fn has(&self, path: &str) -> bool {
+        self.owned.files.contains_key(path) || self.owned.settings.contains_key(path)
+    }
+
     /// Says of the file at `path` what `other` does.
     pub(super) fn take(&mut self, path: &str, other: &Record) {
         self.owned.files.remove(path);

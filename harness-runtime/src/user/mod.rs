@@ -7,11 +7,14 @@ mod adoption;
 mod commit;
 mod journal;
 pub(crate) mod layer;
+mod read_only;
+mod recovery;
 mod settings;
 mod step;
 mod sync;
 mod undo;
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -54,6 +57,8 @@ pub struct Proposal {
     pub findings: Findings,
     /// What is ours afterwards.
     record: Record,
+    /// Folders that are ours, besides those that the steps make.
+    folders: BTreeSet<String>,
     /// What `rollback` can undo afterwards.
     undo: Option<Undo>,
 }

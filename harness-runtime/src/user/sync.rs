@@ -5,10 +5,11 @@ use std::path::Path;
 
 use harness_core::compile::{Compilation, UserCompilation, UserRequest, compile_user};
 use harness_core::document::Node;
-use harness_core::finding::Findings;
-use harness_core::install::{OnConflict, Plan};
-use harness_core::lock::Loss;
-use harness_core::model::Origin;
+use harness_core::finding::{Findings, Lint, Span};
+use harness_core::install::{OnConflict, Plan, runs_our_hook};
+use harness_core::lock::{self, Loss, Owned};
+use harness_core::model::{Config, Origin};
+use harness_core::parse::config;
 use harness_core::render::{Content, Runtime};
 use harness_core::resolve::axes;
 use harness_core::source::{SourceFile, content_digest};
@@ -19,7 +20,16 @@ use super::layer::is_disabled;
 use super::step::Image;
 use super::{Install, Proposal, Step, instructions_copy, key};
 
-const ADOPT: &str = "move what it says into your own `primitives/`, or run `harness sync --adopt`, which keeps a copy";
+const ADOPT: Advice = Advice {
+    file: "move what it says into your own `primitives/`, or run `harness sync --adopt`, which keeps a copy",
+    entry: "remove that entry, or run `harness sync --adopt`, which keeps a copy",
+};
+
+/// What to do about a file, or an entry of a settings file, that a person wrote.
+pub(super) struct Advice {
+    pub(super) file: &'static str,
+    pub(super) entry: &'static str,
+}
 
 /// A sync that is planned.
 #[derive(Debug)]
@@ -60,8 +70,10 @@ impl Install {
         let written = proposal.findings.take(self.settings()).unwrap_or_else(|| self.no_settings());
         let compilation = self.compile(&written, stock);
         proposal.findings.append(compilation.findings.clone());
+        self.check_home_is_no_project(&mut proposal.findings);
 
         let outputs = self.outputs(&compilation, on_conflict, &mut proposal);
+        self.note_abandoned_hooks(&outputs, &mut proposal);
         if on_conflict == OnConflict::Adopt {
             self.shelve_obstacles(&outputs, &mut proposal);
         }
@@ -70,12 +82,15 @@ impl Install {
         findings.settle(|lint| compilation.config.level(lint));
         proposal.findings.append(findings.clone());
 
+        proposal.folders = self.recognised_folders(&compilation, &owned);
+
         // First, so that a hook finds it as soon as it is registered.
         let lock = Image::new(compilation.lock.into_user_text(&owned).into_bytes());
         let lock = Step::to(&self.lock_file().display().to_string(), Some(lock));
         proposal.steps.extend(Some(lock).filter(Step::changes_bytes));
         proposal.add(plan, owned, ADOPT);
         proposal.restore_originals();
+        proposal.spare_read_only(&self.journal.installed);
         let is_a_change = !proposal.steps.is_empty() || proposal.record != self.journal.installed;
         proposal.undo = match is_a_change {
             true => Some(Undo::of(&proposal.steps, &self.journal)),
@@ -131,6 +146,31 @@ impl Install {
         outputs
     }
 
+    /// A project there generates into the runtimes' home folders, and each would remove the other's files.
+    fn check_home_is_no_project(&self, findings: &mut Findings) {
+        let path = self.home.join(Config::FILE).display().to_string();
+        let Ok(Some(written)) = config::load(&self.home, &path) else { return };
+        let generates_here = config::read_config(&written, &mut Findings::default()).out.is_empty();
+        if generates_here && self.home.join(lock::FILE).exists() {
+            let message = "this project generates into the runtimes' home folders, as `sync` does";
+            let help = format!(
+                "run `harness uninstall --project` there, and move its sources to {}",
+                self.sources.display()
+            );
+            findings.report(Lint::InvalidValue, &Span::file(path), message, help);
+        }
+    }
+
+    /// A variable that is set in one terminal alone must not take a guard away in silence.
+    fn note_abandoned_hooks(&self, outputs: &BTreeMap<String, Content>, proposal: &mut Proposal) {
+        for (path, shared) in &self.journal.installed.owned.settings {
+            if !outputs.contains_key(path) && runs_our_hook(&shared.entries.to_string()) {
+                let cause = "your settings and variables no longer name that folder";
+                proposal.notes.push(format!("the hook leaves {path}: {cause}"));
+            }
+        }
+    }
+
     /// Whether a file that we never wrote stands where `content` belongs.
     fn is_someone_elses(&self, path: &Path, content: &Content) -> bool {
         let Content::File { bytes, .. } = content else { return false };
@@ -160,14 +200,14 @@ fn instructions(
 }
 
 impl Proposal {
-    /// Takes over a plan. `help` is what to do about a file or an entry that a person wrote.
-    pub(super) fn add(&mut self, plan: Plan, owned: harness_core::lock::Owned, help: &'static str) {
+    /// Takes over a plan.
+    pub(super) fn add(&mut self, plan: Plan, owned: Owned, advice: Advice) {
         self.record.owned = owned;
         self.notes.extend(plan.notes);
         self.steps.extend(plan.changes.into_iter().map(Step::of));
         self.conflicts.extend(plan.conflicts.into_iter().map(|mut conflict| {
             if conflict.is_adoptable() {
-                conflict.help = help;
+                conflict.help = if conflict.is_an_entry() { advice.entry } else { advice.file };
             }
             conflict
         }));

@@ -8,9 +8,13 @@ use harness_core::render::Content;
 
 use super::journal::{Record, Replaced, Undo};
 use super::step::{Image, state_of};
+use super::sync::Advice;
 use super::{Install, Proposal, Step};
 
-const BY_HAND: &str = "save what you want of it, remove it, and run this again";
+const BY_HAND: Advice = Advice {
+    file: "save what you want of it, remove it, and run this again",
+    entry: "remove that entry, and run this again; a hook of ours needs `harness` while it stays",
+};
 
 impl Install {
     /// Removes all that the journal says is ours, and brings adopted files back.
@@ -25,6 +29,7 @@ impl Install {
         );
         proposal.add(plan, owned, BY_HAND);
         proposal.restore_originals();
+        proposal.spare_read_only(installed);
         let lock = Step::to(&self.lock_file().display().to_string(), None);
         proposal.steps.extend(Some(lock).filter(Step::changes_bytes));
         proposal
@@ -57,7 +62,11 @@ impl Install {
                 proposal.roll_back_entries(path, installed);
             } else {
                 let problem = "was edited since the last sync".to_owned();
-                proposal.conflicts.push(Conflict { path: path.clone(), problem, help: BY_HAND });
+                proposal.conflicts.push(Conflict {
+                    path: path.clone(),
+                    problem,
+                    help: BY_HAND.file,
+                });
                 proposal.record.take(path, installed);
             }
             if waits_for.is_some() || proposal.conflicts.len() > conflicts {

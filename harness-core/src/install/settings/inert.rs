@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::document::Document;
-use super::merge::HOOKS;
+use super::hook::HOOKS;
 use crate::finding::{Findings, Lint, Span};
 use crate::render::SettingsRules;
 use crate::text::position;

@@ -29,6 +29,9 @@ pub(super) fn check(text: &str) -> Result<(), ParseError> {
 }
 
 fn parse(text: &str) -> Result<Node<'_>, ParseError> {
+    if text.trim().is_empty() {
+        return Err(((1, 1), "the file is empty, where JSON needs at least `{}`".to_owned()));
+    }
     let parsed = parse_to_ast(text, &CollectOptions::default(), &OPTIONS).map_err(|error| {
         let cause = error.kind().to_string().to_lowercase().replace("json", "JSON");
         ((error.line_display(), error.column_display()), format!("invalid JSON: {cause}"))

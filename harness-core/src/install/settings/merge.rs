@@ -2,21 +2,17 @@
 //!
 //! An entry is a top-level value, or a member of a top-level table. There are three sorts:
 //! a *preference* yields to the user's own value; a *table*, such as an MCP server, is owned field by
-//! field; a *hook* is one handler in an event's list, known by its command, since runtimes strip tags.
+//! field; a *hook* is one handler in an event's list.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json, json};
 
 use super::document::{Document, Step, ordered};
+use super::hook::HOOKS;
 use crate::install::OnConflict;
 use crate::lock::Shared;
 use crate::render::SettingsRules;
-
-/// The top-level key under which events list their handlers.
-pub(super) const HOOKS: &str = "hooks";
-/// What every command that we register runs.
-const OUR_COMMAND: &str = "harness hook ";
 
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -24,6 +20,8 @@ pub(super) struct Outcome {
     pub(super) owned: Map<String, Json>,
     /// See [`Shared::found`].
     pub(super) found: BTreeMap<String, String>,
+    /// See [`Shared::displaced`].
+    pub(super) displaced: BTreeMap<String, Json>,
     /// Entries in which somebody's value stands where ours would.
     pub(super) edited: Vec<String>,
     /// Preferences that the user set otherwise.
@@ -38,12 +36,12 @@ pub(super) fn merge(
     on_conflict: OnConflict,
 ) -> Outcome {
     let recorded = before.map_or(&Json::Null, |before| &before.entries);
-    let found = before.map(|before| before.found.clone()).unwrap_or_default();
+    let Shared { found, displaced, .. } = before.cloned().unwrap_or_default();
     let mut merger = Merger {
         document,
         rules,
         overwrites: on_conflict == OnConflict::Adopt,
-        outcome: Outcome { found, ..Outcome::default() },
+        outcome: Outcome { found, displaced, ..Outcome::default() },
     };
     for section in keys(Some(recorded), Some(wanted)) {
         let (recorded, wanted) = (recorded.get(section), wanted.get(section));
@@ -57,8 +55,8 @@ pub(super) fn merge(
     merger.outcome
 }
 
-struct Merger<'a> {
-    document: &'a mut Document,
+pub(super) struct Merger<'a> {
+    pub(super) document: &'a mut Document,
     rules: &'a SettingsRules,
     overwrites: bool,
     outcome: Outcome,
@@ -124,7 +122,7 @@ impl Merger<'_> {
         wanted.cloned()
     }
 
-    /// A table that was there before us outlives us, less the fields that we added, unless we change one of its own.
+    /// A table that was there before us outlives us, less the fields that we added.
     fn named_table(
         &mut self,
         path: &[Step],
@@ -136,7 +134,7 @@ impl Merger<'_> {
         let was_added =
             |key: &str| added.iter().flat_map(|keys| keys.split(' ')).any(|it| it == key);
         let before = self.document.get(path)?;
-        if added.is_some() && wanted.is_none() {
+        if added.is_some() && wanted.is_none() && !self.outcome.displaced.contains_key(name) {
             for key in keys(recorded, None).into_iter().filter(|key| was_added(key)) {
                 if before.get(key) == recorded.and_then(|recorded| recorded.get(key)) {
                     self.document.remove(&[path, &[Step::Key(key)]].concat());
@@ -156,7 +154,30 @@ impl Merger<'_> {
         owned
     }
 
-    fn table(
+    /// Fields of the user's that adopting overwrote come back when ours go.
+    pub(super) fn table(
+        &mut self,
+        path: &[Step],
+        name: &str,
+        recorded: Option<&Json>,
+        wanted: Option<&Json>,
+    ) -> Option<Json> {
+        let (live, edits) = (self.document.get(path)?, self.outcome.edited.len());
+        let theirs = self.outcome.displaced.get(name).filter(|_| wanted.is_none()).cloned();
+        let owned = self.fields(path, name, recorded, wanted.or(theirs.as_ref()));
+        if theirs.is_some() && owned == theirs {
+            self.outcome.displaced.remove(name);
+            return None;
+        }
+        if recorded.is_none() && owned.is_some() && self.outcome.edited.len() > edits {
+            let fields = keys(None, wanted).into_iter();
+            let fields = fields.filter_map(|key| Some((key, live.get(key)?.clone())));
+            self.outcome.displaced.insert(name.to_owned(), fields.collect());
+        }
+        owned
+    }
+
+    pub(super) fn fields(
         &mut self,
         path: &[Step],
         name: &str,
@@ -188,58 +209,6 @@ impl Merger<'_> {
             None => self.document.remove(path),
         }
         wanted.cloned()
-    }
-
-    fn hook(
-        &mut self,
-        path: &[Step],
-        name: &str,
-        groups: &[Json],
-        recorded: Option<&Json>,
-        wanted: Option<&Json>,
-    ) -> Option<Json> {
-        self.note_if_empty(path, name, recorded);
-        // Some runtimes list handlers in groups, and others directly.
-        let [recorded_handler, wanted_handler] = [recorded, wanted]
-            .map(|groups| groups.and_then(|it| it.pointer("/0/hooks/0").or_else(|| it.get(0))));
-        let is_ours = |handler: &Json| {
-            let command = &handler["command"];
-            [recorded_handler, wanted_handler]
-                .iter()
-                .flatten()
-                .any(|ours| ours["command"] == *command)
-                || command.as_str().is_some_and(|command| command.contains(OUR_COMMAND))
-        };
-        let found = groups.iter().enumerate().flat_map(|(group, members)| {
-            let handlers = members[HOOKS].as_array().into_iter().flatten().enumerate();
-            let ours = handlers.filter(|(_, handler)| is_ours(handler));
-            let places =
-                ours.map(|(handler, _)| Some(handler)).chain(is_ours(members).then_some(None));
-            places.map(move |handler| (group, handler))
-        });
-        let found: Vec<(usize, Option<usize>)> = found.collect();
-        // Appended, because a runtime that approves hooks by position must find the others where they were.
-        if let Some(group) = wanted.and_then(|groups| groups.get(0)).filter(|_| found.is_empty()) {
-            self.document.set(&[path, &[Step::Index(groups.len())]].concat(), group);
-        }
-        let mut is_settled = true;
-        for (copy, (group, handler)) in found.into_iter().enumerate().rev() {
-            let group_path = [path, &[Step::Index(group)]].concat();
-            let mut handler_path = group_path.clone();
-            handler_path
-                .extend(handler.into_iter().flat_map(|at| [Step::Key(HOOKS), Step::Index(at)]));
-            let wanted_here = wanted_handler.filter(|_| copy == 0);
-            let known = recorded_handler.or(wanted_handler);
-            is_settled &=
-                self.table(&handler_path, name, known, wanted_here).as_ref() == wanted_here;
-            if handler.is_some()
-                && self.document.get(&group_path).is_some_and(|it| it[HOOKS] == json!([]))
-            {
-                self.document.remove(&group_path);
-            }
-        }
-        self.prune(path, name);
-        if is_settled { wanted.cloned() } else { recorded.cloned() }
     }
 
     /// For a value whose shape is not the one that we wrote.
@@ -274,14 +243,14 @@ impl Merger<'_> {
         }
     }
 
-    fn note_if_empty(&mut self, path: &[Step], name: &str, recorded: Option<&Json>) {
+    pub(super) fn note_if_empty(&mut self, path: &[Step], name: &str, recorded: Option<&Json>) {
         if recorded.is_none() && self.is_empty(path) {
             self.outcome.found.insert(name.to_owned(), self.document.padding(path));
         }
     }
 
     /// Removes a table or list that is empty, unless it was so before us.
-    fn prune(&mut self, path: &[Step], name: &str) {
+    pub(super) fn prune(&mut self, path: &[Step], name: &str) {
         if self.is_empty(path) {
             match self.outcome.found.remove(name) {
                 Some(padding) => self.document.set_padding(path, &padding),

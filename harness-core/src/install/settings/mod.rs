@@ -1,6 +1,7 @@
 //! Plans for settings files, where our entries stand among other people's.
 
 mod document;
+mod hook;
 mod inert;
 mod json;
 mod merge;
@@ -10,8 +11,9 @@ use serde_json::{Value as Json, json};
 
 pub(crate) use document::Document;
 pub use document::with_value;
+pub use hook::runs_our_hook;
 
-use super::{ADOPT, Action, OnConflict, Planner, kept};
+use super::{ADOPT_ENTRY, Action, OnConflict, Planner, kept};
 use crate::finding::Finding;
 use crate::lock::Shared;
 use crate::render::SettingsRules;
@@ -27,7 +29,10 @@ pub fn read(path: &str, text: &str) -> Result<Json, Finding> {
 
 impl Planner<'_> {
     pub(super) fn merge_settings(&mut self, path: &str, wanted: &Json, rules: &SettingsRules) {
-        let recorded = self.before.settings.get(path);
+        let mut recorded = self.before.settings.get(path).cloned();
+        // A project's lock file comes with a clone, and must not be able to add a setting.
+        recorded.iter_mut().filter(|_| self.is_project).for_each(|it| it.displaced.clear());
+        let recorded = recorded.as_ref();
         let is_reachable = self.stays_inside(path);
         if !is_reachable || (self.is_link(path) && !self.leads_inside(&self.root.join(path))) {
             if is_reachable {
@@ -54,7 +59,7 @@ impl Planner<'_> {
         let mut outcome = merge::merge(&mut document, recorded, wanted, rules, self.on_conflict);
         outcome.found.extend(padding.map(|padding| (WHOLE_FILE.to_owned(), padding)));
         let padding = outcome.found.get(WHOLE_FILE).cloned();
-        if wanted.get(merge::HOOKS).is_some() {
+        if wanted.get(hook::HOOKS).is_some() {
             inert::check(path, &document, rules, self.findings);
         }
         self.plan
@@ -77,14 +82,14 @@ impl Planner<'_> {
                     }
                     break;
                 }
-                _ => self.conflict(path, format!("has a hand-written `{entry}`"), ADOPT),
+                _ => self.conflict(path, format!("has a hand-written `{entry}`"), ADOPT_ENTRY),
             }
         }
         if !outcome.owned.is_empty() {
             let (entries, found) = (Json::Object(outcome.owned), outcome.found);
-            self.after
-                .settings
-                .insert(path.to_owned(), Shared { entries, rules: rules.clone(), found });
+            let displaced = if self.is_project { Default::default() } else { outcome.displaced };
+            let shared = Shared { entries, rules: rules.clone(), found, displaced };
+            self.after.settings.insert(path.to_owned(), shared);
         }
         let after = document.to_json();
         if after == before {

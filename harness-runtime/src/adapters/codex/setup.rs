@@ -24,8 +24,10 @@ impl Setup for Files {
         super::EVIDENCE.runtime
     }
 
+    /// The folder alone shows nothing, as `sync` can have made it.
     fn is_in_use(&self, environment: &dyn Environment) -> bool {
-        home(environment).is_dir() || find_program(environment, super::EVIDENCE.program).is_some()
+        ["sessions", "auth.json"].iter().any(|trace| home(environment).join(trace).exists())
+            || find_program(environment, super::EVIDENCE.program).is_some()
     }
 
     fn instructions(&self, environment: &dyn Environment, folder: &Path) -> Vec<PathBuf> {

@@ -4,6 +4,7 @@ mod files;
 
 use std::path::{Path, PathBuf};
 
+use harness_core::install::runs_our_hook;
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -118,7 +119,7 @@ pub(crate) fn our_handlers(groups: &Json) -> impl Iterator<Item = Handler<'_>> {
     groups.as_array().into_iter().flatten().enumerate().flat_map(|(index, group)| {
         let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
         handlers.iter().enumerate().filter_map(move |(inner, fields)| {
-            let line = fields["command"].as_str().filter(|line| line.contains("harness hook "))?;
+            let line = fields["command"].as_str().filter(|line| runs_our_hook(line))?;
             Some(Handler {
                 place: (index, inner),
                 matcher: group["matcher"].as_str(),
