@@ -12,7 +12,7 @@ fn an_aimed_rule_takes_the_fewest_files_that_reach_its_runtimes() {
         ("'gemini-cli'", &["GEMINI.md"]),
         ("'opencode'", &[".opencode/rules.md"]),
         ("'copilot'", &[".github/copilot-instructions.md"]),
-        ("'cursor'", &[".cursor/rules/a.mdc"]),
+        ("'cursor'", &[".cursor/rules/harness.always.mdc"]),
         ("'codex'", &["AGENTS.md"]),
         ("'cursor', 'codex'", &["AGENTS.md"]),
         ("'copilot', 'gemini-cli'", &["GEMINI.md"]),

@@ -6,7 +6,8 @@ use std::iter;
 
 use regex_lite::Regex;
 
-use super::runtime::{Each, Runtime, string};
+use super::output::Each;
+use super::runtime::{Runtime, string};
 use crate::document::{Node, Table};
 use crate::finding::{Findings, Lint, Span};
 use crate::markdown::{Code, lines};

@@ -1,7 +1,8 @@
 //! Lists what a project uses and a runtime cannot express, so that nothing is dropped silently.
 
+use super::output::Each;
 use super::placement::Placement;
-use super::runtime::{Each, Feature, Runtime};
+use super::runtime::{Feature, Runtime};
 use super::view::{ARGUMENTS, Subject};
 use crate::document::Keyword;
 use crate::lock::Loss;

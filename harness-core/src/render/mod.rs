@@ -8,6 +8,7 @@ mod filters;
 mod limits;
 mod loss;
 mod native;
+mod output;
 mod placement;
 mod runtime;
 mod templates;
@@ -19,7 +20,8 @@ use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
 pub(crate) use limits::check_limits;
-pub use runtime::{Feature, Runtime, SettingsRules};
+pub use output::SettingsRules;
+pub use runtime::{Feature, Runtime};
 pub use templates::Templates;
 pub use user::UserLevel;
 pub(crate) use view::Subject;
@@ -29,8 +31,8 @@ use crate::install::settings::Document;
 use crate::lock::Loss;
 use crate::model::{Catalog, Declaration, Key, Kind};
 use crate::source::{is_contained, under};
+use output::{Each, Output};
 use placement::Placement;
-use runtime::{Each, Output};
 use view::View;
 
 /// Everything that a project generates, by path relative to the project.
@@ -151,6 +153,7 @@ pub(crate) fn render(
         }
         projection.losses.extend(loss::losses(subject, runtime, &placement));
     }
+    limits::make_room(templates, &mut projection);
     projection.losses.extend(loss::unwanted(&placement));
     if let Some(command) = subject.install.filter(|_| subject.hook.is_some()) {
         let content =

@@ -6,7 +6,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::runtime::{Each, Output, Runtime};
+use super::output::{Each, Output};
+use super::runtime::Runtime;
 use crate::finding::quoted_list;
 use crate::model::{Aim, Catalog, Key, Kind, Primitive, Rule};
 

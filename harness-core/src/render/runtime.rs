@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::UserLevel;
 use super::expansion::Syntax;
 use super::native::Watched;
+use super::output::{Each, Output};
 use crate::document::{Keyword, Node, Spanned, Table, keywords};
-use crate::finding::{Finding, Findings, Span, suggest};
+use crate::finding::{Finding, Findings, suggest};
 use crate::model::{Class, Rule};
 
 /// What one runtime reads, and what it cannot express.
@@ -70,58 +71,6 @@ keywords! {
         /// A rule with `enforce = "ask"`.
         Ask = "ask",
     }
-}
-
-/// One template and the path, or paths, that it fills.
-#[derive(Debug, Clone)]
-pub(super) struct Output {
-    pub(super) each: Each,
-    /// Relative to `templates/`.
-    pub(super) template: String,
-    pub(super) path: String,
-    pub(super) span: Span,
-    /// The runtimes beside which it is not written, since their files do its work.
-    unless: Vec<String>,
-    /// Whether none of those is in force.
-    pub(super) is_active: bool,
-    /// Whether it takes only what the runtime's usual file would show to a runtime that it is not for.
-    pub(super) is_aimed: bool,
-    /// The table of a settings file that holds the MCP servers.
-    pub(super) servers: Option<String>,
-    /// Whether a skill's supporting files go beside it.
-    pub(super) takes_files: bool,
-    /// The size at which the runtime cuts this file, together with nested files of the same name.
-    pub(super) byte_limit: Option<usize>,
-    pub(super) description_limit: Option<usize>,
-    pub(super) rules: SettingsRules,
-}
-
-keywords! {
-    /// What a template is rendered for.
-    pub(super) enum Each {
-        Instructions = "instructions",
-        Settings = "settings",
-        Plugin = "plugin",
-        ScopedRule = "scoped-rule",
-        Role = "role",
-        Skill = "skill",
-        Workflow = "workflow",
-        Presentation = "presentation",
-    }
-}
-
-/// How a runtime treats a settings file that it shares with the user.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct SettingsRules {
-    /// Keys that the runtime itself writes into our entries; they go when the entry does.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub runtime_keys: Vec<String>,
-    /// Top-level keys outside this list void the file; empty if there is no such list.
-    #[serde(skip)]
-    pub only_keys: Vec<String>,
-    /// A top-level key that turns every hook off.
-    #[serde(skip)]
-    pub hooks_off_key: Option<String>,
 }
 
 impl Runtime {
@@ -216,65 +165,6 @@ impl Runtime {
 
     pub(super) fn renders(&self, each: Each) -> bool {
         self.outputs.iter().any(|output| output.each == each)
-    }
-}
-
-impl Output {
-    /// Stands, in a path, for the folder of a rule.
-    pub(super) const DIRECTORY: &str = "{directory}";
-    const KEYS: &[&str] = &[
-        "each",
-        "template",
-        "path",
-        "nested",
-        "unless",
-        "aimed",
-        "servers",
-        "files",
-        "byte_limit",
-        "description_limit",
-        "runtime_keys",
-        "only_keys",
-        "hooks_off_key",
-    ];
-
-    /// The output, and after it the one that its `nested` key stands for.
-    pub(super) fn read(runtime: &str, node: &Node, findings: &mut Findings) -> Option<Vec<Output>> {
-        let mut table = Table::open(node, Self::KEYS, findings);
-        let (each, template, path) = (
-            table.required("each", Node::keyword),
-            table.required("template", string),
-            table.required("path", string),
-        );
-        let output = Output {
-            unless: table.optional("unless", strings).unwrap_or_default(),
-            is_active: true,
-            is_aimed: table.optional("aimed", Node::boolean).unwrap_or_default(),
-            servers: table.optional("servers", string),
-            takes_files: table.optional("files", Node::boolean).unwrap_or_default(),
-            byte_limit: table.optional("byte_limit", Node::count),
-            description_limit: table.optional("description_limit", Node::count),
-            rules: SettingsRules {
-                runtime_keys: table.optional("runtime_keys", strings).unwrap_or_default(),
-                only_keys: table.optional("only_keys", strings).unwrap_or_default(),
-                hooks_off_key: table.optional("hooks_off_key", string),
-            },
-            span: node.span.clone(),
-            each: each?,
-            template: template
-                .map(|name| if name.contains('/') { name } else { format!("{runtime}/{name}") })?,
-            path: path?,
-        };
-        let nested = table.optional("nested", string).map(|name| Output {
-            path: format!("{}/{name}", Self::DIRECTORY),
-            byte_limit: None,
-            ..output.clone()
-        });
-        Some([output].into_iter().chain(nested).collect())
-    }
-
-    pub(super) fn is_nested(&self) -> bool {
-        self.path.starts_with(Self::DIRECTORY)
     }
 }
 

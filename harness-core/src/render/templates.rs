@@ -7,7 +7,8 @@ use std::path::Path;
 use tera::{Context, ErrorKind, Tera};
 
 use super::filters;
-use super::runtime::{Each, Output, Runtime};
+use super::output::{Each, Output};
+use super::runtime::Runtime;
 use crate::document::{Node, Spanned, parse_toml};
 use crate::finding::{Finding, Findings, Lint, Span, suggest};
 use crate::model::{Catalog, Config};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{self, Path, PathBuf};
 
-use super::runtime::{Each, Feature, Output, Runtime, keyed, string};
+use super::output::{Each, Output};
+use super::runtime::{Feature, Runtime, keyed, string};
 use crate::document::{Node, Table};
 use crate::finding::Findings;
 

@@ -1,21 +1,21 @@
 //! What a template sees. These names are public: a project's own templates are written against them.
 
+mod settings;
+mod viewer;
+
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use serde::Serialize;
 use serde_json::json;
 use tera::Context;
 
-use super::expansion::literal;
-use super::native::{self, Keys};
+use self::viewer::Viewer;
+use super::native::Keys;
+use super::output::{Each, Output};
 use super::placement::Placement;
-use super::runtime::{Each, Output, Runtime};
-use crate::document::{Node, Spanned, Value};
-use crate::finding::{Findings, Lint};
-use crate::model::{
-    Catalog, Config, Declaration, Kind, McpServer, Presentation, Primitive, Prose, Rule,
-};
+use super::runtime::Runtime;
+use crate::finding::Findings;
+use crate::model::{Catalog, Config, Declaration, Presentation, Primitive, Rule};
 use crate::posture::{Binding, Posture};
 use crate::resolve::Stances;
 
@@ -59,16 +59,6 @@ impl View<'_> {
     pub(super) fn id(&self) -> &str {
         self.declaration.map_or("", |declaration| &declaration.key.id)
     }
-}
-
-#[derive(Serialize)]
-struct RuleView<'a> {
-    id: &'a str,
-    text: String,
-    skill: Option<&'a str>,
-    paths: Vec<String>,
-    /// Whether the text opens with a heading or runs on under one, and so needs none of ours.
-    has_heading: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -202,139 +192,5 @@ impl<'a> Subject<'a> {
             });
             viewer.one(role, "role", &view)
         }))
-    }
-
-    fn settings(&self, viewer: &mut Viewer) -> View<'a> {
-        let is_wanted = |server: &&Primitive<McpServer>| match viewer.output.servers {
-            Some(_) => viewer.placement.holds(viewer.output, server),
-            None => server.aim.includes(&viewer.runtime.name),
-        };
-        let servers = Vec::from_iter(self.catalog.servers.iter().filter(is_wanted));
-        let native = servers
-            .iter()
-            .map(|server| (server.declaration.name().to_owned(), viewer.native(server).into()));
-        let native = native.collect();
-        for server in servers.iter().filter(|server| server.is_own()) {
-            let entries = server
-                .declaration
-                .document
-                .iter()
-                .flat_map(|node| node.entries().unwrap_or_default());
-            entries
-                .filter(|(key, _)| key.text != "native")
-                .for_each(|(_, node)| viewer.check_values(node));
-        }
-        let held = servers.iter().filter(|_| viewer.output.servers.is_some());
-        let held = held.map(|server| server.declaration.clone()).collect();
-        let pairs = |pairs: &[(String, String)]| {
-            Vec::from_iter(
-                pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })),
-            )
-        };
-        let servers = servers.iter().map(|server| match &server.body {
-            McpServer::Local { command, args, env, pass_env } => {
-                json!({ "id": server.declaration.name(), "url": null, "command": command, "args": args, "env": pairs(env), "pass_env": pass_env })
-            }
-            McpServer::Remote { url, headers, token_env } => {
-                json!({ "id": server.declaration.name(), "url": url, "headers": pairs(headers), "token_env": token_env })
-            }
-        });
-        let mut context = Context::new();
-        context.insert("servers", &servers.collect::<Vec<_>>());
-        context.insert("hook", &self.hook);
-        context.insert("on_missing", &self.config.on_missing);
-        context.insert("presentation", &self.presentation().map(Primitive::id));
-        context.insert("has_skills", &!self.catalog.skills.is_empty());
-        View { native, held, ..View::of(context) }
-    }
-}
-
-/// Prepares texts for one output of one runtime.
-struct Viewer<'a> {
-    catalog: &'a Catalog,
-    runtime: &'a Runtime,
-    output: &'a Output,
-    placement: &'a Placement<'a>,
-    findings: &'a mut Findings,
-}
-
-impl Viewer<'_> {
-    fn rule<'r>(&mut self, rule: &'r Primitive<Rule>) -> RuleView<'r> {
-        let skill = rule.skill.as_ref().and_then(|skill| self.skill(skill));
-        let paths = if self.output.is_nested() { rule.paths.clone() } else { rule.scope() };
-        let text = self.text(rule, &rule.text);
-        let has_heading = !rule.is_headed
-            || (text.starts_with('#') && text.trim_start_matches('#').starts_with(' '));
-        RuleView { id: rule.id(), text, skill, paths, has_heading }
-    }
-
-    /// Those of `primitives` that this output is for.
-    fn held<'p, T>(&self, primitives: &'p [Primitive<T>]) -> Vec<&'p Primitive<T>> {
-        primitives.iter().filter(|each| self.placement.holds(self.output, each)).collect()
-    }
-
-    fn native<T>(&self, primitive: &Primitive<T>) -> Keys {
-        native::keys(&primitive.aim, self.runtime, self.placement.writers(self.output))
-    }
-
-    fn one<'p, T>(
-        &self,
-        primitive: &'p Primitive<T>,
-        name: &'static str,
-        view: &impl Serialize,
-    ) -> View<'p> {
-        let (mut context, native) = (Context::new(), self.native(primitive));
-        context.insert(name, view);
-        context.insert("native", &native);
-        let held = vec![primitive.declaration.clone()];
-        View { declaration: Some(&primitive.declaration), native, held, ..View::of(context) }
-    }
-
-    fn text<T>(&mut self, primitive: &Primitive<T>, prose: &Prose) -> String {
-        literal(prose, self.runtime, self.output.each, primitive.is_own(), self.findings)
-    }
-
-    /// A setting is passed on as it is, so an expansion in one can only be pointed out.
-    fn check_values(&mut self, node: &Node) {
-        match &node.value {
-            Value::String(text) => {
-                let prose = Prose {
-                    written: Spanned { text: text.clone(), span: node.span.clone() },
-                    expand: Vec::new(),
-                };
-                literal(&prose, self.runtime, Each::Settings, true, self.findings);
-            }
-            Value::Array(items) => items.iter().for_each(|item| self.check_values(item)),
-            Value::Table(entries) => entries.iter().for_each(|(_, node)| self.check_values(node)),
-            Value::Integer(_) | Value::Float(_) | Value::Boolean(_) => {}
-        }
-    }
-
-    /// A pointer to a skill that was switched off is left out.
-    fn skill<'n>(&self, name: &'n Spanned) -> Option<&'n str> {
-        self.catalog.declares(Kind::Skill, &name.text).then_some(&name.text)
-    }
-
-    fn description<'d, T>(
-        &mut self,
-        primitive: &Primitive<T>,
-        description: &'d Spanned,
-    ) -> &'d str {
-        let length = description.text.chars().count();
-        if let Some(limit) =
-            self.output.description_limit.filter(|limit| length > *limit && primitive.is_own())
-        {
-            let message = format!(
-                "this description has {length} characters, and {} cuts it at {limit}",
-                self.runtime.title
-            );
-            self.findings.report(
-                Lint::TruncatedOutput,
-                &description.span,
-                message,
-                "move the detail into `text`",
-            );
-        }
-        &description.text
     }
 }

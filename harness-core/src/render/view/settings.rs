@@ -1,0 +1,74 @@
+//! What the template of a settings file or a plugin sees: the servers and the hook.
+
+use serde_json::json;
+use tera::Context;
+
+use super::{Subject, View, Viewer};
+use crate::document::{Node, Spanned, Value};
+use crate::model::{McpServer, Primitive, Prose};
+use crate::render::expansion::literal;
+use crate::render::output::Each;
+
+impl<'a> Subject<'a> {
+    pub(super) fn settings(&self, viewer: &mut Viewer) -> View<'a> {
+        let is_wanted = |server: &&Primitive<McpServer>| match viewer.output.servers {
+            Some(_) => viewer.placement.holds(viewer.output, server),
+            None => server.aim.includes(&viewer.runtime.name),
+        };
+        let servers = Vec::from_iter(self.catalog.servers.iter().filter(is_wanted));
+        let native = servers
+            .iter()
+            .map(|server| (server.declaration.name().to_owned(), viewer.native(server).into()));
+        let native = native.collect();
+        for server in servers.iter().filter(|server| server.is_own()) {
+            let entries = server
+                .declaration
+                .document
+                .iter()
+                .flat_map(|node| node.entries().unwrap_or_default());
+            entries
+                .filter(|(key, _)| key.text != "native")
+                .for_each(|(_, node)| viewer.check_values(node));
+        }
+        let held = servers.iter().filter(|_| viewer.output.servers.is_some());
+        let held = held.map(|server| server.declaration.clone()).collect();
+        let pairs = |pairs: &[(String, String)]| {
+            Vec::from_iter(
+                pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })),
+            )
+        };
+        let servers = servers.iter().map(|server| match &server.body {
+            McpServer::Local { command, args, env, pass_env } => {
+                json!({ "id": server.declaration.name(), "url": null, "command": command, "args": args, "env": pairs(env), "pass_env": pass_env })
+            }
+            McpServer::Remote { url, headers, token_env } => {
+                json!({ "id": server.declaration.name(), "url": url, "headers": pairs(headers), "token_env": token_env })
+            }
+        });
+        let mut context = Context::new();
+        context.insert("servers", &servers.collect::<Vec<_>>());
+        context.insert("hook", &self.hook);
+        context.insert("on_missing", &self.config.on_missing);
+        context.insert("presentation", &self.presentation().map(Primitive::id));
+        context.insert("has_skills", &!self.catalog.skills.is_empty());
+        View { native, held, ..View::of(context) }
+    }
+}
+
+impl Viewer<'_> {
+    /// A setting is passed on as it is, so an expansion in one can only be pointed out.
+    fn check_values(&mut self, node: &Node) {
+        match &node.value {
+            Value::String(text) => {
+                let prose = Prose {
+                    written: Spanned { text: text.clone(), span: node.span.clone() },
+                    expand: Vec::new(),
+                };
+                literal(&prose, self.runtime, Each::Settings, true, self.findings);
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.check_values(item)),
+            Value::Table(entries) => entries.iter().for_each(|(_, node)| self.check_values(node)),
+            Value::Integer(_) | Value::Float(_) | Value::Boolean(_) => {}
+        }
+    }
+}
