@@ -3,7 +3,7 @@
 use crate::support::Sandbox;
 use crate::{RULE, SERVER, bare, described, rule};
 
-const KEY: &str = concat!("AKIA", "IOSFODNN7EXAMPLE");
+const KEY: &str = concat!("AKIA", "Q3ZP7M2XK9TB4WRD");
 
 #[test]
 fn one_run_reports_every_stage_and_every_command_agrees() {

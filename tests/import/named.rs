@@ -100,8 +100,17 @@ fn a_name_cannot_leave_its_folder_or_hide_a_confined_role() {
 
 #[test]
 fn a_skill_that_would_fail_lint_stays_where_it_works() {
-    let text = skill(concat!("Look for keys such as AKIA", "IOSFODNN7EXAMPLE."));
+    let text = skill(concat!("Look for keys such as AKIA", "Q3ZP7M2XK9TB4WRD."));
     let sandbox = project(&[(".claude/skills/brew/SKILL.md", &text), ("CLAUDE.md", "Be kind.\n")]);
     sandbox.adopt().says("not imported: .claude/skills/brew/SKILL.md").says("secret-in-text");
     assert_eq!(sandbox.read(".claude/skills/brew/SKILL.md"), text);
+}
+
+#[test]
+fn a_chat_mode_becomes_a_role() {
+    let mode = "---\ndescription: Plans.\ntools: [search]\n---\nPlan first.\n";
+    let sandbox = project(&[(".github/chatmodes/plan.chatmode.md", mode)]);
+    sandbox.adopt();
+    sandbox.holds(".github/agents/plan.agent.md", "Plan first.", 1);
+    assert_eq!(sandbox.front_matter(".github/agents/plan.agent.md")["tools"][0], "search");
 }

@@ -12,6 +12,8 @@ use crate::text::decode;
 
 /// A detector's examples and patterns are made of the very things that it looks for.
 const DETECTOR_KEYS: [&str; 4] = ["violation", "opportunity", "fires", "quiet"];
+/// Where a credential may be shown and not used. A supporting file has no key.
+const PROSE_KEYS: [&str; 3] = ["text", "description", ""];
 const HOME_FOLDERS: [&str; 3] = ["/home/", "/Users/", ":\\Users\\"];
 /// Enough to act on; a file of keys would otherwise bury every other finding.
 const MOST_IN_ONE_TEXT: usize = 20;
@@ -59,9 +61,16 @@ fn check_text(key: &str, text: &str, span: &Span, findings: &mut Findings) {
     // Some credentials are known only by the name that they are assigned to.
     let assignment = format!("{key} = {text}");
     for secret in secret::find(&assignment).into_iter().take(MOST_IN_ONE_TEXT) {
-        let help = "rotate it, then name an environment variable in its place";
+        let (lint, help) = if PROSE_KEYS.contains(&key) && secret.is_example(&assignment) {
+            (
+                Lint::ExampleSecret,
+                "if it is made up, set `example-secret = \"allow\"` under `[lints]`; if not, rotate it",
+            )
+        } else {
+            (Lint::SecretInText, "rotate it, then name an environment variable in its place")
+        };
         findings.report(
-            Lint::SecretInText,
+            lint,
             &span.within(&assignment, secret.range.start),
             format!("this holds {}", secret.kind),
             help,

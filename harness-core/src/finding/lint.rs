@@ -71,6 +71,8 @@ keywords! {
         BrokenConstraint = "broken-constraint",
         /// A text holds something shaped like a credential.
         SecretInText = "secret-in-text",
+        /// Prose holds a credential that is plainly made up.
+        ExampleSecret = "example-secret",
         /// An annotated Rust item is somewhere the build cannot follow.
         UnsupportedItem = "unsupported-item",
         /// A template does not parse or render.
@@ -101,7 +103,7 @@ keywords! {
 impl Lint {
     /// Whether a project may set its level under `[lints]`.
     pub fn is_adjustable(self) -> bool {
-        self == Lint::DeadLink || self.default_level() == Level::Warn
+        matches!(self, Lint::DeadLink | Lint::ExampleSecret) || self.default_level() == Level::Warn
     }
 
     /// The level that a project gets unless it sets another.

@@ -143,8 +143,12 @@ fn read_command(node: &Node, findings: &mut Findings) -> Option<CommandGrade> {
     })
 }
 
-/// A cloned project must not be able to make a build write outside it.
-pub(super) fn read_folder(node: &Node) -> Result<String, Finding> {
+fn read_folder(node: &Node) -> Result<String, Finding> {
+    read_folder_outside(node, &["primitives", "templates"])
+}
+
+/// A cloned project must not be able to make a build write outside it, or among `sources`.
+pub(super) fn read_folder_outside(node: &Node, sources: &[&str]) -> Result<String, Finding> {
     let written = read_string(node)?;
     let folder =
         written.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/");
@@ -154,7 +158,7 @@ pub(super) fn read_folder(node: &Node) -> Result<String, Finding> {
             "use a relative path without `..`",
         ));
     }
-    if ["primitives", "templates"].contains(&folder.split('/').next().unwrap_or_default()) {
+    if sources.contains(&folder.split('/').next().unwrap_or_default()) {
         return Err(
             node.invalid(format!("`{written}` holds the project's sources"), "use another folder")
         );

@@ -113,13 +113,12 @@ fn place(path: &str) -> Place {
         .rsplit_once('.')
         .filter(|(_, extension)| extension.eq_ignore_ascii_case("toml"))
         .map(|(stem, _)| stem);
+    let is_readme = stem.is_none() && name.to_ascii_lowercase().starts_with("readme.");
     match (parts.as_slice(), stem) {
         (["skills", id, rest @ ..], _) if !rest.is_empty() => {
             Place::InSkill { id: (*id).to_owned(), path: rest.join("/") }
         }
-        _ if name.starts_with('.') || name.to_ascii_lowercase().starts_with("readme.") => {
-            Place::Notes
-        }
+        _ if name.starts_with('.') || is_readme => Place::Notes,
         (_, None) => Place::Stray,
         ([folder, _], Some(id)) => match Kind::from_word(folder) {
             Some(kind) => Place::Declaration(Key::new(kind, id)),

@@ -1,6 +1,6 @@
 //! Reads rules and detectors.
 
-use super::config::read_folder;
+use super::config::read_folder_outside;
 use super::{read_line, read_prose, read_string, stance::read_condition};
 use crate::detect::{Detector, Examples, Matcher};
 use crate::document::{Node, Spanned, Table, Value};
@@ -29,7 +29,10 @@ pub(super) fn read_rule(table: &mut Table, declaration: &Declaration) -> Option<
     let paths = table
         .optional("paths", |node| node.one_or_many().iter().map(read_glob).collect())
         .unwrap_or_default();
-    let directory = table.optional("directory", read_folder).filter(|folder| !folder.is_empty());
+    // Many a project keeps its own pages in `templates/`, and has rules about them.
+    let directory = table
+        .optional("directory", |node| read_folder_outside(node, &["primitives"]))
+        .filter(|folder| !folder.is_empty());
     let order = table.optional("order", Node::integer).unwrap_or_default();
     let is_headed = table.optional("heading", Node::boolean).unwrap_or(true);
     let opts_out = table.mentions("opt_out");

@@ -20,6 +20,13 @@ pub struct Secret {
     pub kind: &'static str,
 }
 
+impl Secret {
+    /// Whether this credential of `text` is plainly made up, as those in manuals are.
+    pub fn is_example(&self, text: &str) -> bool {
+        mentions_any(&text[self.range.clone()], &["example", "sample", "dummy", "abcdef", "123456"])
+    }
+}
+
 /// Every credential in `text`, in order and without overlap.
 ///
 /// ```
@@ -54,7 +61,11 @@ pub fn find(text: &str) -> Vec<Secret> {
 /// assert_eq!(mask(concat!("id = AKIA", "IOSFODNN7EXAMPLE;")), "id = [secret];");
 /// ```
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let secrets = find(text);
+    mask_only(text, find(text))
+}
+
+/// The text with `secrets` replaced, which are some of those that [`find`] gave for it.
+pub fn mask_only(text: &str, secrets: Vec<Secret>) -> Cow<'_, str> {
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }

@@ -17,8 +17,9 @@ catalog = false
 ";
 
 /// Lints that text written for no linter trips, and their level in a project that starts with it.
-const LOWERED: [(Lint, Level); 3] = [
+const LOWERED: [(Lint, Level); 4] = [
     (Lint::DeadLink, Level::Warn),
+    (Lint::ExampleSecret, Level::Allow),
     (Lint::HomePath, Level::Allow),
     (Lint::MissingPath, Level::Allow),
 ];
@@ -47,7 +48,9 @@ impl Settings {
         ["tokens", "lines"]
             .into_iter()
             .for_each(|unit| lenient.set("caps", unit, value(i64::from(i32::MAX))));
-        lenient.set("lints", &Lint::DeadLink.to_string(), value(Level::Warn.to_string()));
+        for (lint, _) in LOWERED.iter().filter(|(lint, _)| lint.default_level() == Level::Deny) {
+            lenient.set("lints", &lint.to_string(), value(Level::Warn.to_string()));
+        }
         lenient.document.to_string()
     }
 

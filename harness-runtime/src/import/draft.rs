@@ -11,6 +11,7 @@ use serde_json::Value as Json;
 use toml_edit::Value;
 
 use super::read::Native;
+use super::sources::Runtimes;
 
 const LONGEST_SLUG: usize = 40;
 const WIDEST_LINE: usize = 100;
@@ -21,6 +22,8 @@ pub(super) struct Draft {
     pub(super) originals: BTreeSet<usize>,
     /// The files that its text comes from.
     pub(super) from: BTreeSet<String>,
+    /// The runtimes that had it, in force or not.
+    pub(super) readers: Runtimes,
     pub(super) keys: Vec<(&'static str, Json)>,
     pub(super) native: Native,
     /// A skill's supporting files, by their paths inside it.

@@ -12,7 +12,7 @@ use super::passages::{Line, Passage, passages, title};
 use super::project::Project;
 use super::read::{Named, Native, Original};
 use super::report::Report;
-use super::sources::{Runtimes, SOURCES};
+use super::sources::Runtimes;
 
 const OPT_OUT: &str = "unreviewed: imported, and nobody has yet asked whether a detector can exist";
 /// Leaves room to put a rule between two others.
@@ -109,7 +109,7 @@ impl Drafter<'_> {
         }
         if scope.paths.is_empty()
             && lines[0].block.level.is_none()
-            && self.runs_on(&originals, &readers)
+            && self.runs_on(&originals, &scope.directory)
         {
             keys.push(("heading", json!(false)));
         }
@@ -123,14 +123,15 @@ impl Drafter<'_> {
         self.add(key, keys, originals, &readers).from.insert(lines[0].file.to_owned());
     }
 
-    /// Whether a rule opens its files, or follows there what it followed before.
-    fn runs_on(&self, originals: &BTreeSet<usize>, readers: &Runtimes) -> bool {
-        let reached = readers & self.in_force;
-        let stands_apart = reached != *self.in_force && !reached.is_disjoint(&SOURCES.apart);
-        let mut earlier =
-            self.drafts.iter().filter(|draft| draft.get("order").is_some()).peekable();
-        let is_first = earlier.peek().is_none() && self.project.before.catalog.rules.is_empty();
-        !stands_apart && (is_first || earlier.any(|draft| !draft.originals.is_disjoint(originals)))
+    /// Whether a rule opens its folder's files, or follows there what it followed before.
+    fn runs_on(&self, originals: &BTreeSet<usize>, directory: &str) -> bool {
+        let is_here = |folder: Option<&str>| folder.unwrap_or_default() == directory;
+        let earlier = Vec::from_iter(self.drafts.iter().filter(|draft| {
+            draft.get("order").is_some() && is_here(draft.get("directory").and_then(Json::as_str))
+        }));
+        let mut rules = self.project.before.catalog.rules.iter();
+        let is_first = earlier.is_empty() && !rules.any(|rule| is_here(rule.directory.as_deref()));
+        is_first || earlier.iter().any(|draft| !draft.originals.is_disjoint(originals))
     }
 
     fn named(&mut self, copies: &[(usize, &Named)]) {
@@ -184,7 +185,16 @@ impl Drafter<'_> {
         let mut native: Native = sources().rev().flat_map(|it| it.native.clone()).collect();
         native.retain(|runtime, _| reached.contains(runtime));
         let from = sources().map(|original| original.path.clone()).collect();
-        self.drafts.push(Draft { key, originals, from, keys, native, supporting: Vec::new() });
+        let readers = readers.clone();
+        self.drafts.push(Draft {
+            key,
+            originals,
+            from,
+            readers,
+            keys,
+            native,
+            supporting: Vec::new(),
+        });
         self.drafts.last_mut().expect("one was just added")
     }
 

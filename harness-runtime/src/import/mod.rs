@@ -15,6 +15,7 @@ mod outline;
 mod passages;
 mod project;
 mod read;
+mod record;
 mod report;
 mod sources;
 mod tree;

@@ -7,7 +7,6 @@ use harness_core::finding::{Lint, quoted_list};
 use super::draft::Draft;
 use super::project::Project;
 use super::read::Original;
-use super::sources::Runtimes;
 use super::tree::Tree;
 use super::trial::Trial;
 
@@ -21,6 +20,13 @@ pub(super) fn notes(
     let added = &trial.in_force - &project.runtimes();
     if !added.is_empty() {
         notes.push(format!("`runtimes` gains {}", listed(&added)));
+    }
+    if !trial.bystanders.is_empty() {
+        notes.push(format!("the project has no file of {}, but each read some of this text; take one that nobody uses out of `runtimes`", listed(&trial.bystanders)));
+    }
+    let deprived = trial.deprived(originals);
+    if !deprived.is_empty() {
+        notes.push(format!("{} read some of this text too, and will not now; if you use one, add it to `runtimes` in harness.toml", listed(&deprived)));
     }
     notes.extend(measures(&trial.drafts));
     let aimed = trial.drafts.iter().filter(|draft| draft.get("runtimes").is_some()).count();
@@ -61,33 +67,22 @@ fn measures(drafts: &[Draft]) -> Vec<String> {
     offers.chain((unreviewed > 0).then_some(opt_outs)).collect()
 }
 
-/// Who misses the files whose text is generated elsewhere.
-fn moved(originals: &[Original], trial: &Trial) -> Vec<String> {
-    let (mut named, mut outsiders) = (BTreeSet::new(), Runtimes::new());
+/// The files that the text names, and whose own text is generated elsewhere.
+fn moved(originals: &[Original], trial: &Trial) -> Option<String> {
     let texts = Vec::from_iter(trial.drafts.iter().filter_map(|draft| draft.get("text")?.as_str()));
-    for (index, original) in originals.iter().enumerate() {
-        if original.source.tool.is_some()
-            || trial.compilation.outputs.contains(&original.path)
-            || original.files().is_empty()
-        {
-            continue;
-        }
-        if texts.iter().any(|text| text.contains(&original.path)) {
-            named.insert(original.path.clone());
-        }
-        let is_aimed = |it: &Draft| it.originals.contains(&index) && it.get("runtimes").is_some();
-        if trial.drafts.iter().any(is_aimed) {
-            outsiders.extend(&original.readers - &trial.in_force);
-        }
-    }
-    let named = (!named.is_empty()).then(|| {
+    let is_missed = |original: &&Original| {
+        original.source.tool.is_none()
+            && !original.files().is_empty()
+            && !trial.compilation.outputs.contains(&original.path)
+            && texts.iter().any(|text| text.contains(&original.path))
+    };
+    let named = BTreeSet::from_iter(originals.iter().filter(is_missed).map(|it| &it.path));
+    (!named.is_empty()).then(|| {
         format!(
             "the text names {}, which `generate` puts away; update it where that matters",
-            listed(&named)
+            listed(named)
         )
-    });
-    let outsiders = (!outsiders.is_empty()).then(|| format!("{} could read some of these files too; if you use one, add it to `runtimes` in harness.toml", listed(&outsiders)));
-    named.into_iter().chain(outsiders).collect()
+    })
 }
 
 fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {

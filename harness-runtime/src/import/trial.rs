@@ -13,13 +13,16 @@ use super::draft::{Draft, text_file};
 use super::drafter::draft;
 use super::project::{Project, only};
 use super::read::Original;
+use super::record::{products, record};
 use super::report::Report;
-use super::sources::{Holds, Runtimes, SOURCES};
-use super::tree::{IGNORED, Reason, Tree};
+use super::sources::{Runtimes, SOURCES};
+use super::tree::{Reason, Tree};
 
 /// Drafts that compile.
 pub(super) struct Trial {
     pub(super) in_force: Runtimes,
+    /// Those of them that are in force only so as to keep what they read in the files of others.
+    pub(super) bystanders: Runtimes,
     pub(super) drafts: Vec<Draft>,
     pub(super) settings: Settings,
     pub(super) record: Imported,
@@ -41,12 +44,12 @@ impl Trial {
     ) -> Result<Trial, Findings> {
         loop {
             keep_links_whole(tree, project, originals, report);
-            let trial = Trial::run(tree, project, stock, originals)?;
+            let trial = Trial::run(tree, project, stock, originals, Runtimes::new())?;
             let failures = trial.failures(originals);
             if failures.is_empty() {
                 return match trial.compilation.findings.has_errors() {
                     true => Err(trial.compilation.findings),
-                    false => Ok(trial),
+                    false => Ok(trial.widen(tree, project, stock, originals)),
                 };
             }
             for (index, reason) in failures.into_iter().rev() {
@@ -55,13 +58,54 @@ impl Trial {
         }
     }
 
+    /// Puts in force each runtime that would lose text, unless the project has chosen or its files are in the way.
+    fn widen(
+        self,
+        tree: &Tree,
+        project: &Project,
+        stock: &[SourceFile],
+        originals: &[Original],
+    ) -> Trial {
+        let bystanders = self.deprived(originals);
+        if bystanders.is_empty() || project.config.is_some() {
+            return self;
+        }
+        let is_sound = |Trial { compilation, .. }: &Trial| {
+            !compilation.findings.has_errors()
+                && compilation.plan.conflicts.len() <= self.compilation.plan.conflicts.len()
+        };
+        let wider = Trial::run(tree, project, stock, originals, bystanders).ok().filter(is_sound);
+        wider.unwrap_or(self)
+    }
+
+    /// The runtimes not in force that loaded a rule, and would load none of the files that it goes to.
+    pub(super) fn deprived(&self, originals: &[Original]) -> Runtimes {
+        let mut deprived = Runtimes::new();
+        for draft in self.drafts.iter().filter(|draft| draft.key.kind == Kind::Rule) {
+            let sources = draft.originals.iter().map(|index| &originals[*index]);
+            let loaded = sources.filter(|it| it.source.tool.is_none()).flat_map(|it| &it.readers);
+            let landings = self.compilation.landings.iter();
+            let files = Vec::from_iter(
+                landings.filter(|it| it.held.iter().any(|held| held.key == draft.key)),
+            );
+            let is_deprived = |runtime: &&String| {
+                draft.readers.contains(*runtime)
+                    && !self.in_force.contains(*runtime)
+                    && !files.iter().any(|file| SOURCES.is_read_by(&file.path, runtime))
+            };
+            deprived.extend(loaded.filter(is_deprived).cloned());
+        }
+        deprived
+    }
+
     fn run(
         tree: &Tree,
         project: &Project,
         stock: &[SourceFile],
         originals: &[Original],
+        bystanders: Runtimes,
     ) -> Result<Trial, Findings> {
-        let mut in_force = project.runtimes();
+        let mut in_force = &project.runtimes() | &bystanders;
         in_force.extend(originals.iter().flat_map(|original| original.owners.clone()));
         if in_force.is_empty() {
             in_force.extend(project.before.runtimes.iter().map(|runtime| runtime.name.clone()));
@@ -79,7 +123,16 @@ impl Trial {
         let request =
             Request { root: &tree.root, stock, packs: None, plan: Some(OnConflict::Keep) };
         let compilation = compile_with(request, &files).map_err(only)?;
-        Ok(Trial { in_force, drafts, settings, record, compilation, comparison, products })
+        Ok(Trial {
+            in_force,
+            bystanders,
+            drafts,
+            settings,
+            record,
+            compilation,
+            comparison,
+            products,
+        })
     }
 
     /// For each draft at fault, the last original that went into it.
@@ -147,53 +200,4 @@ fn keep_links_whole(
             })
             .is_none()
     });
-}
-
-/// Where another tool generates the agent files, git is told to ignore them.
-fn products(tree: &Tree, project: &Project, originals: &[Original]) -> Vec<String> {
-    let sourced =
-        Vec::from_iter(originals.iter().filter(|original| original.source.tool.is_some()));
-    let is_product = |path: &str| {
-        let Some(source) = SOURCES.of(path).filter(|it| it.tool.is_none() && !project.knows(path))
-        else {
-            return false;
-        };
-        let name = source.name_in(path).unwrap_or_default();
-        sourced.iter().any(|it| match source.holds {
-            Holds::Servers => false,
-            Holds::Instructions => it.source.holds == Holds::Rules && name.is_empty(),
-            _ => it.source.name_in(&it.path) == Some(name),
-        })
-    };
-    let ignored =
-        || tree.files.iter().filter(|(_, bar)| **bar == Some(IGNORED)).map(|(path, _)| path);
-    let products = Vec::from_iter(ignored().filter(|path| is_product(path)));
-    let goes_with = |path: &str, product: &str| {
-        path == product
-            || product.strip_suffix("SKILL.md").is_some_and(|skill| path.starts_with(skill))
-    };
-    ignored()
-        .filter(|path| products.iter().any(|product| goes_with(path, product)))
-        .cloned()
-        .collect()
-}
-
-fn record(tree: &Tree, project: &Project, originals: &[Original], products: &[String]) -> Imported {
-    let mut record = project.record.clone();
-    let files = originals
-        .iter()
-        .flat_map(|it| it.files().into_iter().map(|file| (file, it.source.tool.is_none())));
-    for (path, is_replaced) in files.chain(products.iter().map(|path| (path.clone(), true))) {
-        let link = tree.link_to(&path);
-        if is_replaced {
-            let moved = link.unwrap_or(&path);
-            record
-                .replaced
-                .extend(Imported::fingerprint(&tree.root, moved).map(|it| (moved.to_owned(), it)));
-        }
-        if !is_replaced || link.is_some() {
-            record.copied.extend(tree.file(&path).ok().map(|file| (path.clone(), file.digest())));
-        }
-    }
-    record
 }

@@ -3,17 +3,22 @@
 //! An import is relative to the file that holds it. Where the generated file lies in another folder,
 //! or the imported one is itself replaced, the text is copied; elsewhere the import goes on working.
 
-use std::ops::Range;
-use std::path::Path;
-
-use harness_core::event::path::{normalize, slashed};
-
+use super::mention::{Mention, mentions, set_imports_apart};
 use super::{Part, Reader, Scope, front_matter, outline};
 use crate::import::outline::Block;
-use crate::import::sources::{Holds, Landing, Runtimes, SOURCES};
+use crate::import::sources::{Holds, Runtimes, SOURCES};
+use crate::import::tree::Reason;
 
 /// As far as any runtime follows them.
 const MOST_HOPS: usize = 5;
+
+/// What a runtime gets where an import would fail it.
+enum Supply {
+    /// The text of this file.
+    Text(String),
+    /// This line, which leads to a file that may not be copied.
+    Import(String),
+}
 
 struct Walk<'a> {
     scope: &'a Scope,
@@ -32,76 +37,119 @@ impl Reader<'_> {
     }
 
     fn expand(&mut self, walk: &mut Walk, file: &str, text: &str, readers: &Runtimes, hops: usize) {
-        let importers = readers & &self.source.importers;
+        let follows = !readers.is_disjoint(&self.source.importers) && hops < MOST_HOPS;
         for mut block in self.blocks(file, text).into_iter().flat_map(set_imports_apart) {
-            let follows = !block.is_verbatim && !importers.is_empty() && hops < MOST_HOPS;
-            let mentions = if follows { mentions(&block.text) } else { Vec::new() };
-            let (mut hearers, mut copies) = (readers.clone(), Vec::new());
+            let mentions =
+                if follows && !block.is_verbatim { mentions(&block.text) } else { Vec::new() };
+            let (mut hearers, mut supplies) = (readers.clone(), Vec::new());
             for range in mentions.into_iter().rev() {
-                let written = block.text[range.start + 1..range.end].to_owned();
-                let Some(target) = self.resolve(file, &written) else { continue };
                 let is_alone = block.text.trim().len() == range.len();
-                let is_replaced = SOURCES.of(&target).is_some_and(|source| {
-                    source.tool.is_none()
-                        && matches!(source.holds, Holds::Instructions | Holds::Rules)
-                });
-                let finds_it = |runtime: &&String| {
-                    let folder = landing(runtime, file, readers, walk.scope);
-                    folder.is_some_and(|folder| join(&folder, &written) == target)
-                };
-                let live = Runtimes::from_iter(importers.iter().filter(finds_it).cloned());
-                let copied = if is_replaced {
-                    readers.clone()
-                } else if is_alone && importers == *readers {
-                    importers.clone()
-                } else {
-                    &importers - &live
-                };
+                let written = block.text[range.start + 1..range.end].to_owned();
+                let import = Mention { file, written, is_alone, readers, scope: walk.scope };
+                let Some((supply, supplied)) = self.supply(&import) else { continue };
                 if is_alone {
-                    hearers = readers - &copied;
-                } else if is_replaced && !live.is_empty() {
+                    hearers = readers - &supplied;
+                } else if let Supply::Text(target) = &supply
+                    && is_replaced(target)
+                    && !self.live(&import).is_empty()
+                {
+                    let written = &import.written;
                     block.text.replace_range(range, &format!("`{written}`"));
                     self.notes.push(format!(
                         "`@{written}` in {file} would load its text twice, so the rule has no `@`"
                     ));
                 }
-                copies.push((target, copied, is_replaced));
+                supplies.push((supply, supplied));
             }
             walk.push(file, block, hearers);
-            for (target, copied, is_replaced) in copies.into_iter().rev() {
-                let real = self.tree.real(&target).unwrap_or_default();
-                if copied.is_empty() || walk.seen.contains(&real) || self.project.generates(&target)
-                {
-                    continue;
+            for (supply, supplied) in supplies.into_iter().rev() {
+                match supply {
+                    Supply::Text(target) => self.copy(walk, file, &target, &supplied, hops),
+                    Supply::Import(line) => outline::blocks(&line)
+                        .into_iter()
+                        .for_each(|block| walk.push(file, block, supplied.clone())),
                 }
-                walk.seen.push(real);
-                if !is_replaced {
-                    self.notes.push(format!("{file} imports {target}, so the rules hold a copy of it, which does not follow later edits"));
-                }
-                let text = self.tree.text(&target).unwrap_or_default();
-                self.expand(walk, &target, front_matter::split(&text).1, &copied, hops + 1);
             }
         }
     }
 
-    /// The project's file that an import names, if its text may be taken.
-    fn resolve(&mut self, file: &str, written: &str) -> Option<String> {
-        let target = join(file.rsplit_once('/').map_or("", |(folder, _)| folder), written);
-        let depth = file.matches('/').count();
-        let reason = if written.starts_with(['~', '/']) || written.matches("../").count() > depth {
-            "it is not in the project".to_owned()
-        } else if !self.tree.has(&target) || self.tree.root.join(&target).is_dir() {
-            return None;
-        } else {
-            match self.tree.bar(&target).map(str::to_owned).or(self.tree.text(&target).err()) {
-                Some(reason) => reason,
-                None => return Some(target),
-            }
-        };
-        self.notes
-            .push(format!("`@{written}` in {file} is kept as written and not followed: {reason}"));
-        None
+    /// What stands in for an import, and for which runtimes.
+    fn supply(&mut self, import: &Mention) -> Option<(Supply, Runtimes)> {
+        let Mention { file, written, readers, .. } = import;
+        let (target, importers) = (import.target(), *readers & &self.source.importers);
+        if let Err(reason) = self.admit(import, &target)? {
+            self.notes.push(format!(
+                "`@{written}` in {file} stays an import and is not followed: {reason}"
+            ));
+            return importers.iter().find_map(|runtime| {
+                Some((
+                    Supply::Import(import.redirected(runtime)?),
+                    Runtimes::from([runtime.clone()]),
+                ))
+            });
+        }
+        if is_replaced(&target) || (import.is_alone && self.is_for_importers(file, readers)) {
+            return Some((Supply::Text(target), (*readers).clone()));
+        }
+        let live = self.live(import);
+        if !live.is_disjoint(&self.audience.owners) {
+            self.notes
+                .push(format!("`@{written}` in {file} still works as an import, so keep {target}"));
+        }
+        Some((Supply::Text(target), &importers - &live))
     }
+
+    fn copy(&mut self, walk: &mut Walk, file: &str, target: &str, readers: &Runtimes, hops: usize) {
+        let real = self.tree.real(target).unwrap_or_default();
+        if readers.is_empty() || walk.seen.contains(&real) || self.project.generates(target) {
+            return;
+        }
+        walk.seen.push(real);
+        if !is_replaced(target) {
+            self.notes.push(format!("{file} imports {target}, so the rules hold a copy of it, which does not follow later edits"));
+        }
+        let text = self.tree.text(target).unwrap_or_default();
+        self.expand(walk, target, front_matter::split(&text).1, readers, hops + 1);
+    }
+
+    /// The runtimes in whose generated files the import still leads to its target.
+    fn live(&self, import: &Mention) -> Runtimes {
+        let importers = import.readers.intersection(&self.source.importers);
+        importers.filter(|runtime| import.works_in(runtime)).cloned().collect()
+    }
+
+    /// Whether every runtime that `file` was written for follows its imports, so that none needs their lines.
+    fn is_for_importers(&self, file: &str, readers: &Runtimes) -> bool {
+        let importers = &self.source.importers;
+        match SOURCES.of(file).and_then(|source| source.owner.as_ref()) {
+            Some(owner) => {
+                importers.contains(owner)
+                    && readers.is_disjoint(&(&self.audience.owners - importers))
+            }
+            None => readers.is_subset(importers) || self.audience.owners.is_subset(importers),
+        }
+    }
+
+    /// Whether the text of an import's target may be taken; `None` if it names no file.
+    fn admit(&self, import: &Mention, target: &str) -> Option<Result<(), Reason>> {
+        if import.leaves_the_project() {
+            return Some(Err("it is not in the project".to_owned()));
+        }
+        if !self.tree.has(target) || self.tree.root.join(target).is_dir() {
+            return None;
+        }
+        Some(match self.tree.bar(target) {
+            Some(bar) => Err(bar.to_owned()),
+            None => self.tree.text(target).map(drop),
+        })
+    }
+}
+
+/// Whether `generate` puts the file away.
+fn is_replaced(path: &str) -> bool {
+    SOURCES.of(path).is_some_and(|source| {
+        source.tool.is_none() && matches!(source.holds, Holds::Instructions | Holds::Rules)
+    })
 }
 
 impl Walk<'_> {
@@ -112,50 +160,4 @@ impl Walk<'_> {
             None => self.parts.push(Part { file: file.to_owned(), blocks: vec![block], readers }),
         }
     }
-}
-
-/// The folder in which `runtime` gets the text of `file`; `None` if that depends on the project.
-fn landing(runtime: &str, file: &str, readers: &Runtimes, scope: &Scope) -> Option<String> {
-    let owner = SOURCES.of(file).and_then(|source| source.owner.as_ref());
-    match SOURCES.landings.get(runtime) {
-        Some(Landing::Shared { with }) if !readers.contains(with) && owner != Some(with) => None,
-        Some(Landing::Own { scoped, .. }) if !scope.paths.is_empty() => Some(scoped.clone()),
-        Some(Landing::Own { always, .. }) => Some(join(&scope.directory, always)),
-        _ => Some(scope.directory.clone()),
-    }
-}
-
-fn join(folder: &str, written: &str) -> String {
-    slashed(&normalize(&Path::new(folder).join(written)))
-}
-
-/// Gives a line that is only an import a block of its own.
-fn set_imports_apart(block: Block) -> Vec<Block> {
-    let is_import = |line: &str| line.starts_with('@') && !line.trim_end().contains(' ');
-    if block.is_verbatim || !block.text.lines().any(is_import) {
-        return vec![block];
-    }
-    let lines = Vec::from_iter(block.text.split_inclusive('\n'));
-    let runs = lines
-        .chunk_by(|line, next| next.trim().is_empty() || !(is_import(line) || is_import(next)));
-    runs.flat_map(|run| outline::blocks(&run.concat())).collect()
-}
-
-/// Each `@path` outside a code span.
-fn mentions(text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    let (mut is_in_code, mut last) = (false, ' ');
-    for (start, next) in text.char_indices() {
-        is_in_code ^= next == '`' && last != '`';
-        if next == '@' && !is_in_code && (last.is_whitespace() || "(*[".contains(last)) {
-            let word = text[start..].split(|it: char| it.is_whitespace() || it == ']').next();
-            let word =
-                word.unwrap_or_default().trim_end_matches(['.', ',', ';', ':', ')', '*', '!', '?']);
-            found.extend(
-                (word.len() > 1 && !word[1..].contains('@')).then_some(start..start + word.len()),
-            );
-        }
-        last = next;
-    }
-    found
 }

@@ -2,6 +2,7 @@
 
 mod audience;
 mod imports;
+mod mention;
 mod named;
 mod rules;
 mod servers;

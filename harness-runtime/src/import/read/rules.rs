@@ -49,9 +49,11 @@ impl Reader<'_> {
         Ok(Content::Rules { scope, parts })
     }
 
-    /// The blocks of `text`, without credentials or other tools' stamps.
+    /// The blocks of `text`, without real credentials or other tools' stamps.
     pub(super) fn blocks(&mut self, file: &str, text: &str) -> Vec<Block> {
-        for secret in secret::find(text).iter().take(20) {
+        let mut secrets = secret::find(text);
+        secrets.retain(|secret| !secret.is_example(text));
+        for secret in secrets.iter().take(20) {
             let line = text[..secret.range.start].lines().next_back().unwrap_or_default();
             let (kind, before) = (secret.kind, secret::mask(line.trim()));
             self.notes.push(format!(
@@ -60,7 +62,7 @@ impl Reader<'_> {
                 secret::MASK
             ));
         }
-        let mut blocks = outline::blocks(&secret::mask(text));
+        let mut blocks = outline::blocks(&secret::mask_only(text, secrets));
         blocks.retain(|block| !SOURCES.stamps.iter().any(|stamp| block.words.starts_with(stamp)));
         blocks
     }

@@ -23,7 +23,6 @@ pub(super) struct Sources {
     pub(super) scratch: Vec<String>,
     pub(super) stamps: Vec<String>,
     pub(super) speakers: Vec<String>,
-    pub(super) apart: Runtimes,
     pub(super) landings: BTreeMap<String, Landing>,
     pub(super) aliases: BTreeMap<String, String>,
     pub(super) tools: BTreeMap<String, Tool>,
@@ -112,6 +111,12 @@ impl Sources {
     /// The first row that `path` matches.
     pub(super) fn of(&self, path: &str) -> Option<&Source> {
         self.rows.iter().find(|row| row.name_in(path).is_some())
+    }
+
+    /// Whether `runtime` may load the file at `path`.
+    pub(super) fn is_read_by(&self, path: &str, runtime: &String) -> bool {
+        let mut rows = self.rows.iter().filter(|row| row.name_in(path).is_some());
+        rows.any(|row| row.owner.as_ref() == Some(runtime) || row.readers.contains(runtime))
     }
 
     /// The folder of agent files that `path` is or lies in, at any depth.

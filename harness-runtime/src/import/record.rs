@@ -1,0 +1,62 @@
+//! Which files the next `generate` may put away.
+
+use harness_core::install::Imported;
+
+use super::project::Project;
+use super::read::Original;
+use super::sources::{Holds, SOURCES};
+use super::tree::{IGNORED, Tree};
+
+/// Where another tool generates the agent files, git is told to ignore them.
+pub(super) fn products(tree: &Tree, project: &Project, originals: &[Original]) -> Vec<String> {
+    let sourced =
+        Vec::from_iter(originals.iter().filter(|original| original.source.tool.is_some()));
+    let is_product = |path: &str| {
+        let Some(source) = SOURCES.of(path).filter(|it| it.tool.is_none() && !project.knows(path))
+        else {
+            return false;
+        };
+        let name = source.name_in(path).unwrap_or_default();
+        sourced.iter().any(|it| match source.holds {
+            Holds::Servers => false,
+            Holds::Instructions => it.source.holds == Holds::Rules && name.is_empty(),
+            _ => it.source.name_in(&it.path) == Some(name),
+        })
+    };
+    let ignored =
+        || tree.files.iter().filter(|(_, bar)| **bar == Some(IGNORED)).map(|(path, _)| path);
+    let products = Vec::from_iter(ignored().filter(|path| is_product(path)));
+    let goes_with = |path: &str, product: &str| {
+        path == product
+            || product.strip_suffix("SKILL.md").is_some_and(|skill| path.starts_with(skill))
+    };
+    ignored()
+        .filter(|path| products.iter().any(|product| goes_with(path, product)))
+        .cloned()
+        .collect()
+}
+
+pub(super) fn record(
+    tree: &Tree,
+    project: &Project,
+    originals: &[Original],
+    products: &[String],
+) -> Imported {
+    let mut record = project.record.clone();
+    let files = originals
+        .iter()
+        .flat_map(|it| it.files().into_iter().map(|file| (file, it.source.tool.is_none())));
+    for (path, is_replaced) in files.chain(products.iter().map(|path| (path.clone(), true))) {
+        let link = tree.link_to(&path);
+        if is_replaced {
+            let moved = link.unwrap_or(&path);
+            record
+                .replaced
+                .extend(Imported::fingerprint(&tree.root, moved).map(|it| (moved.to_owned(), it)));
+        }
+        if !is_replaced || link.is_some() {
+            record.copied.extend(tree.file(&path).ok().map(|file| (path.clone(), file.digest())));
+        }
+    }
+    record
+}
