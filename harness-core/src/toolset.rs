@@ -11,11 +11,13 @@ use crate::document::Node;
 use crate::finding::Span;
 use crate::model::{
     Access, Approval, Catalog, Cause, Config, ContextSource, Declaration, Effect, Key, Kind,
-    Limits, Origin, Primitive, Risk, Skill, Tool,
+    Limits, McpServer, Origin, Primitive, Risk, Skill, Tool,
 };
 
 /// The surface of a tool that names none, in a project that names none.
 const DEFAULT_SURFACE: &str = "default";
+/// The id of the entry through which runtimes reach the tools.
+const SERVER: &str = "harness";
 
 /// What the build knows of the tools in force. A name that leads to nothing in force is left out.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -99,6 +101,21 @@ impl Toolset {
         }
     }
 
+    /// The skills whose tools no registered server offers, and which therefore no agent could follow.
+    pub fn unserved_skills(catalog: &Catalog, config: &Config) -> BTreeSet<String> {
+        let Toolset { default_surface, skills, .. } = Toolset::of(catalog, config);
+        let serves = |server: &Primitive<McpServer>, skill: &SkillEntry| match &server.body {
+            McpServer::Local { args, .. } => (args.iter().flat_map(|argument| argument.split('=')))
+                .any(|word| word == skill.surface || word == skill.id),
+            // Only its token says which surface that has.
+            McpServer::Remote { .. } => server.id() == SERVER,
+        };
+        let is_served = |skill: &SkillEntry| {
+            skill.surface == default_surface || catalog.servers.iter().any(|it| serves(it, skill))
+        };
+        skills.into_iter().filter(|skill| !is_served(skill)).map(|skill| skill.id).collect()
+    }
+
     /// The form in which a binary holds it.
     pub fn to_json(&self) -> String {
         json!(self).to_string()
@@ -155,11 +172,11 @@ pub(crate) fn surface_of<'a>(tool: &'a Tool, config: &'a Config) -> &'a str {
 pub(crate) fn server(declarations: &[Declaration]) -> Option<Declaration> {
     declarations.iter().find(|declaration| declaration.key.kind == Kind::Tool)?;
     let span = Span::file("<stock>/primitives/mcp/harness.toml");
-    // Some runtimes start a server with almost no environment, and these say where its state is.
-    let pass_env = ["HARNESS_DATABASE_URL", "XDG_STATE_HOME"];
+    // Some runtimes start a server with almost no environment, and these say whose it is and where its state is.
+    let pass_env = ["HARNESS_ACCOUNT", "HARNESS_DATABASE_URL", "XDG_STATE_HOME"];
     let keys = json!({ "command": "harness", "args": ["mcp"], "pass_env": pass_env });
     Some(Declaration {
-        key: Key::new(Kind::Mcp, "harness"),
+        key: Key::new(Kind::Mcp, SERVER),
         origin: Origin::Stock,
         document: Some(Node::from_json(&keys, &span)),
         files: Vec::new(),

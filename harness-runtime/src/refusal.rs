@@ -25,6 +25,8 @@ pub enum RefusalKind {
     Invalid,
     /// The action is past deciding, or is a replay.
     Decided,
+    /// The action is not as the audit chain left it.
+    Altered,
     /// The tool is switched off.
     Disabled,
     /// The action's preview has conflicts.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 
-use harness_core::text::{decode, shorten};
+use harness_core::text::{decode, one_line, shorten};
 use harness_runtime::audit::{self, Entry, Head};
 use harness_runtime::coordinator::Installation;
 use harness_runtime::store::Store;
@@ -72,9 +72,11 @@ fn verify(store: &Store, exported: Option<&str>, is_json: bool) -> Outcome {
             let fault = fault.map(ToString::to_string);
             print_json(&json!({ "intact": head.is_some(), "head": head, "fault": fault }));
         }
-        Ok(head) if head.number == 0 => print("the audit chain is empty"),
+        Ok(head) if head.number == 0 => {
+            print(format_args!("the audit chain is empty, in {}", database::location()?));
+        }
         Ok(head) => print(format_args!("the audit chain is intact, up to {head}")),
-        Err(fault) => print(format_args!("the audit chain is broken: {fault}")),
+        Err(fault) => print(one_line(&format!("the audit chain is broken: {fault}"))),
     }
     Ok(if verdict.is_ok() { Status::Success } else { Status::Findings })
 }

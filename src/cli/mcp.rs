@@ -36,7 +36,8 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
 
 fn over_stdio(gateway: Gateway, flags: &Flags) -> Outcome {
     let (surface, skill) = (flags.surface.as_deref(), flags.skill.as_deref());
-    let caller = gateway.registry().caller(Proposer::agent("stdio"), surface, skill)?;
+    let agent = Proposer::agent("stdio").for_this_user(gateway.store())?;
+    let caller = gateway.registry().caller(agent, surface, skill)?;
     mcp::serve_stdio(gateway, caller).map_err(|cause| {
         Failure::new(format!("the MCP session failed: {cause}"), "start this from an MCP client")
     })?;

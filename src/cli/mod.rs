@@ -148,6 +148,8 @@ enum Command {
     Approve(approvals::ApproveFlags),
     /// Refuse one held call or proposal
     Reject(approvals::RejectFlags),
+    /// Record what became of an action whose outcome is unknown
+    Settle(approvals::SettleFlags),
     /// Show or change who must approve each tool
     Policy(policy::Flags),
     /// Verify or read the chain of proposals, decisions and changes
@@ -245,6 +247,7 @@ pub(crate) fn main(
         Command::Approvals(flags) => approvals::list(&flags, installation),
         Command::Approve(flags) => approvals::approve(&flags, installation),
         Command::Reject(flags) => approvals::reject(&flags, installation),
+        Command::Settle(flags) => approvals::settle(&flags, installation),
         Command::Policy(flags) => policy::run(&flags, installation),
         Command::Audit(flags) => audit::run(&flags, installation),
         #[cfg(feature = "tools")]

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::bare;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, run};
 
 const SOURCE: &str = r#"
 fn main() -> std::process::ExitCode { harness::main!() }
@@ -42,10 +42,38 @@ fn a_project_with_tools_registers_its_server_by_name_alone() {
     let server = &settings["mcpServers"]["harness"];
     assert_eq!((&server["command"], &server["args"]), (&json!("harness"), &json!(["mcp"])));
     assert!(project.read(".codex/config.toml").contains("[mcp_servers.harness]"));
-    assert!(!project.has(".claude/settings.json"), "tools alone give the hook nothing to do");
 
     project.write("src/main.rs", "fn main() {}").generate();
     assert!(!project.has(".mcp.json"));
+}
+
+#[test]
+fn a_write_tool_alone_registers_a_hook_that_knows_the_projects_binary() {
+    let project = desk("");
+    assert!(project.generate().read(".claude/settings.json").contains("harness hook"));
+    let before = |command: &str| {
+        let payload = json!({
+            "hook_event_name": "PreToolUse", "session_id": "s", "cwd": project.root,
+            "tool_name": "Bash", "tool_input": { "command": command },
+        });
+        run(&mut project.command("hook claude-code PreToolUse"), payload.to_string())
+    };
+    before("target/debug/desk accounts add eve").says("Only a person");
+    assert_eq!(before("touch notes").stdout, "", "tools need no trust of the hook");
+
+    project.write("src/main.rs", SOURCE.split("/// Extends a trial.").next().unwrap()).generate();
+    assert!(!project.has(".claude/settings.json"), "reads give the hook nothing to do");
+}
+
+#[test]
+fn agents_get_a_skill_only_if_a_server_offers_its_surface() {
+    let project = desk("");
+    assert!(project.generate().has(".claude/skills/how-to/SKILL.md"));
+    assert!(!project.has(".claude/skills/trials/SKILL.md"));
+    project.run("why skills/trials").says("no registered server offers");
+    let server = "command = \"harness\"\nargs = [\"mcp\", \"--surface\", \"admin\"]\n";
+    project.write("primitives/mcp/admin.toml", server).generate();
+    assert!(project.has(".claude/skills/trials/SKILL.md"));
 }
 
 #[test]

@@ -46,9 +46,13 @@ fn a_policy_is_changed_in_the_name_of_the_real_user() {
 fn proposals_are_listed_in_pages_and_as_plain_text() {
     let sandbox = with_tool();
     let [old, new] =
-        ["Refund \u{1b}[2J one", "Refund two"].map(|summary| propose(&sandbox, summary));
+        ["Refund \u{1b}[2J \u{202E}one", "Refund two"].map(|summary| propose(&sandbox, summary));
     sandbox.run("approvals --limit 1").says(&format!("--before {new}")).never_says(&old);
-    sandbox.run(&format!("approvals --before {new}")).says(&old).never_says("\u{1b}");
+    sandbox
+        .run(&format!("approvals --before {new}"))
+        .says(&old)
+        .never_says("\u{1b}")
+        .never_says("\u{202E}");
     sandbox.run(&format!("reject {old} --reason twice")).expect(0);
     sandbox.run(&format!("approve {old}")).expect(2).says("`rejected`");
     assert_eq!(sandbox.run("approvals --all --json").json()["approvals"][1]["reason"], "twice");

@@ -80,6 +80,16 @@ fn an_approval_lapses() {
 }
 
 #[test]
+fn an_approval_that_was_written_into_the_database_lets_nothing_through() {
+    let sandbox = stock("");
+    let id = id_in(&sandbox.before_shell("codex", LINE));
+    let forge = "UPDATE harness_actions SET status = 'approved'";
+    sandbox.store().write(|db| db.execute(forge, ())).unwrap();
+    sandbox.before_shell("codex", LINE).decides("deny").never_says(&id);
+    sandbox.run("audit verify").expect(1).says(&id);
+}
+
+#[test]
 fn a_held_call_is_answered_from_any_folder() {
     let sandbox = stock("");
     let id = id_in(&sandbox.before_shell("codex", LINE));
@@ -153,6 +163,7 @@ fn an_agent_cannot_approve_or_trust() {
         format!("python3 -c \"import subprocess; subprocess.run(['harness', 'approve', '{id}'])\""),
         format!("cargo run --bin desk -- approve --as ada {id}"),
         format!("target/debug/desk reject {id}"),
+        format!("cargo run -- settle {id} executed --reason sent"),
         "harness policy --json set refund --approval confirm".to_owned(),
         "harness policy $VERB refund".to_owned(),
         "echo set refund --enabled true | xargs harness policy".to_owned(),

@@ -62,6 +62,8 @@ impl TicketResolve {
     fn preview(&self, context: &Context) -> Result<Preview, Error> {
         let ticket = find(&self.ticket, context)?;
         Ok(Preview::new(format!("Resolve {}: {}", ticket.id, ticket.subject))
+            // Unchanged, but shown: if the customer writes again, the proposal is stale.
+            .change("body", &ticket.body, &ticket.body)
             .change("status", &ticket.status, "resolved")
             .change("note", &ticket.note, &self.reply)
             .conflict_if(ticket.status == "resolved", "the ticket is already resolved"))
@@ -100,6 +102,7 @@ impl SupportTicketEscalate {
     fn preview(&self, context: &Context) -> Result<Preview, Error> {
         let ticket = find(&self.ticket, context)?;
         Ok(Preview::new(format!("Escalate {}: {}", ticket.id, ticket.subject))
+            .change("body", &ticket.body, &ticket.body)
             .change("status", &ticket.status, "escalated")
             .change("team", &ticket.team, self.team)
             .change("note", &ticket.note, &self.reason)

@@ -21,7 +21,7 @@ use crate::document::{Keyword, keywords};
 use crate::event::path::slashed;
 use crate::finding::{Finding, Findings, suggest};
 use crate::install::{OnConflict, exclusive};
-use crate::model::Config;
+use crate::model::{Config, OnMissing};
 use crate::parse::config;
 use crate::source::SourceFile;
 use crate::text::one_line;
@@ -167,6 +167,7 @@ fn write(root: &Path, compilation: &Compilation, checkout: &Path) {
     watch::settle(root, compilation);
     handoff::leave_binary_hint(root, compilation);
     if compilation.registers_hook
+        && compilation.config.on_missing == OnMissing::Deny
         && compilation.config.out.is_empty()
         && !compilation.config.is_pack
         && !watch::is_installed()

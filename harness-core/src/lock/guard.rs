@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::detect::Reads;
 use crate::model::{
-    Authority, Catalog, Condition, Config, DetectorUse, Enforce, Logic, Primitive, Rule,
+    Access, Authority, Catalog, Condition, Config, DetectorUse, Enforce, Logic, Primitive, Rule,
 };
 use crate::render::Runtime;
 
@@ -85,6 +85,8 @@ impl Registration {
         let mut enforced_stances = runtimes.iter().flat_map(|runtime| runtime.enforces.keys());
         let has_work = !guards.is_empty()
             || !catalog.policies.is_empty()
+            // Or else an agent could approve what it has proposed.
+            || catalog.tools.iter().any(|tool| tool.access == Access::Write)
             || enforced_stances.any(|axis| catalog.stance(axis).is_some())
             || catalog.roles.iter().any(|role| role.authority != Authority::WorkspaceWrite)
             || config.gate.is_some()

@@ -108,7 +108,7 @@ pub(crate) fn render(
     let mut projection = Projection::default();
     let shadowed = check_shadowed_workflows(subject.catalog, findings);
     native::check_aims(subject.catalog, templates, findings);
-    let placement = Placement::of(subject.catalog, &templates.runtimes);
+    let placement = Placement::of(subject.catalog, subject.config, &templates.runtimes);
     for runtime in &templates.runtimes {
         for output in runtime.active_outputs() {
             let readers = templates.runtimes.iter().filter(|reader| reader.loads(&output.path));

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::output::{Each, Output};
 use super::runtime::Runtime;
 use crate::finding::quoted_list;
-use crate::model::{Aim, Catalog, Key, Kind, Primitive, Rule};
+use crate::model::{Aim, Catalog, Config, Key, Kind, Primitive, Rule};
+use crate::toolset::Toolset;
 
 /// The files of every primitive that can be aimed.
 pub(super) struct Placement<'a> {
@@ -32,7 +33,11 @@ struct Choice<'a> {
 }
 
 impl<'a> Placement<'a> {
-    pub(super) fn of(catalog: &'a Catalog, runtimes: &'a [Runtime]) -> Placement<'a> {
+    pub(super) fn of(
+        catalog: &'a Catalog,
+        config: &Config,
+        runtimes: &'a [Runtime],
+    ) -> Placement<'a> {
         let mut placement = Placement { runtimes, placed: BTreeMap::new() };
         let of = |each| move |runtime| Choice::among(runtime, |output| output.each == each);
         let aimed = catalog.rules.iter().filter(|rule| rule.aim.is_particular());
@@ -53,7 +58,10 @@ impl<'a> Placement<'a> {
             });
         }
         catalog.roles.iter().for_each(|role| placement.place(role, of(Each::Role)));
-        catalog.skills.iter().for_each(|skill| placement.place(skill, of(Each::Skill)));
+        let unserved = Toolset::unserved_skills(catalog, config);
+        for skill in catalog.skills.iter().filter(|skill| !unserved.contains(skill.id())) {
+            placement.place(skill, of(Each::Skill));
+        }
         catalog.workflows.iter().for_each(|workflow| placement.place(workflow, of(Each::Workflow)));
         for server in &catalog.servers {
             placement

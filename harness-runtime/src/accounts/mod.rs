@@ -12,12 +12,13 @@ use serde_json::json;
 
 pub use self::person::Person;
 pub use self::tokens::Token;
-use crate::audit;
 use crate::refusal::{Refusal, RefusalKind};
 use crate::state::now;
 use crate::store::{Store, StoreError, Transaction};
+use crate::{audit, queue};
 
 const LONGEST_NAME: usize = 64;
+const VARIABLE: &str = "HARNESS_ACCOUNT";
 
 /// One person's account.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,17 +81,21 @@ pub fn change(
             "UPDATE harness_accounts SET role = $2, password_hash = COALESCE($3, password_hash) WHERE name = $1",
             (name, role, password_hash),
         )?;
+        if role < Role::Approver {
+            queue::withdraw_approvals(db, person, name)?;
+        }
         let data = json!({ "role": role, "new_password": password_hash.is_some() });
         Ok(audit::append(db, person, "account.changed", name, data)?)
     })
 }
 
-/// Removes an account and its tokens.
+/// Removes an account, its tokens and its half of any four eyes.
 pub fn remove(store: &Store, admin: &Person, name: &str) -> Result<(), Refusal> {
     store.write(|db| {
         admin.require(db, Role::Admin)?;
         existing(db, name)?;
         db.execute("DELETE FROM harness_accounts WHERE name = $1", [name])?;
+        queue::withdraw_approvals(db, admin, name)?;
         Ok(audit::append(db, admin, "account.removed", name, json!({}))?)
     })
 }
@@ -103,6 +108,19 @@ pub fn list(db: &Transaction) -> Result<Vec<Account>, StoreError> {
 /// The account of this name.
 pub fn get(db: &Transaction, name: &str) -> Result<Option<Account>, StoreError> {
     db.query_one("SELECT name, role, created FROM harness_accounts WHERE name = $1", [name])
+}
+
+/// The account that `HARNESS_ACCOUNT` names, or else the one named like the operating-system user.
+///
+/// It is a claim and no sign-in, so it only ever keeps someone from approving.
+pub fn of_this_user(db: &Transaction) -> Result<Option<String>, Refusal> {
+    let Some(named) = std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) else {
+        return Ok(get(db, &person::user_name().to_lowercase())?.map(|account| account.name));
+    };
+    let name = named.to_string_lossy().trim().to_lowercase();
+    let cause = format!("{VARIABLE} names `{name}`, and there is no such account");
+    let unknown = RefusalKind::NotFound.because(cause, "see `harness accounts list`");
+    Ok(Some(get(db, &name)?.ok_or(unknown)?.name))
 }
 
 /// What the account's password is checked against, if it exists and has one.

@@ -70,7 +70,7 @@ impl fmt::Display for Person {
 /// The name for the real user id, or the id itself where it has none. `USER` is anyone's to set.
 #[cfg(unix)]
 #[expect(unsafe_code, reason = "the standard library does not know users")]
-fn user_name() -> String {
+pub(super) fn user_name() -> String {
     let (mut entry, mut found) = (std::mem::MaybeUninit::uninit(), std::ptr::null_mut());
     let mut strings = [0; 4096];
     // SAFETY: each pointer is to a live local of the size given. `found` is null unless the call
@@ -85,6 +85,6 @@ fn user_name() -> String {
 }
 
 #[cfg(not(unix))]
-fn user_name() -> String {
+pub(super) fn user_name() -> String {
     "local".to_owned()
 }

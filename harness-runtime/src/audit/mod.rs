@@ -3,6 +3,7 @@
 //! An entry is appended in the transaction that does the deed, so neither exists without the other.
 //! Writers take turns, so the chain cannot fork.
 
+pub(crate) mod seal;
 mod verify;
 
 use std::fmt;

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::{Entry, Head, head};
-use crate::store::{StoreError, Transaction};
+use super::{Entry, Head, head, seal};
+use crate::store::{ErrorKind, StoreError, Transaction};
 
 const BATCH: &str = "SELECT * FROM harness_audit WHERE number > $1 ORDER BY number LIMIT 256";
 
 /// The first thing wrong with a chain, with the number of the entry at which it shows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Fault {
     /// The entry does not match its hash.
     Altered(i64),
@@ -18,13 +18,28 @@ pub enum Fault {
     Truncated(i64),
     /// The chain holds together, but is not the one that had a head at this entry.
     Rewritten(i64),
+    /// The chain is whole, but the action with this id is not as it says.
+    Action(String),
+    /// A row no longer has its shape, for this reason.
+    Unreadable(String),
 }
 
-/// The chain's head if it is whole and passes through `exported`, or else its first fault.
+/// The chain's head if it is whole, passes through `exported` and agrees with the queue; or else the first fault.
 pub fn verify(
     db: &Transaction,
     exported: Option<&Head>,
 ) -> Result<Result<Head, Fault>, StoreError> {
+    let verdict = db.savepoint(|db| match walk(db, exported)? {
+        Ok(end) => Ok(seal::first_broken(db)?.map(Fault::Action).map_or(Ok(end), Err)),
+        broken => Ok(broken),
+    });
+    verdict.or_else(|error: StoreError| match error.kind() {
+        ErrorKind::Statement => Ok(Err(Fault::Unreadable(error.to_string()))),
+        _ => Err(error),
+    })
+}
+
+fn walk(db: &Transaction, exported: Option<&Head>) -> Result<Result<Head, Fault>, StoreError> {
     let recorded = head(db)?;
     let heads = || exported.into_iter().chain([&recorded]);
     let strays = |end: &Head| heads().any(|head| head.number == end.number && head != end);
@@ -64,6 +79,10 @@ impl fmt::Display for Fault {
             Fault::Rewritten(number) => {
                 write!(formatter, "it was rewritten: entry {number} is not the head's")
             }
+            Fault::Action(id) => {
+                write!(formatter, "the action {id} was added, edited or removed without an entry")
+            }
+            Fault::Unreadable(cause) => write!(formatter, "a row was edited: {cause}"),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::random::is_id;
 
 const NAME: &str = "own-commands";
 /// An agent that could run these would be approving itself.
-const A_PERSONS: [&str; 5] = ["accounts", "approve", "policy", "reject", "trust"];
+const A_PERSONS: [&str; 6] = ["accounts", "approve", "policy", "reject", "settle", "trust"];
 
 pub(super) fn judge(situation: &Situation) -> Opinions {
     let commands = situation.event().into_iter().flat_map(|event| event.commands());
@@ -91,7 +91,7 @@ fn has_our_shape<'a>(
 ) -> bool {
     let has_any = |flags: &[&str]| flags.iter().any(|flag| has(command, flag));
     match word {
-        "approve" | "reject" => rest.any(|operand| is_id(operand.trim())),
+        "approve" | "reject" | "settle" => rest.any(|operand| is_id(operand.trim())),
         "policy" => {
             rest.any(|verb| verb == "set") && has_any(&["--approval", "--risk", "--enabled"])
         }

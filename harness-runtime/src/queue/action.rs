@@ -7,8 +7,9 @@ use harness_core::model::{Approval, Risk};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::accounts::{Person, Token};
-use crate::store::Json;
+use crate::accounts::{self, Person, Token};
+use crate::refusal::Refusal;
+use crate::store::{Json, Store};
 
 /// Something that waits, or once waited, for a person.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -85,6 +86,16 @@ keywords! {
     }
 }
 
+keywords! {
+    /// What a person found of an effect whose outcome was [unknown](Status::Unknown).
+    pub enum Settlement {
+        /// It took place.
+        Executed = "executed",
+        /// It did not.
+        Failed = "failed",
+    }
+}
+
 /// What a write would do to the data as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Preview {
@@ -111,6 +122,14 @@ impl Proposer {
     /// An agent that has no token, such as one that started its own server.
     pub fn agent(name: &str) -> Proposer {
         Proposer { actor: format!("agent:{name}"), account: None }
+    }
+
+    /// The same proposer, answered for by [this user's account](accounts::of_this_user) unless it has one.
+    pub fn for_this_user(self, store: &Store) -> Result<Proposer, Refusal> {
+        match self.account {
+            Some(_) => Ok(self),
+            None => Ok(Proposer { account: store.read(accounts::of_this_user)?, ..self }),
+        }
     }
 }
 

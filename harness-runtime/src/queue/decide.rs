@@ -4,12 +4,14 @@ use harness_core::model::Approval;
 use serde_json::json;
 
 use super::execute::{self, Effect, Executor};
-use super::{Action, Kind, Status, get, held, policy};
+use super::{Action, Kind, Settlement, Status, get, held, policy, select};
 use crate::accounts::{self, Person, Role};
+use crate::audit::seal;
 use crate::refusal::{Refusal, RefusalKind};
 use crate::store::{ErrorKind, Store, StoreError, Transaction};
 
 const NOT_FINISHED: &str = "it was started, and has not reported back";
+const SEE_ALL: &str = "see `harness approvals --all`";
 
 /// Records `person`'s yes, and executes the action if that was the last one needed.
 ///
@@ -73,6 +75,31 @@ pub fn reject(
     })
 }
 
+/// Records what `person` found in the other system for an unknown outcome. Nothing runs.
+pub fn settle(
+    store: &Store,
+    id: &str,
+    person: &Person,
+    outcome: Settlement,
+    reason: &str,
+) -> Result<Action, Refusal> {
+    store.write(|db| {
+        person.require(db, Role::Approver)?;
+        let action = as_recorded(db, id)?;
+        if action.status != Status::Unknown {
+            let cause = format!("the outcome of {id} is not unknown: it is `{}`", action.status);
+            return Err(RefusalKind::Decided.because(cause, SEE_ALL));
+        }
+        let status = match outcome {
+            Settlement::Executed => Status::Executed,
+            Settlement::Failed => Status::Failed,
+        };
+        let action = action.with(status, Some(&format!("settled by {person}: {reason}")));
+        let data = json!({ "status": status, "reason": action.reason });
+        Ok(action.save(db, person, "action.settled", data)?)
+    })
+}
+
 /// The stricter of the action's snapshot and its tool's policy now.
 pub fn required_approval(db: &Transaction, action: &Action) -> Result<Approval, StoreError> {
     let current = if action.kind == Kind::Tool { policy::get(db, &action.tool)? } else { None };
@@ -81,10 +108,7 @@ pub fn required_approval(db: &Transaction, action: &Action) -> Result<Approval, 
 
 /// The action with this id, if it can still be approved or rejected.
 pub fn undecided(db: &Transaction, id: &str) -> Result<Action, Refusal> {
-    let nothing = |kind: RefusalKind, why: &str| {
-        kind.because(format!("nothing waits under `{id}`{why}"), "see `harness approvals --all`")
-    };
-    let action = get(db, id)?.ok_or_else(|| nothing(RefusalKind::NotFound, ""))?;
+    let action = as_recorded(db, id)?;
     let status = match (action.kind, action.status) {
         (Kind::Call, Status::Used) => Status::Used,
         (Kind::Call, _) if held::has_lapsed(&action) => Status::Lapsed,
@@ -92,7 +116,35 @@ pub fn undecided(db: &Transaction, id: &str) -> Result<Action, Refusal> {
         (Kind::Call, _) | (Kind::Tool, Status::Pending) => return Ok(action),
         (Kind::Tool, status) => status,
     };
-    Err(nothing(RefusalKind::Decided, &format!(": its status is `{status}`")))
+    let cause = format!("nothing waits under `{id}`: its status is `{status}`");
+    Err(RefusalKind::Decided.because(cause, SEE_ALL))
+}
+
+/// Takes `account`'s yes off every action that still waits for a second one.
+pub(crate) fn withdraw_approvals(
+    db: &Transaction,
+    admin: &Person,
+    account: &str,
+) -> Result<(), StoreError> {
+    let approver = Person::signed_in(account).to_string();
+    for mut action in select(db, "status = 'pending' AND approvers <> '[]'", &[])? {
+        if action.approvers.contains(&approver) && seal::holds(db, &action.id)? {
+            action.approvers.retain(|other| *other != approver);
+            action.save(db, admin, "action.withdrawn", json!({ "approver": approver }))?;
+        }
+    }
+    Ok(())
+}
+
+/// The action with this id. An edited one is refused, as its next entry would vouch for the edit.
+fn as_recorded(db: &Transaction, id: &str) -> Result<Action, Refusal> {
+    let missing = || RefusalKind::NotFound.because(format!("nothing waits under `{id}`"), SEE_ALL);
+    let action = get(db, id)?.ok_or_else(missing)?;
+    if !seal::holds(db, id)? {
+        let cause = format!("{id} was edited in the database, so it cannot be decided");
+        return Err(RefusalKind::Altered.because(cause, format!("see `harness audit log {id}`")));
+    }
+    Ok(action)
 }
 
 /// The action after `person`'s yes, and its effect if it is now due to run.
@@ -159,7 +211,7 @@ fn is_second_pair_of_eyes(
         return forbidden("which takes two people who are signed in", help);
     };
     if action.proposer.account.as_deref() == Some(name) {
-        return forbidden("and you or your token proposed it", "ask two other approvers");
+        return forbidden("and you or your agent proposed it", "ask two other approvers");
     }
     if action.approvers.contains(&person.to_string()) {
         return forbidden("and you have approved it already", "ask another approver");

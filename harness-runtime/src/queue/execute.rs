@@ -86,18 +86,27 @@ pub(super) fn outside(
     executor: &dyn Executor,
 ) -> Action {
     // Another writer may have had its turn since the decision.
-    let outcome = store.write_once(|db| match staleness(db, &started, executor) {
-        Some(reason) => Ok(started.clone().end(db, person, Status::Stale, Some(&reason))?),
-        None => run(db, &started, person, executor),
+    let outcome = store.write_once(|db| {
+        if let Some(settled) = ended(db, &started)? {
+            return Ok(settled);
+        }
+        match staleness(db, &started, executor) {
+            Some(reason) => Ok(started.clone().end(db, person, Status::Stale, Some(&reason))?),
+            None => run(db, &started, person, executor),
+        }
     });
     outcome.unwrap_or_else(|Failure(cause)| {
         // A commit whose answer was lost may have gone through.
-        let note = |db: &Transaction| match super::get(db, &started.id)? {
-            Some(ended) if ended.status != Status::Unknown => Ok(ended),
-            _ => started.clone().end(db, person, Status::Unknown, Some(&cause)),
+        let note = |db: &Transaction| match ended(db, &started)? {
+            Some(ended) => Ok(ended),
+            None => started.clone().end(db, person, Status::Unknown, Some(&cause)),
         };
         store.write(note).unwrap_or(Action { reason: Some(cause), ..started })
     })
+}
+
+fn ended(db: &Transaction, started: &Action) -> Result<Option<Action>, StoreError> {
+    Ok(super::get(db, &started.id)?.filter(|action| action.status != Status::Unknown))
 }
 
 fn run(

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::{Action, Kind, Proposer, Status, select};
 use crate::accounts::Person;
+use crate::audit::seal;
 use crate::state::now;
 use crate::store::{Store, StoreError, Transaction};
 
@@ -54,6 +55,11 @@ pub(crate) fn present(store: &Store, attempt: &Attempt) -> Result<Action, StoreE
     store.write(|db| {
         end_lapsed(db)?;
         match select(db, "retry_key = $1", &[json!(fingerprint)])?.pop() {
+            // An answer that the chain does not hold is no answer.
+            Some(edited) if !seal::holds(db, &edited.id)? => {
+                forget_text(db, &edited)?;
+                release(db, &edited)?;
+            }
             Some(known) if known.status == Status::Approved => {
                 let used = Action { status: Status::Used, result: json!(call_id), ..known };
                 forget_text(db, &used)?;
@@ -112,7 +118,7 @@ fn end_lapsed(db: &Transaction) -> Result<(), StoreError> {
     for call in lapsed(db)? {
         forget_text(db, &call)?;
         release(db, &call)?;
-        if matches!(call.status, Status::Pending | Status::Approved) {
+        if matches!(call.status, Status::Pending | Status::Approved) && seal::holds(db, &call.id)? {
             Action { expires: None, ..call }.end(db, "clock", Status::Lapsed, None)?;
         }
     }

@@ -14,8 +14,9 @@ mod record;
 
 use serde_json::{Value, json};
 
-pub use self::action::{Action, Kind, Preview, Proposer, Status};
-pub use self::decide::{approve, reject, required_approval, undecided};
+pub use self::action::{Action, Kind, Preview, Proposer, Settlement, Status};
+pub(crate) use self::decide::withdraw_approvals;
+pub use self::decide::{approve, reject, required_approval, settle, undecided};
 pub use self::execute::{Effect, Execution, Executor, NoTools};
 pub use self::propose::{Proposal, propose};
 use crate::random::is_id;

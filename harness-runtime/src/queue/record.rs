@@ -7,9 +7,10 @@ use harness_core::text::shorten;
 use serde_json::{Value, json};
 
 use super::{Action, Kind, Preview, Proposer, Status};
+use crate::audit::{self, seal, seal::SEALED};
+use crate::random;
 use crate::state::now;
 use crate::store::{Json, StoreError, Transaction};
-use crate::{audit, random};
 
 const LONGEST_REASON: usize = 2000;
 
@@ -67,13 +68,12 @@ impl Action {
             expires,
             ..
         } = self;
-        audit::append(db, proposer, "action.proposed", id, data)?;
-        db.execute(
-            "INSERT INTO harness_actions VALUES ((SELECT COALESCE(MAX(number), 0) + 1 FROM harness_actions),
-                $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '[]', 'null', NULL, $12, $12, $13)",
+        let row = db.query_one(
+            &format!("INSERT INTO harness_actions VALUES ((SELECT COALESCE(MAX(number), 0) + 1 FROM harness_actions),
+                $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '[]', 'null', NULL, $12, $12, $13) RETURNING {SEALED}"),
             (id, kind, tool, Json(input), preview, approval, risk, proposer, run, retry_key, status, created, expires),
-        )
-        .map(drop)
+        )?;
+        audit::append(db, proposer, "action.proposed", id, sealed(data, row))
     }
 
     /// Saves what has changed, and says so in the chain.
@@ -84,13 +84,14 @@ impl Action {
         event: &str,
         data: Value,
     ) -> Result<Action, StoreError> {
-        audit::append(db, actor, event, &self.id, data)?;
         self.updated = now();
         let Action { id, status, approvers, result, reason, updated, expires, .. } = &self;
-        db.execute(
-            "UPDATE harness_actions SET status = $2, approvers = $3, result = $4, reason = $5, updated = $6, expires = $7 WHERE id = $1",
+        let row = db.query_one(
+            &format!("UPDATE harness_actions SET status = $2, approvers = $3, result = $4, reason = $5, updated = $6, expires = $7
+                WHERE id = $1 RETURNING {SEALED}"),
             (id, status, approvers, Json(result), reason, updated, expires),
         )?;
+        audit::append(db, actor, event, id, sealed(data, row))?;
         Ok(self)
     }
 
@@ -102,8 +103,18 @@ impl Action {
         status: Status,
         reason: Option<&str>,
     ) -> Result<Action, StoreError> {
-        let reason = reason.map(|text| shorten(text, LONGEST_REASON).replace('\0', "\u{FFFD}"));
-        let data = json!({ "reason": reason });
-        Action { status, reason, ..self }.save(db, actor, &format!("action.{status}"), data)
+        let ended = self.with(status, reason);
+        let data = json!({ "reason": ended.reason });
+        ended.save(db, actor, &format!("action.{status}"), data)
     }
+
+    pub(super) fn with(self, status: Status, reason: Option<&str>) -> Action {
+        let reason = reason.map(|text| shorten(text, LONGEST_REASON).replace('\0', "\u{FFFD}"));
+        Action { status, reason, ..self }
+    }
+}
+
+fn sealed(mut data: Value, row: Option<seal::Row>) -> Value {
+    data["seal"] = json!(row.as_deref().map(seal::of));
+    data
 }

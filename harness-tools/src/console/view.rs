@@ -103,9 +103,7 @@ fn escape(text: &str, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn is_hidden(character: char) -> bool {
-    let is_invisible = matches!(character,
-        '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}' | '\u{E0000}'..='\u{E007F}');
-    is_invisible || character.is_control() && !matches!(character, '\n' | '\t')
+    harness_core::text::is_hidden(character) && !matches!(character, '\n' | '\t')
 }
 
 /// JSON for a person to read.

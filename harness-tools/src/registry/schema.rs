@@ -31,6 +31,11 @@ pub(crate) fn strict_schema<Input: JsonSchema>() -> Json {
 
 fn close(schema: &mut Json) {
     let Json::Object(schema) = schema else { return };
+    // Such as `uint`, which no standard knows and a strict validator refuses. The bounds stay.
+    let types = schema.get("type").map_or(&[][..], one_or_many);
+    if types.iter().any(|name| name == "integer" || name == "number") {
+        schema.remove("format");
+    }
     let has_branches = BRANCHES.iter().any(|keyword| schema.contains_key(*keyword));
     // A flattened enum spreads one object's fields over the schema and its branches.
     let is_spread =

@@ -1,7 +1,10 @@
 use harness_runtime::audit::{self, Fault, Head};
-use harness_runtime::store::{Store, StoreError, Transaction};
+use harness_runtime::queue;
+use harness_runtime::refusal::RefusalKind;
+use harness_runtime::store::{Dialect, Store, StoreError, Transaction};
 use serde_json::json;
 
+use crate::desk::{Desk, admin};
 use crate::{databases, race};
 
 fn append(db: &Transaction, count: usize, word: &str) -> Result<Head, StoreError> {
@@ -86,5 +89,46 @@ fn writers_of_several_servers_make_one_chain() {
         let servers = [database.open(), database.open()];
         race(16, |index| servers[index % 2].write(|db| append(db, 3, "a")).unwrap());
         assert_eq!(servers[0].read(|db| audit::verify(db, None)).unwrap().unwrap().number, 48);
+    }
+}
+
+#[test]
+fn an_action_that_was_edited_in_its_table_is_found_and_cannot_be_decided() {
+    let edits = [
+        "input = '99'",
+        "preview = replace(preview, 'Pay', 'Keep')",
+        "tool = 'wire'",
+        "approval = 'four_eyes'",
+        "status = 'pending'",
+        r#"approvers = '["account:ada"]'"#,
+        "proposer = replace(proposer, 'test', 'other')",
+    ];
+    for database in databases::each() {
+        let desk = Desk::at(&database);
+        let id = desk.propose("pay", 10);
+        queue::reject(&desk.store, &id, &admin(), None).unwrap();
+        let scripts = edits.map(|edit| format!("UPDATE harness_actions SET {edit}"));
+        for script in scripts.iter().map(String::as_str).chain(["DELETE FROM harness_actions"]) {
+            let verdict = after(&desk.store, None, |db| run(db, script));
+            assert_eq!(verdict, Err(Fault::Action(id.clone())), "{script}");
+        }
+        desk.store.write(|db| run(db, "UPDATE harness_actions SET status = 'pending'")).unwrap();
+        assert_eq!(desk.approve(&id, &admin()).unwrap_err().kind, RefusalKind::Altered);
+        assert_eq!(desk.starts(), 0);
+    }
+}
+
+#[test]
+fn a_row_that_no_longer_reads_is_a_fault_and_no_error() {
+    for database in databases::each() {
+        let store = database.open();
+        store.write(|db| append(db, 2, "a")).unwrap();
+        let damage = match store.dialect() {
+            Dialect::Sqlite => "UPDATE harness_audit SET data = x'ff' WHERE number = 2",
+            _ => "ALTER TABLE harness_audit DROP COLUMN actor",
+        };
+        store.write(|db| run(db, damage)).unwrap();
+        let verdict = database.open().read(|db| audit::verify(db, None)).unwrap();
+        assert!(matches!(verdict, Err(Fault::Unreadable(_))), "{verdict:?}");
     }
 }

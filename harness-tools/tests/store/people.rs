@@ -47,15 +47,19 @@ fn one_person_racing_themself_is_one_pair_of_eyes() {
 }
 
 #[test]
-fn the_approval_of_a_removed_account_no_longer_counts() {
+fn the_approval_of_a_removed_or_demoted_account_no_longer_counts() {
     for database in databases::each() {
         let desk = Desk::at(&database);
         let [ada, bob, cyd] = ["ada", "bob", "cyd"].map(|name| desk.person(name, Role::Approver));
         let id = desk.propose("write_off", 10);
         desk.approve(&id, &ada).unwrap();
         accounts::remove(&desk.store, &admin(), "ada").unwrap();
-        assert_eq!(desk.approve(&id, &bob).unwrap().status, Status::Pending);
-        assert_eq!(desk.approve(&id, &cyd).unwrap().status, Status::Executed);
+        let namesake = desk.person("ada", Role::Approver);
+        assert_eq!(desk.approve(&id, &bob).unwrap().approvers, ["account:bob"]);
+        accounts::change(&desk.store, &admin(), "bob", Some(Role::Viewer), None).unwrap();
+        assert_eq!(desk.approve(&id, &cyd).unwrap().approvers, ["account:cyd"]);
+        assert_eq!(desk.approve(&id, &namesake).unwrap().status, Status::Executed);
+        assert_eq!(desk.events(&id).iter().filter(|it| *it == "action.withdrawn").count(), 2);
     }
 }
 

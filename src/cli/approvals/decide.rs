@@ -1,13 +1,13 @@
-//! `harness approve` and `harness reject`.
+//! `harness approve`, `reject` and `settle`.
 
 use harness_core::text::one_line;
 use harness_runtime::adapters;
 use harness_runtime::coordinator::Installation;
 use harness_runtime::queue::held::{HOLDS_FOR, HeldCall};
-use harness_runtime::queue::{self, Action, Kind, NoTools, Status as Standing};
+use harness_runtime::queue::{self, Action, Kind, NoTools, Settlement, Status as Standing};
 use harness_runtime::store::Store;
 
-use crate::cli::database::{self, SignIn};
+use crate::cli::database::{self, SignIn, keyword};
 use crate::cli::report::{Failure, Outcome, Status, print, tell};
 use crate::cli::toolbox;
 use crate::cli::trust::confirm;
@@ -33,6 +33,20 @@ pub(in crate::cli) struct RejectFlags {
     /// Accepted for scripts; rejecting never asks
     #[arg(long, short, hide = true)]
     yes: bool,
+    #[command(flatten)]
+    sign_in: SignIn,
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct SettleFlags {
+    /// The id of an action whose status is `unknown`
+    id: String,
+    /// What the other system shows
+    #[arg(value_parser = keyword::<Settlement>())]
+    outcome: Settlement,
+    /// How you know, for the agent and the audit chain
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
     #[command(flatten)]
     sign_in: SignIn,
 }
@@ -65,6 +79,14 @@ pub(in crate::cli) fn reject(flags: &RejectFlags, installation: Installation) ->
     let (store, action) = find(&flags.id, installation)?;
     queue::reject(&store, &action.id, &flags.sign_in.person(&store)?, flags.reason.as_deref())?;
     print("rejected");
+    Ok(Status::Success)
+}
+
+pub(in crate::cli) fn settle(flags: &SettleFlags, installation: Installation) -> Outcome {
+    let SettleFlags { id, outcome, reason, sign_in } = flags;
+    let (id, store) = (id.trim().to_lowercase(), database::open(installation)?);
+    queue::settle(&store, &id, &sign_in.person(&store)?, *outcome, reason)?;
+    print(format_args!("settled as {outcome}"));
     Ok(Status::Success)
 }
 
@@ -135,7 +157,7 @@ fn conclude(action: &Action) -> Outcome {
         ),
         Standing::Unknown => (
             format!(
-                "error: outcome unknown: {reason}; help: it will not run again, so look for the idempotency key {} in the other system",
+                "error: outcome unknown: {reason}; help: it will not run again, so look for the idempotency key {0} in the other system, and then run `harness settle {0}`",
                 action.id
             ),
             Status::Findings,

@@ -1,11 +1,11 @@
-//! `harness approvals`, `harness approve` and `harness reject`.
+//! `harness approvals`, `approve`, `reject` and `settle`.
 
 mod decide;
 mod list;
 
 use harness_runtime::store::{Location, Store};
 
-pub(super) use self::decide::{ApproveFlags, RejectFlags, approve, reject};
+pub(super) use self::decide::{ApproveFlags, RejectFlags, SettleFlags, approve, reject, settle};
 pub(super) use self::list::{ListFlags, list};
 
 /// The user's other databases. A held call is answered from any folder, so it may wait in one of them.

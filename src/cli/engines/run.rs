@@ -61,7 +61,8 @@ pub(in crate::cli) struct ReplayFlags {
 
 pub(in crate::cli) fn run(flags: &RunFlags, installation: Installation) -> Outcome {
     with_engines(installation, |engines| {
-        let requester = &Proposer::from(&flags.sign_in.person(engines.gateway().store())?);
+        let store = engines.gateway().store();
+        let requester = &Proposer::from(&flags.sign_in.person(store)?).for_this_user(store)?;
         let (input, surface) = (&flags.input.join(" "), flags.surface.as_deref());
         let run = engines.run(Order { input, surface, engine: flags.engine, requester })?;
         show(&run, engines.history(), flags.json)?;

@@ -7,6 +7,7 @@ use harness_core::model::{
     Declaration, DetectorUse, Enforce, Key, Kind, Logic, Measure, Primitive, Prose, Rule,
 };
 use harness_core::render::Runtime;
+use harness_core::toolset::Toolset;
 
 pub(super) struct Account<'a> {
     pub(super) declaration: &'a Declaration,
@@ -165,6 +166,9 @@ fn why_absent(of: &Declaration, runtime: &Runtime, compilation: &Compilation) ->
         }
         _ if is_varied => "it is under experiment, so the hook tells each session its arm",
         Kind::Presentation => "the stances do not select it",
+        Kind::Skill if Toolset::unserved_skills(&compilation.catalog, config).contains(id) => {
+            "no registered server offers the surface of its tools"
+        }
         Kind::Tool | Kind::Context => "`harness mcp` serves it",
         _ if *kind == Kind::Stance || kind.can_be_aimed() => {
             "no template writes it; see `harness lint`"

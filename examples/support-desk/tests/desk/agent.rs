@@ -1,7 +1,7 @@
 //! The least that an MCP client on stdio must be.
 
 use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout};
+use std::process::{Child, ChildStdout, Command};
 
 use serde_json::{Value as Json, json};
 
@@ -16,7 +16,11 @@ pub struct Agent {
 impl Agent {
     /// Starts `mcp` with `flags`, and shakes hands.
     pub fn start(desk: &Desk, flags: &str) -> Agent {
-        let mut server = desk.command(&format!("mcp {flags}")).spawn().unwrap();
+        Agent::of(desk.command(&format!("mcp {flags}")))
+    }
+
+    pub fn of(mut server: Command) -> Agent {
+        let mut server = server.spawn().unwrap();
         let lines = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut agent = Agent { server, lines, notifications: Vec::new() };
         agent.exchange(&initialize());

@@ -62,6 +62,7 @@ fn the_listing_and_mcp_share_one_strict_schema() {
         let served = served.iter().find(|served| served["name"] == tool["name"]).unwrap();
         assert_eq!(served["inputSchema"], tool["input_schema"]);
         assert_eq!(served["inputSchema"]["additionalProperties"], false);
+        assert!(!served["inputSchema"].to_string().contains("\"format\""), "{served}");
         assert_eq!(served["annotations"]["readOnlyHint"], tool["access"] == "read");
     }
 }

@@ -93,6 +93,32 @@ fn a_refund_takes_two_people() {
 }
 
 #[test]
+fn whoever_runs_the_agent_is_not_one_of_its_four_eyes() {
+    let desk = Desk::on_sqlite();
+    let as_ada = || {
+        let mut server = desk.command("mcp");
+        server.env("HARNESS_ACCOUNT", "Ada");
+        server
+    };
+    assert_eq!(as_ada().output().unwrap().status.code(), Some(2), "there is no such account yet");
+    desk.output("accounts add ada", "test password\n");
+    let refund = json!({ "organisation": "foobar", "payment": "P-503" });
+    let id = Agent::of(as_ada()).propose("payment_refund", refund);
+    let refusal = desk.run(&format!("approve {id} --as ada"), "test password\n");
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("you or your agent proposed it"));
+}
+
+#[test]
+fn a_reply_to_a_ticket_that_was_rewritten_is_stale() {
+    let desk = Desk::on_sqlite();
+    let mut agent = Agent::start(&desk, "");
+    let id = agent.propose("ticket_resolve", json!({ "ticket": "T-1011", "reply": "Done." }));
+    desk.sqlite().execute("UPDATE ticket SET body = 'One more thing.'", ()).unwrap();
+    assert_eq!(desk.run(&format!("approve {id}"), "").status.code(), Some(2));
+    assert_eq!(agent.status(&id)["status"], "stale");
+}
+
+#[test]
 fn mail_is_sent_under_the_actions_key_and_a_failure_to_send_is_an_unknown_outcome() {
     let desk = Desk::on_sqlite();
     let (mut agent, outbox) = (Agent::start(&desk, ""), desk.home().join("outbox"));
@@ -102,6 +128,12 @@ fn mail_is_sent_under_the_actions_key_and_a_failure_to_send_is_an_unknown_outcom
     let id = agent.propose("invite_resend", invite.clone());
     assert!(!desk.run(&format!("approve {id}"), "").status.success());
     assert_eq!(agent.status(&id)["status"], "unknown");
+    let settle = format!("settle {id} failed --reason unsent");
+    desk.output(&settle, "");
+    assert_eq!(agent.status(&id)["status"], "failed");
+    assert_eq!(desk.run(&settle, "").status.code(), Some(2));
+    assert!(desk.output(&format!("audit log {id}"), "").contains("action.settled"));
+    desk.output("audit verify", "");
 
     std::fs::remove_file(&outbox).unwrap();
     let id = agent.propose("invite_resend", invite);
