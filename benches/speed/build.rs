@@ -5,13 +5,12 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use crate::Result;
 use crate::race::{Contestant, race, succeed};
 use crate::rules::Rules;
 use crate::table::Table;
 use crate::workshop::{Workshop, write};
+use crate::{CHECKOUT, Result};
 
-const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 const MOST_CRATES: usize = 40;
 const MANIFEST: &str = "[package]\nname = 'consumer'\nedition = '2024'\n\n[workspace]\n";
 

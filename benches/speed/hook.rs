@@ -50,7 +50,7 @@ pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
     }
     table
         .row("Hook, denied and logged", Some(denied))
-        .result(format!("{:.2}× the empty program", denied.over(empty)))
+        .within(denied.over(empty), "the empty program", 2.0)
         .faster(peer_denied.over(denied), "cc-safety-net", 50.0)
         .under_megabytes(MOST_MEGABYTES);
     for (case, large, stock) in [("silent", large_silent, silent), ("denied", large_denied, denied)]

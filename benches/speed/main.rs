@@ -1,10 +1,14 @@
-//! Measures whole processes beside their peers, and prints the table in `docs/performance.md`.
+//! Measures whole processes beside their peers, and prints the figures in `docs/performance.md`.
 //!
-//! `cargo bench` runs `generate` and `hook`; `cargo bench -- hook build` runs those two.
+//! `cargo bench` runs every topic; `cargo bench -- hook mcp` runs those two.
 
 mod build;
+mod desk;
 mod generate;
+mod grade;
 mod hook;
+mod load;
+mod mcp;
 mod peers;
 mod race;
 mod rules;
@@ -18,70 +22,79 @@ use std::process::{Command, ExitCode};
 use self::table::Table;
 use self::workshop::Workshop;
 
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
 struct Topic {
     name: &'static str,
+    /// Installs or builds what it needs, while there is a network.
+    prepare: &'static [fn() -> Result],
     measure: fn(&Workshop, &mut Table) -> Result,
-    /// Whether it runs when no topic is named.
-    is_default: bool,
+    /// Whether it runs with no network, not even loopback.
+    is_isolated: bool,
 }
 
+#[rustfmt::skip]
 const TOPICS: &[Topic] = &[
-    Topic { name: "generate", measure: generate::measure, is_default: true },
-    Topic { name: "hook", measure: hook::measure, is_default: true },
-    Topic { name: "build", measure: build::measure, is_default: false },
-    Topic { name: "usage", measure: usage::measure, is_default: false },
+    Topic { name: "generate", prepare: &[peers::install_packages], measure: generate::measure, is_isolated: true },
+    Topic { name: "hook", prepare: &[peers::install_packages], measure: hook::measure, is_isolated: true },
+    Topic { name: "grade", prepare: &[], measure: grade::measure, is_isolated: true },
+    Topic { name: "usage", prepare: &[peers::install_packages, peers::install_ruleprobe], measure: usage::measure, is_isolated: true },
+    Topic { name: "mcp", prepare: &[peers::install_packages, desk::build], measure: mcp::measure, is_isolated: true },
+    Topic { name: "load", prepare: &[desk::build], measure: load::measure, is_isolated: false },
+    Topic { name: "build", prepare: &[], measure: build::measure, is_isolated: true },
 ];
 
-/// Marks the run that has no network.
+/// Comes before the name of the one topic that a process without a network is to measure.
 const ISOLATED: &str = "--isolated";
 
 fn main() -> ExitCode {
-    run().unwrap_or_else(|error| {
-        eprintln!("error: {error}");
-        ExitCode::FAILURE
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let outcome = match arguments.as_slice() {
+        [flag, name] if flag == ISOLATED => Topic::named(name).and_then(Topic::run_here),
+        _ => run(&arguments),
+    };
+    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(1, |()| 0).into()
+}
+
+fn run(arguments: &[String]) -> Result {
+    // Cargo adds flags of its own.
+    let names = arguments.iter().filter(|argument| !argument.starts_with('-'));
+    let mut topics = names.map(|name| Topic::named(name)).collect::<Result<Vec<_>>>()?;
+    if topics.is_empty() {
+        topics.extend(TOPICS);
+    }
+    topics.iter().flat_map(|topic| topic.prepare).try_for_each(|prepare| prepare())?;
+    println!("{}", table::hardware());
+    topics.into_iter().try_for_each(|topic| {
+        println!("\n### `{}`\n", topic.name);
+        if topic.is_isolated { topic.run_without_network() } else { topic.run_here() }
     })
 }
 
-fn run() -> Result<ExitCode> {
-    let arguments: Vec<String> = env::args().skip(1).collect();
-    let topics = select(&arguments)?;
-    let peers = peers::install()?;
-    if !arguments.iter().any(|argument| argument == ISOLATED) {
-        return run_without_network(&arguments);
-    }
-    let mut table = Table::default();
-    for topic in topics {
-        eprintln!("measuring `{}`", topic.name);
-        (topic.measure)(&Workshop::new(&peers)?, &mut table)?;
-    }
-    print!("{table}");
-    Ok(ExitCode::SUCCESS)
-}
-
-fn select(arguments: &[String]) -> Result<Vec<&'static Topic>> {
-    // Cargo adds flags of its own.
-    let mut names = arguments.iter().filter(|argument| !argument.starts_with('-')).peekable();
-    if names.peek().is_none() {
-        return Ok(TOPICS.iter().filter(|topic| topic.is_default).collect());
-    }
-    let known = Vec::from_iter(TOPICS.iter().map(|topic| topic.name)).join("`, `");
-    let find = |name: &String| {
+impl Topic {
+    fn named(name: &str) -> Result<&'static Topic> {
+        let known = Vec::from_iter(TOPICS.iter().map(|topic| topic.name)).join("`, `");
         let topic = TOPICS.iter().find(|topic| topic.name == name);
         topic.ok_or_else(|| format!("there is no topic `{name}`; help: pick from `{known}`").into())
-    };
-    names.map(find).collect()
-}
+    }
 
-/// The whole run enters the namespace, so that entering it is no part of any time.
-fn run_without_network(arguments: &[String]) -> Result<ExitCode> {
-    let status = Command::new("unshare")
-        .args(["--net", "--map-root-user"])
-        .arg(env::current_exe()?)
-        .args(arguments)
-        .arg(ISOLATED)
-        .status()
-        .map_err(|error| format!("cannot run `unshare`: {error}; help: install util-linux"))?;
-    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    fn run_here(&self) -> Result {
+        let mut table = Table::default();
+        (self.measure)(&Workshop::new()?, &mut table)?;
+        print!("{table}");
+        Ok(())
+    }
+
+    /// The whole topic enters the namespace, so that entering it is no part of any time.
+    fn run_without_network(&self) -> Result {
+        let status = Command::new("unshare")
+            .args(["--net", "--map-root-user"])
+            .arg(env::current_exe()?)
+            .args([ISOLATED, self.name])
+            .status()
+            .map_err(|error| format!("cannot run `unshare`: {error}; help: install util-linux"))?;
+        if status.success() { Ok(()) } else { Err(format!("`{}` failed", self.name).into()) }
+    }
 }

@@ -49,11 +49,9 @@ pub(crate) fn race<const N: usize>(
             }
         }
     }
-    Ok(std::array::from_fn(|index| {
-        let times = &mut times[index];
-        times.sort();
-        Figures { median: times[times.len() / 2], peak_megabytes: peaks[index] }
-    }))
+    let figures =
+        |index: usize| Figures { median: median(&mut times[index]), peak_megabytes: peaks[index] };
+    Ok(std::array::from_fn(figures))
 }
 
 impl<'a> Contestant<'a> {
@@ -102,13 +100,20 @@ impl<'a> Contestant<'a> {
             timed.current_dir(folder);
         }
         succeed(&mut timed)?;
-        let kibibytes: f64 = fs::read_to_string(report.path())?.trim().parse()?;
-        Ok(kibibytes * 1024.0 / 1e6)
+        megabytes(&fs::read_to_string(report.path())?)
     }
 
     fn open_input(&self) -> Result<Stdio> {
         Ok(self.input.as_ref().map(File::open).transpose()?.map_or_else(Stdio::null, Stdio::from))
     }
+}
+
+pub(crate) fn median(times: &mut [Duration]) -> Duration {
+    *times.select_nth_unstable(times.len() / 2).1
+}
+
+pub(crate) fn megabytes(kibibytes: &str) -> Result<f64> {
+    Ok(kibibytes.trim().parse::<f64>()? * 1024.0 / 1e6)
 }
 
 /// The standard output of a command that must not fail.

@@ -1,4 +1,4 @@
-//! The figures as a Markdown table, under the hardware that they came from.
+//! The figures as a Markdown table, and the hardware that they came from.
 
 use std::{fmt, fs, thread};
 
@@ -57,7 +57,6 @@ impl Row {
 
 impl fmt::Display for Table {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(formatter, "{}\n", hardware())?;
         writeln!(formatter, "| Case | Median | Peak memory | Result | Goal |")?;
         writeln!(formatter, "| --- | ---: | ---: | --- | --- |")?;
         self.rows.iter().try_for_each(|row| writeln!(formatter, "{row}"))
@@ -69,7 +68,8 @@ impl fmt::Display for Row {
         let median = self.figures.map(|figures| match figures.median.as_secs_f64() {
             seconds @ 1.0.. => format!("{seconds:.2} s"),
             seconds @ 0.01.. => format!("{:.0} ms", seconds * 1e3),
-            seconds => format!("{:.2} ms", seconds * 1e3),
+            seconds @ 0.0005.. => format!("{:.2} ms", seconds * 1e3),
+            seconds => format!("{:.0} µs", seconds * 1e6),
         });
         let peak = self.figures.map(|figures| format!("{:.1} MB", figures.peak_megabytes));
         let goals = self.goals.iter().map(|(goal, is_met)| {
@@ -86,7 +86,7 @@ impl fmt::Display for Row {
     }
 }
 
-fn hardware() -> String {
+pub(crate) fn hardware() -> String {
     let processors = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let model =
         processors.lines().find_map(|line| line.strip_prefix("model name")?.split(':').nth(1));

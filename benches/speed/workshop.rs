@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-use crate::Result;
+use crate::{Result, peers};
 
 pub(crate) struct Workshop {
     folder: TempDir,
@@ -14,10 +14,10 @@ pub(crate) struct Workshop {
 }
 
 impl Workshop {
-    pub(crate) fn new(peers: &Path) -> Result<Workshop> {
+    pub(crate) fn new() -> Result<Workshop> {
         let folder = TempDir::new()?;
         fs::create_dir(folder.path().join("home"))?;
-        Ok(Workshop { folder, peers: peers.to_owned() })
+        Ok(Workshop { folder, peers: peers::node_modules()?.join(".bin") })
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {

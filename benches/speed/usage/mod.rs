@@ -1,5 +1,7 @@
 //! `harness usage` beside ccusage and ruleprobe, on made-up Claude Code transcripts.
 
+mod transcripts;
+
 use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -7,18 +9,16 @@ use std::process::Command;
 
 use serde_json::Value as Json;
 
-use crate::Result;
 use crate::race::{Contestant, race, succeed};
 use crate::table::Table;
 use crate::workshop::Workshop;
+use crate::{Result, peers};
 
-/// Names the Python script that writes transcripts and prints their true totals.
+/// Names a Python script that writes other transcripts than ours, and prints their true totals.
 const GENERATOR: &str = "HARNESS_BENCH_GENERATOR";
-const RULEPROBE_VERSION: &str = "0.2.0";
 
-const HISTORY_MEGABYTES: u32 = 1000;
-/// The generator's sessions are at least a tenth of `--session-mb`, so this is one.
-const ONE_SESSION: &str = "--mb 2 --session-mb 20 --seed 2";
+const HISTORY_MEGABYTES: usize = 1000;
+const SESSION_MEGABYTES: usize = 2;
 const ROUNDS: usize = 5;
 /// ruleprobe runs in one round of this many.
 const SLOW: usize = 3;
@@ -61,7 +61,7 @@ struct Corpus<'a> {
     home: PathBuf,
     ledger: PathBuf,
     earlier_ledger: PathBuf,
-    /// What the generator printed for each of the two.
+    /// The true totals of each of the two.
     truths: [Json; 2],
 }
 
@@ -71,12 +71,11 @@ impl<'a> Corpus<'a> {
         let ledger = home.join(".local/state/harness/ledger.sqlite");
         let earlier_ledger = workshop.path("earlier.sqlite");
 
-        let history =
-            generate(&home.join(".claude"), &format!("--mb {HISTORY_MEGABYTES} --seed 1"))?;
+        let history = generate(&home.join(".claude"), HISTORY_MEGABYTES, 1)?;
         succeed(&mut workshop.harness(&home, "usage --json --all"))?;
         fs::copy(&ledger, &earlier_ledger)?;
 
-        let session = generate(&new, ONE_SESSION)?;
+        let session = generate(&new, SESSION_MEGABYTES, 2)?;
         for project in fs::read_dir(new.join("projects"))? {
             fs::rename(project?.path(), home.join(".claude/projects/new"))?;
         }
@@ -98,15 +97,9 @@ impl<'a> Corpus<'a> {
 
     /// It counts no tokens, so the compactions show that it read everything.
     fn ruleprobe(&self) -> Result<Contestant<'_>> {
-        let command =
-            |arguments| self.workshop.command(Path::new("ruleprobe"), &self.home, arguments);
-        if !succeed(&mut command("--version")).is_ok_and(|said| said.contains(RULEPROBE_VERSION)) {
-            let help = format!("run `pipx install ruleprobe=={RULEPROBE_VERSION}`");
-            return Err(
-                format!("ruleprobe {RULEPROBE_VERSION} is not on `PATH`; help: {help}").into()
-            );
-        }
-        Ok(self.contestant(command("report --json --root .claude/projects"), |report| {
+        let arguments = "report --json --root .claude/projects";
+        let command = self.workshop.command(&peers::ruleprobe()?, &self.home, arguments);
+        Ok(self.contestant(command, |report| {
             report["detectors"].as_array().into_iter().flatten().any(|row| {
                 row["detector"] == "cache-hygiene/compact"
                     && self.is_true("compactions", &row["hits"])
@@ -139,10 +132,14 @@ impl<'a> Corpus<'a> {
     }
 }
 
-fn generate(folder: &Path, arguments: &str) -> Result<Json> {
-    let script = env::var_os(GENERATOR).ok_or_else(|| {
-        format!("`usage` needs transcripts; help: set `{GENERATOR}` as `docs/performance.md` says")
-    })?;
+fn generate(folder: &Path, megabytes: usize, seed: u64) -> Result<Json> {
+    let Some(script) = env::var_os(GENERATOR) else {
+        return transcripts::generate(folder, megabytes, seed);
+    };
+    // A script's sessions are at least a tenth of `--session-mb`, so the new one stays whole.
+    let session_megabytes =
+        if megabytes == SESSION_MEGABYTES { 10 * megabytes } else { SESSION_MEGABYTES };
+    let arguments = format!("--mb {megabytes} --session-mb {session_megabytes} --seed {seed}");
     let mut python = Command::new("python3");
     python.arg(script).arg(folder).args(arguments.split(' '));
     Ok(serde_json::from_str(&succeed(&mut python)?)?)
