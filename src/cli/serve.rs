@@ -25,7 +25,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
         return Ok(status);
     }
     let engines = engines::open(toolbox::gateway_or_empty(installation)?)?;
-    let console = Console::open(project_name(), engines, usage_report(installation))?;
+    let console = Console::open(project::root().ok(), engines, usage_report(installation))?;
     let has_people = console.has_people()?;
     let (listener, address) = listen::bind(flags.address)?;
     tell(format_args!("serving the console at http://{address}/ and MCP at {}", mcp::PATH));
@@ -38,12 +38,6 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let hosts = [&flags.allow_host[..], &[address.ip().to_string()]].concat();
     console.serve(listener, &hosts).map_err(|cause| listen::failure(address, &cause))?;
     Ok(Status::Success)
-}
-
-fn project_name() -> String {
-    let root = project::root().ok();
-    let name = root.as_ref().and_then(|root| root.file_name());
-    name.map_or("harness".into(), |name| name.to_string_lossy().into_owned())
 }
 
 fn usage_report(installation: Installation) -> UsageReport {

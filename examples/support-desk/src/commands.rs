@@ -85,9 +85,12 @@ impl Command {
         numbers.next().filter(|_| numbers.next().is_none())
     }
 
+    /// A length in two units, as in "1 week and a day", is asked for again.
     fn days(&self) -> Option<i64> {
         let units = [(["day", "days"], 1), (["week", "weeks"], 7)];
-        let (_, days) = units.into_iter().find(|(unit, _)| self.says(unit))?;
+        let mut said = units.into_iter().filter(|(unit, _)| self.says(unit));
+        let is_mixed = self.says(&["half", "month", "months", "year", "years"]);
+        let (_, days) = said.next().filter(|_| said.next().is_none() && !is_mixed)?;
         self.number()?.checked_mul(days)
     }
 }

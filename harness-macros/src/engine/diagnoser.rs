@@ -7,7 +7,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, FnArg, Ident, Item, ItemFn, LitStr, Token};
 
-use super::{check_name, intake_of};
+use super::{check_name, claim, intake_of};
 
 pub(crate) fn register(
     arguments: TokenStream,
@@ -39,7 +39,9 @@ pub(crate) fn register(
     let (name, marker) = (&function.sig.ident, intake_of(surface));
     // With the span of the function's name, so that a wrong signature or subject is reported there.
     let call = quote_spanned!(name.span()=> ::harness::__private::diagnose(on_its_surface(#name), subject, inquiry));
+    let claim = claim("diagnoser", &id.value(), id.span());
     Ok(quote! {
+        #claim
         ::harness::__private::with_tools! {
             fn on_its_surface<T: #marker>(it: ::harness::__private::Diagnoser<T>) -> ::harness::__private::Diagnoser<T> { it }
 

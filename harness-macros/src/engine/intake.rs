@@ -8,7 +8,7 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Error, ImplItem, Item, ItemImpl, LitStr, Token};
 
-use super::{check_name, intake_of};
+use super::{check_name, claim, intake_of};
 
 #[derive(Default)]
 struct Keys {
@@ -46,11 +46,14 @@ pub(crate) fn register(
         }
     }
     let marker = intake_of(in_force.map(String::as_str));
+    let owner = in_force.or(named.as_ref()).map_or("the default surface", String::as_str);
+    let claim = claim("intake", owner, Span::call_site());
     let [surface, resolve, escalate] = [surface, resolve, escalate].map(|name| match name {
         Some(name) => quote!(::core::option::Option::Some(#name)),
         None => quote!(::core::option::Option::None),
     });
     Ok(quote! {
+        #claim
         ::harness::__private::with_tools! {
             impl #marker for #self_ty {}
 

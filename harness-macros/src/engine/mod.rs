@@ -7,9 +7,9 @@ use harness_core::cargo::Scanned;
 use harness_core::finding::suggest;
 use harness_core::text::digest;
 use harness_core::toolset::Toolset;
-use proc_macro2::TokenStream;
-use quote::quote;
-use syn::{Error, Item, LitStr};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Error, Ident, Item, LitStr};
 
 /// The toolset is `None` where no build script ran, as in a doc test, and names then go unchecked.
 type Register = fn(TokenStream, &Item, Option<&Toolset>) -> syn::Result<TokenStream>;
@@ -46,6 +46,19 @@ fn intake_of(surface: Option<&str>) -> TokenStream {
     let digest = digest(surface.unwrap_or_default().as_bytes());
     let surface = u64::from_str_radix(&digest, 16).expect("a digest is 64 bits in hex");
     quote!(::harness::__private::IntakeOf<#surface>)
+}
+
+/// Makes a second claim to `owner` in one crate an error that points at both. Only the names of
+/// exported macros clash across modules.
+fn claim(what: &str, owner: &str, span: Span) -> TokenStream {
+    let owner = owner.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    let name = Ident::new(&format!("the_only_{what}_of_{owner}"), span);
+    quote_spanned! {span=>
+        #[doc(hidden)]
+        #[allow(non_local_definitions)]
+        #[macro_export]
+        macro_rules! #name { () => {} }
+    }
 }
 
 #[cfg(test)]

@@ -89,3 +89,20 @@ fn a_diagnoser_names_only_what_its_skill_has() {
         check(diagnoser::register, &format!("skill = {skill:?}"), &item, expected);
     }
 }
+
+#[test]
+fn two_intakes_of_a_surface_or_diagnosers_of_a_skill_export_one_name() {
+    let (intake, diagnoser) = (intake::register as Register, diagnoser::register as Register);
+    for (register, arguments, item, name) in [
+        (intake, "", "impl Intake for Ticket {}", "the_only_intake_of_desk"),
+        (intake, r#"surface = "desk""#, "impl Intake for Mail {}", "the_only_intake_of_desk"),
+        (diagnoser, r#"skill = "billing""#, "fn f(a: A, b: B) {}", "the_only_diagnoser_of_billing"),
+    ] {
+        let item = syn::parse_str(item).unwrap();
+        let tokens = register(arguments.parse().unwrap(), &item, Some(&toolset())).unwrap();
+        let file: syn::File = syn::parse2(tokens).unwrap();
+        let syn::Item::Macro(claim) = &file.items[0] else { panic!("no claim") };
+        assert!(claim.attrs.iter().any(|it| it.path().is_ident("macro_export")));
+        assert_eq!(claim.ident.as_ref().unwrap(), name);
+    }
+}

@@ -15,7 +15,8 @@ mod visit;
 
 use std::io;
 use std::net::TcpListener;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use axum::middleware;
 use harness_runtime::store::{Store, StoreError};
@@ -35,18 +36,35 @@ pub type UsageReport = Box<dyn Fn(u32) -> Result<String, String> + Send + Sync>;
 /// All that the pages are drawn from.
 pub struct Console {
     project: String,
+    root: Option<PathBuf>,
     engines: Engines,
     usage: UsageReport,
     templates: Templates,
     throttle: Throttle,
+    /// Held while an eval runs, so that a second click does not pay for it again.
+    eval_turn: Mutex<()>,
 }
 
 impl Console {
-    /// Creates or upgrades the table of sessions. `project` is a name for the pages to show.
-    pub fn open(project: String, engines: Engines, usage: UsageReport) -> Result<Self, StoreError> {
+    /// Creates or upgrades the table of sessions. `root` is the folder of the project, if there is one.
+    pub fn open(
+        root: Option<PathBuf>,
+        engines: Engines,
+        usage: UsageReport,
+    ) -> Result<Self, StoreError> {
         sessions::prepare(engines.gateway().store())?;
         let (templates, throttle) = (Templates::new(), Throttle::default());
-        Ok(Console { project, engines, usage, templates, throttle })
+        let name = root.as_ref().and_then(|root| root.file_name());
+        let project = name.map_or("harness".into(), |name| name.to_string_lossy().into_owned());
+        Ok(Console {
+            project,
+            root,
+            engines,
+            usage,
+            templates,
+            throttle,
+            eval_turn: Mutex::default(),
+        })
     }
 
     /// Whether any account has a password.

@@ -41,6 +41,7 @@ const ROUTES: &[(MethodFilter, &str, Option<Role>, Page)] = &[
     (GET, "/runs/{id}", VIEWER, runs::show),
     (POST, "/runs/{id}/replay", APPROVER, runs::replay),
     (GET, "/evals", VIEWER, evals::list),
+    (POST, "/evals", APPROVER, evals::start),
     (GET, "/evals/{id}", VIEWER, evals::show),
     (GET, "/registry", VIEWER, registry::show),
     (GET, "/policies", VIEWER, policies::list),

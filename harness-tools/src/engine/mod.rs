@@ -118,7 +118,7 @@ impl Engines {
         (task.caller.run, task.caller.is_replay) = (Some(run.id.to_string()), replay_of.is_some());
         let trace;
         (run.outcome, trace) = task.perform(order.engine);
-        self.history.finish(&run, &trace)?;
+        self.history.update(run.id, &run.outcome, &trace)?;
         Ok(run)
     }
 

@@ -121,7 +121,16 @@ impl Session<'_> {
     ) -> Result<Vec<Action>, CallError> {
         (outcome.status, outcome.reply) = (Status::Escalated, shorten(reason, LONGEST_EXCERPT));
         let input = || self.subject.escalate(outcome.category.as_deref(), &outcome.reply);
-        self.intake.escalate.iter().map(|tool| self.rehearse(skill, tool, input())).collect()
+        match self.intake.escalate.iter().map(|tool| self.rehearse(skill, tool, input())).collect()
+        {
+            // The input is settled already, as it often is by the time of a replay.
+            Err(CallError::Refused { guardrail: Guardrail::Conflict, message }) => {
+                outcome.status = Status::Answered;
+                outcome.reply = format!("Nothing is proposed: {message}.\n{}", outcome.reply);
+                Ok(Vec::new())
+            }
+            actions => actions,
+        }
     }
 
     fn examples(&self) -> String {

@@ -148,7 +148,10 @@ impl<'a> Session<'a> {
     /// A tool that takes no field of the scope sees everyone's data.
     fn escapes(&self, tool: &Tool) -> bool {
         let (scope, sources) = (&self.caller.scope, self.gateway.registry().context());
-        let takes = |field: &String| tool.input_schema()["properties"].get(field).is_some();
+        let takes = |field: &String| {
+            let schema = tool.input_schema();
+            schema["properties"].get(field).is_some() || every_variant_requires(schema, field)
+        };
         let is_personal = |id| sources.get(id).is_some_and(|source| source.pii != Pii::None);
         !scope.is_empty() && !scope.keys().any(takes) && tool.context.iter().any(is_personal)
     }
@@ -162,4 +165,12 @@ impl<'a> Session<'a> {
             is_error: output.is_err(),
         });
     }
+}
+
+fn every_variant_requires(schema: &Value, field: &str) -> bool {
+    let requires = |variant: &Value| {
+        variant["required"].as_array().is_some_and(|names| names.iter().any(|name| name == field))
+    };
+    let variants = schema["oneOf"].as_array().or(schema["anyOf"].as_array());
+    variants.is_some_and(|variants| variants.iter().all(requires))
 }

@@ -1,6 +1,5 @@
 //! An input from its loading to its outcome, on live data or on a fixture.
 
-use std::collections::BTreeSet;
 use std::time::Instant;
 
 use harness_core::finding::suggest;
@@ -67,17 +66,8 @@ impl<'a> Task<'a> {
         if let Err(error) = ended {
             (outcome.status, outcome.reply) = (Status::Failed, error.to_string());
         }
-        outcome.duration_ms = session.elapsed_ms();
-        let trace = session.trace.into_inner();
-        let mut guardrails = BTreeSet::new();
-        for Step { event, .. } in &trace {
-            match event {
-                Event::Guardrail { name, .. } => drop(guardrails.insert(name.clone())),
-                Event::ModelCall { cost, .. } => outcome.cost = outcome.cost + *cost,
-                _ => {}
-            }
-        }
-        (Outcome { guardrails: Vec::from_iter(guardrails), steps: trace.len(), ..outcome }, trace)
+        let trace = session.trace.take();
+        (outcome.totalled(&trace, session.elapsed_ms()), trace)
     }
 }
 

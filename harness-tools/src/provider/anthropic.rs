@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::schema::without_root_branches;
 use super::{Call, Function, Reply, Request, Stop, Turn, Usage};
 
 /// The answer is one more tool. It is not forced, since a model that always thinks refuses that.
@@ -17,7 +18,7 @@ pub(super) fn body(model: &str, request: &Request) -> Value {
 }
 
 fn tool(Function { name, description, schema }: &Function) -> Value {
-    json!({ "name": name, "description": description, "input_schema": schema })
+    json!({ "name": name, "description": description, "input_schema": without_root_branches(schema) })
 }
 
 fn message(turn: &Turn) -> Value {

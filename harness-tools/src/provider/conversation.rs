@@ -102,8 +102,11 @@ impl Reply {
             let call = self.calls.iter().find(|call| call.name == answer.name)?;
             return Some(call.input.clone());
         }
-        // Models put a sentence or a Markdown fence around it.
-        let object = self.text.get(self.text.find('{')?..=self.text.rfind('}')?)?;
+        // Models put a sentence or a Markdown fence around it, and some servers leave the reasoning in.
+        let text = self.text.trim_start();
+        let said = text.strip_prefix("<think>").and_then(|text| text.split_once("</think>"));
+        let text = said.map_or(text, |(_, said)| said);
+        let object = text.get(text.find('{')?..=text.rfind('}')?)?;
         serde_json::from_str(object).ok()
     }
 }

@@ -13,6 +13,8 @@ use crate::runs::FallbackReason;
 const RETRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_MESSAGE: usize = 400;
+const NOT_FOUND_HELP: &str =
+    "; help: check HARNESS_MODEL and the base URL, which for `openai` mostly ends in `/v1`";
 /// Errors that come as a 429, though no wait mends them.
 const OUT_OF_MONEY: [&str; 7] = [
     "billing_not_active",
@@ -33,6 +35,8 @@ pub struct Failure {
     pub message: String,
     /// Whether the provider may have done the work, and so may bill it.
     pub may_be_billed: bool,
+    /// Whether the provider found fault with the request itself.
+    pub(super) is_bad_request: bool,
     retry: Retry,
 }
 
@@ -59,7 +63,7 @@ impl Failure {
 
     pub(super) fn new(reason: FallbackReason, message: &str) -> Failure {
         let message = one_line(&shorten(message, LONGEST_MESSAGE));
-        Failure { reason, message, may_be_billed: true, retry: Retry::Never }
+        Failure { reason, message, may_be_billed: true, is_bad_request: false, retry: Retry::Never }
     }
 
     pub(super) fn retried_at_once(self) -> Failure {
@@ -90,10 +94,14 @@ impl Failure {
             message => message.unwrap_or(body),
         };
         let code = codes.first().map(|code| format!(" {code}")).unwrap_or_default();
-        let message = format!("HTTP {}{code}: {explanation}", status.as_u16());
+        let help = if status == StatusCode::NOT_FOUND { NOT_FOUND_HELP } else { "" };
+        let explanation = shorten(explanation, LONGEST_MESSAGE - 2 * help.len());
+        let message = format!("HTTP {}{code}: {explanation}{help}", status.as_u16());
         // A gateway that gave up waiting has not stopped the model behind it.
         let may_be_billed = status == StatusCode::GATEWAY_TIMEOUT;
-        Failure { may_be_billed, retry, ..Failure::new(FallbackReason::ProviderError, &message) }
+        let is_bad_request = matches!(status.as_u16(), 400 | 422);
+        let failure = Failure::new(FallbackReason::ProviderError, &message);
+        Failure { may_be_billed, is_bad_request, retry, ..failure }
     }
 
     /// No whole answer came.

@@ -5,19 +5,22 @@
 
 mod anthropic;
 mod conversation;
+mod dialect;
 mod failure;
 mod openai;
+mod schema;
 mod settings;
 mod transport;
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use harness_core::keywords;
 use serde_json::Value;
 
 pub use self::conversation::{Call, Function, Reply, Request, Stop, Turn, Usage};
+use self::dialect::Dialect;
 pub use self::failure::Failure;
 pub use self::settings::NotConfigured;
 use self::transport::Transport;
@@ -28,8 +31,7 @@ pub struct Provider {
     api: Api,
     model: String,
     transport: Transport,
-    /// OpenAI's reasoning models refuse `max_tokens`, and some local servers ignore its successor.
-    takes_completion_tokens: AtomicBool,
+    dialect: Mutex<Dialect>,
 }
 
 keywords! {
@@ -65,7 +67,11 @@ impl Provider {
             Api::OpenAi => openai::read(&answer),
         };
         reply.ok_or_else(|| {
-            let message = format!("the reply is not in the `{}` format: {answer}", self.api);
+            // Some gateways send an error with the status 200.
+            let message = answer["error"]["message"].as_str().map_or_else(
+                || format!("the reply is not in the `{}` format: {answer}", self.api),
+                |message| format!("the reply is an error: {message}"),
+            );
             Failure::new(FallbackReason::ProviderError, &message)
         })
     }
@@ -73,23 +79,21 @@ impl Provider {
     fn body(&self, request: &Request) -> Value {
         match self.api {
             Api::Anthropic => anthropic::body(&self.model, request),
-            Api::OpenAi if self.takes_completion_tokens.load(Ordering::Relaxed) => {
-                openai::body(&self.model, request, openai::COMPLETION_TOKENS)
-            }
-            Api::OpenAi => openai::body(&self.model, request, "max_tokens"),
+            Api::OpenAi => openai::body(&self.model, request, *self.dialect()),
         }
     }
 
-    /// A gateway in front of OpenAI passes on its demand for the newer parameter.
     fn adapt_to(&self, failure: Failure) -> Failure {
-        let is_demand = self.api == Api::OpenAi
-            && failure.message.contains(openai::COMPLETION_TOKENS)
-            && failure.message.contains("max_tokens");
-        if !is_demand {
-            return failure;
+        let can_adapt = self.api == Api::OpenAi && failure.is_bad_request;
+        if can_adapt && self.dialect().learn(&failure.message) {
+            failure.retried_at_once()
+        } else {
+            failure
         }
-        self.takes_completion_tokens.store(true, Ordering::Relaxed);
-        failure.retried_at_once()
+    }
+
+    fn dialect(&self) -> MutexGuard<'_, Dialect> {
+        self.dialect.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

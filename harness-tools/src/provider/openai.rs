@@ -2,29 +2,35 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Function, Reply, Request, Stop, Turn, Usage};
+use super::schema::without_root_branches;
+use super::{Call, Dialect, Function, Reply, Request, Stop, Turn, Usage};
 
-pub(super) const COMPLETION_TOKENS: &str = "max_completion_tokens";
-
-/// `limit` is this server's name for the longest reply.
-pub(super) fn body(model: &str, request: &Request, limit: &str) -> Value {
+pub(super) fn body(model: &str, request: &Request, dialect: Dialect) -> Value {
     let system = json!({ "role": "system", "content": request.system });
     let messages = [system].into_iter().chain(request.turns.iter().flat_map(messages));
+    let limit =
+        if dialect.needs_completion_tokens { "max_completion_tokens" } else { "max_tokens" };
     let mut body = json!({ "model": model, "messages": Vec::from_iter(messages), limit: request.output_tokens });
     // Local servers hold a reply to a `response_format`, after which it can call no tool.
-    if request.tools.is_empty() {
+    if request.tools.is_empty() && !dialect.lacks_response_format {
         let Function { name, description, schema } = &request.answer;
         let format = json!({ "name": name, "description": description, "schema": schema });
         body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
-    } else {
-        body["tools"] = request.tools.iter().chain([&request.answer]).map(tool).collect();
+        return body;
+    }
+    body["tools"] = request.tools.iter().chain([&request.answer]).map(tool).collect();
+    if !dialect.lacks_tool_choice {
         body["tool_choice"] = json!("required");
+    }
+    if dialect.needs_no_reasoning_with_tools {
+        body["reasoning_effort"] = json!("none");
     }
     body
 }
 
 fn tool(Function { name, description, schema }: &Function) -> Value {
-    let function = json!({ "name": name, "description": description, "parameters": schema });
+    let parameters = without_root_branches(schema);
+    let function = json!({ "name": name, "description": description, "parameters": parameters });
     json!({ "type": "function", "function": function })
 }
 

@@ -6,7 +6,7 @@ use harness_core::document::Keyword;
 use harness_core::finding::suggest;
 use ureq::http::Uri;
 
-use super::{Api, Provider, Transport};
+use super::{Api, Dialect, Provider, Transport};
 
 const PROVIDER: &str = "HARNESS_PROVIDER";
 const MODEL: &str = "HARNESS_MODEL";
@@ -79,11 +79,12 @@ impl Provider {
             let (name, example) = (vendor.base_url, vendor.own_base_url);
             return mistake(format!("{name} is no base URL; help: write one like {example}"));
         };
+        let needs_completion_tokens = base_url == vendor.own_base_url;
         Ok(Provider {
             api,
             model: get(MODEL).unwrap_or_else(|| vendor.model.to_owned()),
             transport: Transport::new(api, address, key),
-            takes_completion_tokens: (base_url == vendor.own_base_url).into(),
+            dialect: Dialect { needs_completion_tokens, ..Dialect::default() }.into(),
         })
     }
 }
@@ -110,7 +111,10 @@ impl Api {
     }
 }
 
+/// People paste the whole address, or add the `/v1` that the other vendor wants.
 fn address(base_url: &str, path: &str) -> Option<Uri> {
+    let base_url = base_url.strip_suffix(path).unwrap_or(base_url);
+    let path = path.strip_prefix("/v1").filter(|_| base_url.ends_with("/v1")).unwrap_or(path);
     let address: Uri = format!("{base_url}{path}").parse().ok()?;
     let is_plain =
         !base_url.contains(['?', '#']) && address.host().is_some_and(|it| !it.is_empty());

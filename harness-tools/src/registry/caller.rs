@@ -19,7 +19,7 @@ pub struct Caller {
     pub skill: Option<String>,
     /// Whether it may propose writes.
     pub may_write: bool,
-    /// The value that an input's field of each name must have, such as the one customer of a run.
+    /// The value that an input's field of each name must have, at any depth, such as the one customer of a run.
     pub scope: BTreeMap<String, Json>,
     /// The run that its proposals come of.
     pub run: Option<String>,
@@ -51,11 +51,42 @@ impl Caller {
         let is_taken = |field: &str| {
             input.get(field).or(tool.input_schema()["properties"].get(field)).is_some()
         };
-        match self.scope.iter().find(|(field, value)| is_taken(field) && input[field] != **value) {
+        let is_broken = |(field, value): &(&String, &Json)| {
+            is_taken(field) && input[field] != **value || differs_within(input, field, value)
+        };
+        match self.scope.iter().find(is_broken) {
             Some((field, value)) => {
                 Err(Guardrail::OutOfScope.refuses(format!("`{field}` must be {value}")))
             }
             None => Ok(()),
         }
+    }
+}
+
+/// Whether any object in `input`, whose depth is checked already, gives `field` another value.
+fn differs_within(input: &Json, field: &str, value: &Json) -> bool {
+    match input {
+        Json::Array(items) => items.iter().any(|item| differs_within(item, field, value)),
+        Json::Object(fields) => fields.iter().any(|(name, inner)| {
+            if name == field { inner != value } else { differs_within(inner, field, value) }
+        }),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::differs_within;
+
+    #[test]
+    fn a_bound_field_is_found_at_any_depth() {
+        let differs = |input| differs_within(&input, "customer", &json!("ann"));
+        assert!(!differs(
+            json!({ "customer": "ann", "lines": [{ "customer": "ann", "to": "bob" }] })
+        ));
+        assert!(differs(json!({ "customer": "ann", "lines": [{}, { "customer": "bob" }] })));
+        assert!(differs(json!({ "customer": "ann", "filter": { "customer": null } })));
     }
 }

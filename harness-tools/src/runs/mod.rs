@@ -74,7 +74,7 @@ impl History {
         Ok(self.store.read(|db| select(db, "id = $1", &[json!(storable(id))]))?.pop())
     }
 
-    /// What a run did, in order. Empty until it has ended.
+    /// What a run did, in order. Until it has ended, that is up to its latest model call.
     pub fn trace(&self, id: u64) -> Result<Vec<Step>, StoreError> {
         let sql = "SELECT steps FROM harness_run_traces WHERE run = $1";
         let steps: Option<Json<_>> = self.store.read(|db| db.query_one(sql, [storable(id)]))?;
@@ -101,15 +101,17 @@ impl History {
         Ok(())
     }
 
-    /// Stores how a run ended.
-    pub fn finish(&self, run: &Run, trace: &[Step]) -> Result<(), StoreError> {
-        let Outcome { status, engine, skill, fallback, .. } = &run.outcome;
+    /// Stores how a run stands, or how it ended.
+    pub fn update(&self, run: u64, outcome: &Outcome, trace: &[Step]) -> Result<(), StoreError> {
+        let Outcome { status, engine, skill, fallback, .. } = outcome;
         self.store.write(|db| {
             db.execute(
                 "UPDATE harness_runs SET outcome = $2, status = $3, engine = $4, skill = $5, fell_back = $6 WHERE id = $1",
-                (run.id, &run.outcome, status, engine, skill, fallback.is_some()),
+                (run, outcome, status, engine, skill, fallback.is_some()),
             )?;
-            db.execute("INSERT INTO harness_run_traces VALUES ($1, $2)", (run.id, trace)).map(drop)
+            let sql = "INSERT INTO harness_run_traces VALUES ($1, $2)
+                       ON CONFLICT (run) DO UPDATE SET steps = $2";
+            db.execute(sql, (run, trace)).map(drop)
         })
     }
 

@@ -1,9 +1,12 @@
 //! One run, and what came of it.
 
+use std::collections::BTreeSet;
+
 use harness_core::keywords;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::{Event, Step};
 use crate::meter::Cost;
 
 /// One input, handled once.
@@ -83,6 +86,20 @@ impl Outcome {
             cost: Cost::default(),
             duration_ms: 0,
         }
+    }
+
+    /// With the figures that come of its trace.
+    pub(crate) fn totalled(self, trace: &[Step], duration_ms: u64) -> Outcome {
+        let (mut guardrails, mut cost) = (BTreeSet::new(), Cost::default());
+        for Step { event, .. } in trace {
+            match event {
+                Event::Guardrail { name, .. } => drop(guardrails.insert(name.clone())),
+                Event::ModelCall { cost: more, .. } => cost = cost + *more,
+                _ => {}
+            }
+        }
+        let guardrails = Vec::from_iter(guardrails);
+        Outcome { guardrails, steps: trace.len(), cost, duration_ms, ..self }
     }
 
     /// The tool of each action, sorted, which is how plans are compared.

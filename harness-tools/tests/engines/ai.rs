@@ -1,8 +1,9 @@
 use harness_core::model::Limits;
 use harness_runtime::state::now;
+use harness_runtime::store::Store;
 use harness_tools::meter::Cost;
 use harness_tools::provider::Api;
-use harness_tools::runs::{Engine, FallbackReason, Outcome, Status};
+use harness_tools::runs::{Engine, FallbackReason, History, Outcome, Status};
 use serde_json::{Value, json};
 
 use crate::desk::Desk;
@@ -189,7 +190,7 @@ fn auto_falls_back_and_says_why_where_ai_fails() {
                 InvalidAnswer,
                 "`root_cause` is not one of",
                 usual(),
-                vec![triage(), diagnosis("gremlins")],
+                vec![triage(), diagnosis("gremlins"), diagnosis("gremlins")],
             ),
             (
                 LoopLimit,
@@ -237,4 +238,49 @@ fn a_refused_attempt_is_free_and_a_lost_one_keeps_its_reservation() {
     let (outcome, desk, _) = run(Engine::Auto, Limits::default(), [ok("<html>")]);
     assert!(outcome.cost.is_estimated && outcome.cost.dollars() > 0.04, "{}", outcome.cost);
     assert_eq!(desk.0.history().spent_on(now()).unwrap().dollars(), outcome.cost.dollars());
+}
+
+#[test]
+fn after_prose_or_at_the_last_iteration_the_reply_is_held_to_the_schema() {
+    let says = |name, input| call(Api::OpenAi, name, input);
+    let prose = ok(json!({ "choices": [{ "message": { "content": "Charged twice, I think." } }] }));
+    for (iterations, slip) in [(6, Some(prose)), (2, None)] {
+        let reading = [
+            says("submit_triage", json!({ "category": "billing" })),
+            says("charges", json!({ "account": "ann" })),
+        ];
+        let answer = says("submit_diagnosis", json!({ "root_cause": "unsure", "summary": "Hm." }));
+        let server = Server::start(reading.into_iter().chain(slip).chain([answer]));
+        let limits = Limits { iterations, ..Limits::default() };
+        let run = Desk::with(server.provider(Api::OpenAi), limits).run("1", Engine::Ai).unwrap();
+
+        assert_eq!((run.outcome.status, &*run.outcome.reply), (Status::Escalated, "Hm."));
+        let last = server.received().pop().unwrap().body;
+        assert_eq!(last["response_format"]["json_schema"]["name"], "submit_diagnosis");
+        assert!(last["tools"].is_null() && last["messages"][2].is_null(), "{last}");
+        assert!(last["messages"][1]["content"].as_str().unwrap().contains("[5,5]"));
+    }
+}
+
+#[test]
+fn a_run_that_waits_for_the_model_is_stored_with_its_trace_and_all_that_it_was_charged() {
+    let store = Store::in_memory().unwrap();
+    let (history, (sender, receiver)) =
+        (History::open(&store).unwrap(), std::sync::mpsc::channel());
+    let look = Script::Meanwhile(Box::new(move || {
+        let seen = (history.run(1), history.trace(1), history.spent_on(now()));
+        sender.send((seen.0.unwrap().unwrap(), seen.1.unwrap(), seen.2.unwrap())).unwrap();
+    }));
+    let server = Server::start([triage(), look]);
+    let desk = Desk::on(store, Some(server.provider(Api::Anthropic)), Limits::default());
+    desk.run("1", Engine::Auto).unwrap();
+
+    let (run, trace, spent) = receiver.recv().unwrap();
+    let kinds = Vec::from_iter(trace.iter().map(|step| step.event.kind()));
+    assert_eq!(kinds, ["model_call", "triage", "model_call"]);
+    assert_eq!(
+        (run.outcome.status, run.outcome.cost.dollars()),
+        (Status::Running, spent.dollars())
+    );
+    assert!(run.outcome.cost.is_estimated && run.outcome.model.is_some());
 }

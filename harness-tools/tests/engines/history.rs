@@ -28,7 +28,8 @@ fn runs_come_back_as_stored_a_page_at_a_time() {
         runs[2].outcome.status = Status::Escalated;
         runs[2].outcome.reply = "any \0 text".to_owned();
         let trace = [Step { at_ms: 3, event: Event::Triage { category: None, skill: None } }];
-        history.finish(&runs[2], &trace).unwrap();
+        history.update(3, &runs[0].outcome, &[]).unwrap();
+        history.update(3, &runs[2].outcome, &trace).unwrap();
 
         assert_eq!(history.run(3).unwrap().as_ref(), Some(&runs[2]));
         assert_eq!(history.trace(3).unwrap(), trace);

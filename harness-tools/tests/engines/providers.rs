@@ -102,7 +102,8 @@ fn refusals_and_cut_off_replies_are_told_from_answers() {
 
 #[test]
 fn an_answer_is_read_out_of_prose_and_reasoning_outside_the_completion_is_output() {
-    let message = json!({ "content": "Sure:\n```json\n{\"cause\": \"é\"}\n```" });
+    let message =
+        json!({ "content": "<think>{a} or {b}?</think>Sure:\n```json\n{\"cause\": \"é\"}\n```" });
     let usage = json!({ "prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 115 });
     let reply =
         ask(Api::OpenAi, ok(json!({ "choices": [{ "message": message }], "usage": usage })))
@@ -152,17 +153,78 @@ fn only_passing_errors_are_retried_and_as_the_server_asks() {
 }
 
 #[test]
-fn a_gateway_that_wants_the_newer_token_limit_gets_it() {
-    let message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
-    let server =
-        Server::start([status(400, "", json!({ "error": { "message": message } })), ok(OPENAI)]);
-    let provider = server.provider(Api::OpenAi);
-    assert_eq!(send(&provider, &request()).unwrap_err().pause(0), Some(Duration::ZERO));
-    send(&provider, &request()).unwrap();
-    let limits =
-        |body: &Value| (body["max_tokens"].as_u64(), body["max_completion_tokens"].as_u64());
-    let sent = Vec::from_iter(server.received().iter().map(|request| limits(&request.body)));
-    assert_eq!(sent, [(Some(64), None), (None, Some(64))]);
+fn a_server_that_refuses_a_parameter_is_asked_again_in_its_own_way() {
+    let plain = Request { tools: Vec::new(), ..request() };
+    for (message, request, changes) in [
+        (
+            "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+            request(),
+            json!({ "max_tokens": null, "max_completion_tokens": 64 }),
+        ),
+        (
+            "To use function tools, set reasoning_effort to 'none'.",
+            request(),
+            json!({ "reasoning_effort": "none" }),
+        ),
+        ("This model has no tool_choice.", request(), json!({ "tool_choice": null })),
+        (
+            "This response_format is unavailable.",
+            plain,
+            json!({ "response_format": null, "tool_choice": "required" }),
+        ),
+    ] {
+        let refusal = |code| status(code, "", json!({ "error": { "message": message } }));
+        let server = Server::start([refusal(401), refusal(400), ok(OPENAI)]);
+        let provider = server.provider(Api::OpenAi);
+        assert_eq!(send(&provider, &request).unwrap_err().pause(0), None);
+        assert_eq!(send(&provider, &request).unwrap_err().pause(0), Some(Duration::ZERO));
+        send(&provider, &request).unwrap();
+        let sent = server.received();
+        for (name, value) in changes.as_object().unwrap() {
+            assert!(sent[1].body[name] != *value && sent[2].body[name] == *value, "{name}");
+        }
+    }
+}
+
+#[test]
+fn an_enum_is_offered_as_one_object() {
+    let variant = |tag: &str, field: &str| json!({ "properties": { "by": { "const": tag }, field: { "type": "string" } } });
+    let mut request = request();
+    request.tools[0].schema = json!({ "oneOf": [variant("id", "id"), variant("mail", "address")] });
+    for (api, body, path) in [
+        (Api::Anthropic, ANTHROPIC, "/tools/0/input_schema"),
+        (Api::OpenAi, OPENAI, "/tools/0/function/parameters"),
+    ] {
+        let server = Server::start([ok(body)]);
+        send(&server.provider(api), &request).unwrap();
+        let schema = server.received()[0].body.pointer(path).unwrap().clone();
+        assert!(schema["oneOf"].is_null() && schema["type"] == "object", "{schema}");
+        let (by, text) =
+            ([json!({ "const": "id" }), json!({ "const": "mail" })], json!({ "type": "string" }));
+        assert_eq!(
+            schema["properties"],
+            json!({ "by": { "anyOf": by }, "id": text, "address": text })
+        );
+    }
+}
+
+#[test]
+fn a_base_url_may_go_too_far_and_a_404_says_what_to_check() {
+    for (name, ending, path) in [
+        ("ANTHROPIC_BASE_URL", "/v1/", "/v1/messages"),
+        ("ANTHROPIC_BASE_URL", "/gateway/v1/messages", "/gateway/v1/messages"),
+        ("OPENAI_BASE_URL", "/v1/chat/completions", "/v1/chat/completions"),
+        ("OPENAI_BASE_URL", "", "/chat/completions"),
+    ] {
+        let server = Server::start([status(404, "", "x".repeat(999))]);
+        let provider = Provider::from_variables(|variable| match variable {
+            "HARNESS_MODEL" => Some("tiny".to_owned()),
+            _ => (variable == name).then(|| server.url() + ending),
+        });
+        let failure = send(&provider.unwrap(), &request()).unwrap_err();
+        assert!(failure.message.ends_with("ends in `/v1`"), "{}", failure.message);
+        assert!(server.received()[0].head.starts_with(&format!("post {path} ")), "{ending}");
+    }
 }
 
 #[test]

@@ -30,6 +30,8 @@ pub(crate) enum Script {
     /// Says nothing until the client hangs up.
     Silence,
     HangUp,
+    /// Runs this while the client waits, and then hangs up.
+    Meanwhile(Box<dyn FnOnce() + Send>),
 }
 
 pub(crate) fn ok(body: impl ToString) -> Script {
@@ -98,5 +100,9 @@ fn play(script: Script, stream: &mut TcpStream) -> std::io::Result<()> {
         ),
         Script::Silence => stream.read(&mut [0]).map(drop),
         Script::HangUp => Ok(()),
+        Script::Meanwhile(act) => {
+            act();
+            Ok(())
+        }
     }
 }

@@ -68,10 +68,24 @@ fn a_run_is_approved_and_its_replay_is_not() {
 }
 
 #[test]
+fn the_replay_of_a_closed_ticket_proposes_nothing_and_does_not_fail() {
+    let desk = Desk::on_sqlite();
+    let run = json(&desk, "run T-1011");
+    desk.output(&format!("approve {}", run["actions"][0]["id"].as_str().unwrap()), "");
+    let replay = &json(&desk, "replay 1")["replay"];
+    assert_eq!((&replay["status"], &replay["actions"]), (&json!("answered"), &json!([])));
+    assert!(
+        replay["reply"].as_str().unwrap().starts_with("Nothing is proposed: the ticket is not")
+    );
+}
+
+#[test]
 fn an_input_finds_its_surface_or_is_told_why_not() {
     let desk = Desk::on_sqlite();
     for (arguments, code, says) in [
         ("run extend the trial of Acme by 2 weeks", 0, "Extend the trial of Acme by 14 days"),
+        ("run extend the trial of Acme by 1 week and a day", 0, "a number of days or weeks"),
+        ("run extend the trial of Acme by a month and 2 days", 0, "a number of days or weeks"),
         ("run order coffee", 0, "- set the seats of Lorem Labs to 20"),
         ("run T-9", 2, "there is no ticket `T-9`"),
         ("run order coffee --surface support", 2, "does not take the input"),

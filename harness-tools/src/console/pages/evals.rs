@@ -1,10 +1,15 @@
-//! The history of evals, and each one's cases.
+//! The history of evals, each one's cases, and starting one.
 
+use std::sync::TryLockError;
+
+use axum::http::StatusCode;
+use harness_core::finding::Findings;
 use serde_json::{Value as Json, json};
 
-use super::trend;
+use super::{runs, trend};
 use crate::console::visit::{Answer, Problem, Reply, Visit};
-use crate::runs::{CaseResult, Check, EvalFilter};
+use crate::eval::{Case, FOLDER, read_cases};
+use crate::runs::{CaseResult, Check, Engine, EvalFilter};
 
 const PAGE: u32 = 40;
 
@@ -18,6 +23,8 @@ pub(in crate::console) fn list(visit: &Visit) -> Answer {
         "evals": evals,
         "is_filtered": engine.is_some() || model.is_some(),
         "pager": pager,
+        "has_cases": visit.console.root.as_ref().is_some_and(|root| root.join(FOLDER).is_dir()),
+        "model": runs::model(visit),
     });
     Ok(Reply::page("evals.html", data))
 }
@@ -30,6 +37,31 @@ pub(in crate::console) fn show(visit: &Visit) -> Answer {
     cases.sort_by_key(|case| (case.passed, !case.regressed));
     let cases = Vec::from_iter(cases.iter().map(case));
     Ok(Reply::page("eval.html", json!({ "eval": eval, "cases": cases })))
+}
+
+/// The eval is finished and stored even if the browser stops waiting.
+pub(in crate::console) fn start(visit: &Visit) -> Answer {
+    let engine = visit.keyword("engine")?.unwrap_or(Engine::Rules);
+    let turn = visit.console.eval_turn.try_lock();
+    if matches!(turn, Err(TryLockError::WouldBlock)) {
+        let message = "an eval is running; help: it will be on the Evals page when it ends";
+        return Err(Problem::new(StatusCode::CONFLICT, message));
+    }
+    let ended = visit.console.engines.eval(&cases(visit)?, engine, |_| {});
+    Ok(Reply::redirect(format!("/evals/{}", ended.map_err(Problem::invalid)?.0.id)))
+}
+
+fn cases(visit: &Visit) -> Result<Vec<Case>, Problem> {
+    let (console, mut findings) = (visit.console, Findings::default());
+    let cases = console.root.as_ref().map(|root| read_cases(root, &console.engines, &mut findings));
+    if let Some(mistake) = findings.iter().find(|finding| finding.is_error()) {
+        return Err(Problem::invalid(mistake));
+    }
+    cases.filter(|cases| !cases.is_empty()).ok_or_else(|| {
+        Problem::invalid(format!(
+            "this project has no eval case; help: write `{FOLDER}/<name>.toml`"
+        ))
+    })
 }
 
 fn case(CaseResult { name, input, passed, regressed, trials }: &CaseResult) -> Json {

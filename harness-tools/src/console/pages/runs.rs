@@ -85,7 +85,7 @@ fn find(visit: &Visit) -> Result<Run, Problem> {
     run.transpose()?.flatten().ok_or_else(|| Problem::missing("run"))
 }
 
-fn model<'a>(visit: &Visit<'a>) -> Option<&'a str> {
+pub(super) fn model<'a>(visit: &Visit<'a>) -> Option<&'a str> {
     visit.console.engines.setup().provider.as_ref().ok().map(|provider| provider.model())
 }
 

@@ -101,32 +101,36 @@ impl Ai<'_, '_> {
     }
 
     /// Also gives each call that succeeded, with its result.
+    ///
+    /// The last iteration offers no tool, and neither does the one after a malformed answer. Only
+    /// then can a local server hold the reply to the schema.
     fn diagnose(&mut self, skill: &SkillEntry) -> Result<(Finding, Vec<Value>), Stopped> {
         let reads = self.session.tools(skill, Access::Read)?;
         let iterations = self.model.limits.iterations;
         let mut request =
             questions::diagnose(self.session, skill, &reads, iterations, &self.subject);
         let mut evidence = Vec::new();
-        for iteration in 1..=iterations {
+        for _ in 1..iterations {
             let reply = self.model.ask(Stage::Diagnose, &mut request)?;
             let answer = reply.answer(&request.answer);
             if answer.is_some() || reply.calls.is_empty() {
-                return Ok((read(answer, &request).map_err(invalid_answer)?, evidence));
+                let Ok(finding) = read(answer, &request) else { break };
+                return Ok((finding, evidence));
             }
             if reply.calls.len() > MOST_CALLS {
                 return Err(invalid_answer(format!("it makes over {MOST_CALLS} calls at once")));
             }
-            // Nobody would read the results of the last reply's calls.
-            if iteration < iterations {
-                let results =
-                    reply.calls.into_iter().map(|call| self.call(skill, call, &mut evidence));
-                request
-                    .turns
-                    .extend([Turn::Model(reply.message), Turn::Results(results.collect())]);
-            }
+            let results = reply.calls.into_iter().map(|call| self.call(skill, call, &mut evidence));
+            request.turns.extend([Turn::Model(reply.message), Turn::Results(results.collect())]);
         }
-        let detail = format!("no diagnosis after {iterations} iterations");
-        Err(FallbackReason::LoopLimit.because(detail).into())
+        questions::decide(&mut request, &self.subject, &evidence);
+        let reply = self.model.ask(Stage::Diagnose, &mut request)?;
+        let answer = reply.answer(&request.answer);
+        if answer.is_none() && !reply.calls.is_empty() {
+            let detail = format!("no diagnosis after {iterations} iterations");
+            return Err(FallbackReason::LoopLimit.because(detail).into());
+        }
+        Ok((read(answer, &request).map_err(invalid_answer)?, evidence))
     }
 
     fn call(

@@ -9,14 +9,15 @@ use harness_runtime::state::now;
 
 use crate::engine::Engines;
 use crate::engine::session::{LONGEST_EXCERPT, Session};
-use crate::meter::Meter;
+use crate::meter::{Cost, Meter};
 use crate::provider::{Failure, Provider, Reply, Request, Stop, Usage};
-use crate::runs::{Event, Fallback, FallbackReason, Stage};
+use crate::runs::{Engine, Event, Fallback, FallbackReason, History, Outcome, Stage, Step};
 
 /// The model, for the length of one run.
 pub(in crate::engine) struct Model<'a> {
     pub(super) limits: &'a Limits,
     provider: &'a Provider,
+    history: &'a History,
     meter: Meter<'a>,
     session: &'a Session<'a>,
 }
@@ -30,7 +31,7 @@ impl<'a> Model<'a> {
     ) -> Self {
         let (limits, prices) = (&engines.setup.limits, &engines.setup.prices);
         let meter = Meter::new(&engines.history, prices, limits, provider.model());
-        Model { limits, provider, meter, session }
+        Model { limits, provider, history: &engines.history, meter, session }
     }
 
     /// Gives a whole reply. Every retry, and every wait for one, ends within both timeouts.
@@ -74,6 +75,7 @@ impl<'a> Model<'a> {
         deadline: Instant,
     ) -> Result<Result<Reply, Failure>, Fallback> {
         let reservation = self.meter.reserve(self.provider.estimate(request), now())?;
+        self.checkpoint(stage, reservation.cost);
         let sent = self.provider.send(request, deadline);
         let (usage, text, error) = match &sent {
             Ok(reply) => (reply.usage, shorten(&reply.text, LONGEST_EXCERPT), None),
@@ -83,6 +85,22 @@ impl<'a> Model<'a> {
         let cost = self.meter.settle(reservation, usage.or(is_free.then(Usage::default)));
         self.session.record(Event::ModelCall { stage, usage, cost, text, error });
         Ok(sent)
+    }
+
+    /// Stores the run as it would stand if its process were killed during this call.
+    fn checkpoint(&self, stage: Stage, cost: Cost) {
+        let Some(run) = self.session.caller.run.as_ref().and_then(|id| id.parse().ok()) else {
+            return;
+        };
+        let error = Some("no answer has come".to_owned());
+        let event = Event::ModelCall { stage, usage: None, cost, text: String::new(), error };
+        let mut trace = self.session.trace.borrow().clone();
+        trace.push(Step { at_ms: self.session.elapsed_ms(), event });
+        let model = Some(self.provider.model().to_owned());
+        let outcome = Outcome { model, ..Outcome::running(Engine::Ai) };
+        // A store that keeps failing is reported when the run ends.
+        let _ =
+            self.history.update(run, &outcome.totalled(&trace, self.session.elapsed_ms()), &trace);
     }
 }
 

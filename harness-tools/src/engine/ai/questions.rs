@@ -75,6 +75,14 @@ pub(super) fn diagnose(
     Request { tools: reads.iter().map(function).collect(), ..request }
 }
 
+/// Ends the tool loop. Its turns become one, as no API takes calls to tools that are not offered.
+pub(super) fn decide(request: &mut Request, subject: &Value, evidence: &[Value]) {
+    let blocks = Vec::from_iter([subject].into_iter().chain(evidence).map(data)).join("\n");
+    let demand = "That is the input, and all that was read. Give your diagnosis now.";
+    request.turns = vec![Turn::User(format!("{blocks}\n{demand}"))];
+    request.tools.clear();
+}
+
 /// `found` is the input, each tool's result, and the diagnosis.
 pub(super) fn plan(
     session: &Session,

@@ -130,6 +130,31 @@ fn evals_have_a_trend_and_show_the_check_that_regressed() {
 }
 
 #[test]
+fn an_approver_starts_an_eval_and_is_told_of_a_mistaken_case() {
+    let desk = Desk::on_sqlite();
+    fs::write(desk.home().join("harness.toml"), "").unwrap();
+    let server = Server::start(&desk, "");
+    let [viewer, approver] = ["viewer", "approver"].map(|role| server.person(&desk, role));
+    approver.get("/evals").never_says("Run the evals");
+    approver.post("/evals", "").expect(400).says("no eval case");
+
+    fs::create_dir(desk.home().join("evals")).unwrap();
+    let write = |cause: &str| {
+        let case = format!("input = 'T-1001'\nexpect.root_cause = '{cause}'");
+        fs::write(desk.home().join("evals/locked.toml"), case).unwrap();
+    };
+    write("acount_locked");
+    approver.post("/evals", "").expect(400).says("evals/locked.toml:2");
+    write("account_locked");
+    viewer.get("/evals").never_says("Run the evals");
+    viewer.post("/evals", "").expect(403);
+    approver.post("/evals", "engine=ai").expect(400).says("not configured");
+    approver.get("/evals").says("Run the evals").says("No evals yet");
+    approver.submit("/evals", "engine=rules").says("Eval 1");
+    viewer.get("/evals").says("1 of 1");
+}
+
+#[test]
 fn the_audit_page_finds_an_edited_entry_and_a_cut_chain() {
     let desk = Desk::on_sqlite();
     let server = Server::start(&desk, "");
