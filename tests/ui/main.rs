@@ -12,16 +12,15 @@ use harness_core::cargo::Scanned;
 use harness_core::compile::{Request, compile};
 
 #[test]
-fn each_mistake_gives_one_error_and_every_attribute_compiles() {
+fn each_mistake_gives_one_error() {
     let scan = build_step_of("tests/ui/fail/tool_names.rs");
     #[expect(unsafe_code, reason = "trybuild passes on nothing but this process's environment")]
     // SAFETY: this is the binary's only test, so no other thread reads the environment.
     unsafe {
         std::env::set_var("HARNESS_SCAN", scan);
     }
-    let cases = trybuild::TestCases::new();
-    cases.compile_fail("tests/ui/fail/*.rs");
-    cases.pass("tests/ui/pass/*.rs");
+    // With one passing case trybuild would build every dependency, not check it. Those are in `attributes.rs`.
+    trybuild::TestCases::new().compile_fail("tests/ui/fail/*.rs");
 }
 
 /// trybuild runs no build script, so this runs the same checks on `case` and leaves what they found.

@@ -1,5 +1,6 @@
 //! Every attribute, under the strictest lints.
 
+#![cfg(feature = "tools")]
 #![forbid(unsafe_code)]
 #![deny(warnings, missing_docs, unused_qualifications, unreachable_pub)]
 
@@ -100,7 +101,8 @@ impl Publish {
     }
 }
 
-fn main() {
+#[test]
+fn an_annotated_item_stays_ordinary_rust() {
     assert_eq!(Fixture::at(0).and_then(|it| it.read(|context| titles((), context))), Ok(vec![]));
     assert!(no_dbg(&Event::write("a.rs", "dbg!(x)")));
     assert!(!function(&Event::shell("ls")));
