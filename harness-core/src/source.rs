@@ -185,7 +185,19 @@ pub fn is_executable(metadata: &Metadata) -> bool {
 /// Whether `path` is relative, uses forward slashes, and stays inside the folder that it starts from.
 pub fn is_contained(path: &str) -> bool {
     !path.contains(['\\', ':', '\0'])
-        && path.split('/').all(|part| !matches!(part, "" | "." | ".." | ".git"))
+        && path.split('/').all(|part| !matches!(part, "" | "." | "..") && !is_git_folder(part))
+}
+
+/// Whether `path` exists and, with every link followed, is among the project's own files at `root`.
+pub fn leads_inside(root: &Path, path: &Path) -> bool {
+    let (Ok(root), Ok(target)) = (root.canonicalize(), path.canonicalize()) else { return false };
+    let inside = target.strip_prefix(root);
+    inside.is_ok_and(|inside| !inside.iter().any(|name| is_git_folder(&name.to_string_lossy())))
+}
+
+/// A file in there can be a git hook, and some file systems ignore letter case.
+fn is_git_folder(name: &str) -> bool {
+    name.eq_ignore_ascii_case(".git")
 }
 
 /// `path` under `folder`, where an empty folder is the project itself.

@@ -9,7 +9,10 @@ const TOOLS_FOLDERS: [&str; 5] = [".git", ".venv", "__pycache__", "node_modules"
 /// `git` with `arguments`, about the repository that holds `folder`.
 pub(crate) fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
-    command.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments);
+    // A clone can hold a folder that poses as a repository, with settings that name a program to start.
+    command.args(["-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false"]);
+    command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+    command.arg("--no-optional-locks").args(arguments);
     // Whoever started the runtime may have pointed these at another repository.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
     command.current_dir(folder);

@@ -54,7 +54,7 @@ pub(super) fn run(command: &Command) -> Outcome {
                     }
                     Presence::Different | Presence::NotInstalled if each.drift.is_empty() => {
                         for change in framework.changes(each) {
-                            change.apply(&framework.root)?;
+                            change.apply_inside(&framework.root)?;
                             print(change);
                         }
                     }

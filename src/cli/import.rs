@@ -31,7 +31,7 @@ pub(super) fn run(flags: &Flags) -> Outcome {
         if flags.dry_run {
             print(format_args!("would {change}"));
         } else {
-            change.apply(&root)?;
+            change.apply_inside(&root)?;
         }
     }
     show(&import);

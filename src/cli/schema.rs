@@ -116,7 +116,7 @@ fn write(root: &Path, path: &str, text: &str) -> Result<(), Failure> {
         let action =
             Action::Write { bytes: text.into(), is_executable: None, is_new: old.is_none() };
         let change = Change { path: path.to_owned(), action };
-        change.apply(root)?;
+        change.apply_inside(root)?;
         print(change);
     }
     Ok(())

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod bmad;
+mod clones;
 mod formats;
 mod new;
 mod schemas;

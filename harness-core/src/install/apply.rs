@@ -6,6 +6,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Action, Change};
+use crate::source::leads_inside;
+
+const STRAY_LINK: io::ErrorKind = io::ErrorKind::CrossesDevices;
 
 /// A file could not be changed.
 #[derive(Debug)]
@@ -19,11 +22,11 @@ pub struct WriteError {
 impl fmt::Display for WriteError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = crate::text::one_line(&self.path);
-        write!(
-            formatter,
-            "cannot change {path}: {}; help: check its permissions and the free space, then run again",
-            self.cause
-        )
+        let help = match self.cause.kind() {
+            STRAY_LINK => "replace the link with what it should hold",
+            _ => "check its permissions and the free space",
+        };
+        write!(formatter, "cannot change {path}: {}; help: {help}, then run again", self.cause)
     }
 }
 
@@ -34,6 +37,18 @@ impl std::error::Error for WriteError {
 }
 
 impl Change {
+    /// As [`Change::apply`], for a change that no plan has checked: a committed link must not lead it
+    /// out of the project.
+    pub fn apply_inside(&self, root: &Path) -> Result<(), WriteError> {
+        let path = root.join(&self.path);
+        let mut on_the_way = path.ancestors().take_while(|step| *step != root);
+        if on_the_way.any(|step| step.is_symlink() && !leads_inside(root, step)) {
+            let cause = io::Error::new(STRAY_LINK, "a link on the way to it leaves the project");
+            return Err(WriteError { path: self.path.clone(), cause });
+        }
+        self.apply(root)
+    }
+
     /// Carries the change out in the project at `root`.
     pub fn apply(&self, root: &Path) -> Result<(), WriteError> {
         let path = root.join(&self.path);

@@ -20,7 +20,7 @@ pub use settings::{read as read_settings, runs_our_hook, with_value};
 use crate::finding::Findings;
 use crate::lock::Owned;
 use crate::render::{Content, Projection};
-use crate::source::is_contained;
+use crate::source::{is_contained, leads_inside};
 
 /// What it takes to bring a project up to date.
 #[derive(Debug, Default)]
@@ -203,7 +203,7 @@ impl<'a> Planner<'a> {
         for folder in folders.filter(|folder| !self.inside.contains(*folder)).collect::<Vec<_>>() {
             let on_disk = self.root.join(folder);
             match on_disk.symlink_metadata() {
-                Ok(metadata) if metadata.is_symlink() && !self.leads_inside(&on_disk) => {
+                Ok(metadata) if metadata.is_symlink() && !leads_inside(self.root, &on_disk) => {
                     self.conflict(
                         path,
                         format!("lies behind `{folder}`, a link that leaves the project"),
@@ -223,13 +223,6 @@ impl<'a> Planner<'a> {
             };
         }
         true
-    }
-
-    fn leads_inside(&self, link: &Path) -> bool {
-        link.canonicalize()
-            .ok()
-            .zip(self.root.canonicalize().ok())
-            .is_some_and(|(target, root)| target.starts_with(root))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::Command;
 
 use harness_core::source::{SourceFile, under};
 use harness_core::text::decode;
@@ -68,9 +67,7 @@ impl Ignores {
 }
 
 fn tracked(root: &Path) -> BTreeSet<String> {
-    // A repository's own settings could otherwise name a program for git to start.
-    let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z"];
-    let output = Command::new("git").args(arguments).current_dir(root).output();
+    let output = crate::git::command(root, &["ls-files", "-z"]).output();
     let listed = output.map(|output| output.stdout).unwrap_or_default();
     String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect()
 }

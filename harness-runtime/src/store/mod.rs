@@ -76,7 +76,8 @@ impl Store {
 
     fn over(pool: Pool) -> Result<Store, StoreError> {
         let store = Store { pool: Arc::new(pool) };
-        store.migrate("harness", migrations::OURS).map(|()| store)
+        // No package can have this name, so no crate's tables share its version.
+        store.migrate("harness/queue", migrations::OURS).map(|()| store)
     }
 
     /// Which database this is, for the rare statement that has to differ.

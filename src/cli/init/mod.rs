@@ -63,7 +63,7 @@ pub(super) fn run(flags: &Flags) -> Outcome {
         wiring.advice
     });
     for change in &changes {
-        change.apply(&root)?;
+        change.apply_inside(&root)?;
         print(change);
     }
     let _ = std::fs::create_dir_all(root.join("primitives/rules"));

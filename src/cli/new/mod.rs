@@ -52,7 +52,7 @@ pub(super) fn run(flags: &Flags) -> Outcome {
     let bytes = (schema::directive(&root, kind.singular(), &path)? + &text).into_bytes();
     let change =
         Change { path, action: Action::Write { bytes, is_executable: None, is_new: true } };
-    change.apply(&root)?;
+    change.apply_inside(&root)?;
     print(&change);
     print("next: edit it, and run `harness generate`");
 

@@ -25,7 +25,7 @@ fn schemas() -> BTreeMap<String, Json> {
 fn schema_for(path: &str) -> Option<&str> {
     match Vec::from_iter(path.strip_suffix(".toml")?.split('/'))[..] {
         [.., "primitives", kind, _] => Kind::from_word(kind).map(Kind::singular),
-        [.., "evals", _] => Some("eval"),
+        [.., "evals", _] | [.., "evals", _, _] => Some("eval"),
         [.., name @ ("harness" | "runtime" | "validity" | "prices")] => Some(name),
         _ => None,
     }

@@ -17,7 +17,7 @@ use super::{ADOPT_ENTRY, Action, OnConflict, Planner, kept};
 use crate::finding::Finding;
 use crate::lock::Shared;
 use crate::render::SettingsRules;
-use crate::source::SourceFile;
+use crate::source::{SourceFile, leads_inside};
 
 /// The name, in [`Shared::found`], of the file itself.
 pub(crate) const WHOLE_FILE: &str = "";
@@ -34,7 +34,8 @@ impl Planner<'_> {
         recorded.iter_mut().filter(|_| self.is_project).for_each(|it| it.displaced.clear());
         let recorded = recorded.as_ref();
         let is_reachable = self.stays_inside(path);
-        if !is_reachable || (self.is_link(path) && !self.leads_inside(&self.root.join(path))) {
+        if !is_reachable || (self.is_link(path) && !leads_inside(self.root, &self.root.join(path)))
+        {
             if is_reachable {
                 self.conflict(
                     path,
