@@ -1,6 +1,6 @@
 //! What a [`tool`](crate::tool) is written with, and tested on.
 //!
-//! ```
+//! ```standalone_crate
 //! use harness::tools::{Context, Error, Fixture, Seed};
 //!
 //! #[harness::database(migrations = ["CREATE TABLE ticket (subject TEXT, opened_at BIGINT)"])]

@@ -23,15 +23,19 @@ fn the_port_imports_nothing_that_decides() {
     port.retain(|source| source.file.starts_with(PORT));
     assert!(!port.is_empty());
     for source in &port {
-        assert_eq!(stray_imports(source, PORT, 0), [""; 0], "in {}", source.file);
+        let mut stray = stray_imports(source, PORT, 0);
+        // Only the installer knows which lines it writes.
+        stray.retain(|path| *path != "harness_core::install::runs_our_hook");
+        assert_eq!(stray, [""; 0], "in {}", source.file);
     }
 }
 
 #[test]
 fn only_adapters_and_their_qualification_name_a_runtime() {
     let sources = Source::all();
-    let others =
-        sources.iter().filter(|source| !source.is_in("adapters") && !source.is_in("qualify"));
+    // A provider names its vendor's models, which share a runtime's name.
+    let exempt = ["adapters", "qualify", "provider"];
+    let others = sources.iter().filter(|source| !exempt.iter().any(|module| source.is_in(module)));
     let named: Vec<_> = others
         .flat_map(|source| runtime_names(source).map(|word| format!("{}: {word}", source.file)))
         .collect();
@@ -48,7 +52,7 @@ fn the_checks_see_each_way_of_crossing_a_boundary() {
         pub(super) fn f(cursor: std::io::Cursor<u8>) { crate::adapters::by_name("cursor"); }
         #[cfg(test)]
         mod tests { use crate::ledger::Gemini; }
-        struct ClaudeCode;
+        pub(in crate::adapters) struct ClaudeCode;
     "#;
     let source = Source::parse(&format!("{ADAPTERS}one/tools.rs"), code);
     let stray = [

@@ -72,7 +72,7 @@ impl Source {
                     self.read(group.stream(), &[prefix, &std::mem::take(&mut path)].concat());
                 }
                 TokenTree::Group(group) => match group.to_string().replace(' ', "").as_str() {
-                    text if text.starts_with("[doc=") => {}
+                    text if text.starts_with("[doc=") || text.starts_with("(incrate::") => {}
                     "[cfg(test)]" => drop(tokens.find(ends_item)),
                     _ => self.read(group.stream(), &[]),
                 },
