@@ -123,11 +123,6 @@ impl<'a> Conduct<'a> {
         let place = self.rulebook.rules.iter().position(|rule| rule.id == id);
         self.sessions.iter().map(move |session| session.rules[place?])
     }
-
-    /// The same for the detector at `place` in the rulebook, whatever each session's stances were.
-    pub fn of_detector(&self, place: usize) -> impl Iterator<Item = Option<Counts>> {
-        self.sessions.iter().map(move |session| *session.detectors.get(place)?)
-    }
 }
 
 struct Tally<'a> {
