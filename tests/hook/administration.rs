@@ -18,7 +18,7 @@ fn propose(sandbox: &Sandbox, summary: &str) -> String {
     let proposal = Proposal {
         tool: "refund",
         input: &json!({}),
-        preview: &Preview { summary: summary.to_owned(), ..Preview::default() },
+        preview: &Preview::new(summary),
         proposer: &Proposer::agent("test"),
         run: None,
         idempotency_key: None,

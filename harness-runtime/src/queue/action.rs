@@ -98,6 +98,7 @@ keywords! {
 
 /// What a write would do to the data as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Preview {
     /// The data that it depends on.
     pub before: Value,

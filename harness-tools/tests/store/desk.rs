@@ -143,11 +143,10 @@ fn balance(db: &Transaction) -> Result<i64, StoreError> {
 
 fn preview(db: &Transaction, amount: i64) -> Result<Preview, StoreError> {
     let balance = balance(db)?;
-    Ok(Preview {
-        before: json!(balance),
-        // A float that does not survive a careless trip through text.
-        after: json!([balance - amount, 2.638344616030823e-256]),
-        conflicts: Vec::from_iter((amount > balance).then(|| "too little is left".to_owned())),
-        summary: format!("Pay {amount}"),
-    })
+    let mut preview =
+        Preview::new(format!("Pay {amount}")).conflict_if(amount > balance, "too little is left");
+    preview.before = json!(balance);
+    // A float that does not survive a careless trip through text.
+    preview.after = json!([balance - amount, 2.638344616030823e-256]);
+    Ok(preview)
 }
