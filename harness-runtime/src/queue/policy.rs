@@ -105,6 +105,11 @@ pub fn get(db: &Transaction, tool: &str) -> Result<Option<Policy>, StoreError> {
     db.query_one("SELECT * FROM harness_policies WHERE tool = $1", [tool])
 }
 
+/// Whether the tool has a policy, and is switched on. Every call asks, so this reads nothing more.
+pub fn is_enabled(db: &Transaction, tool: &str) -> Result<bool, StoreError> {
+    Ok(db.query_one("SELECT enabled FROM harness_policies WHERE tool = $1", [tool])? == Some(true))
+}
+
 /// The policy of a tool that is switched on.
 pub fn enabled(db: &Transaction, tool: &str) -> Result<Policy, Refusal> {
     Some(existing(db, tool)?).filter(|policy| policy.enabled).ok_or_else(|| {

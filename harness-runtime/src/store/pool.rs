@@ -23,6 +23,8 @@ struct State {
     /// Writers' tickets, oldest first. They wait here, without a connection, so that readers still get one.
     writers: VecDeque<u64>,
     last_ticket: u64,
+    /// How many wait for a place. Waking nobody still takes a system call.
+    waiting: usize,
 }
 
 /// A place in the pool, given back when dropped.
@@ -63,8 +65,10 @@ impl Pool {
         let must_wait = |state: &mut State| {
             state.vacancies == 0 || (access == Access::Write && state.writers[0] != ticket)
         };
+        state.waiting += 1;
         let waited = self.changed.wait_timeout_while(state, PATIENCE, must_wait);
         let (mut state, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+        state.waiting -= 1;
         if wait.timed_out() {
             self.leave(&mut state, ticket);
             let message = "the database stayed busy; help: keep transactions short, and start none inside another";
@@ -76,7 +80,9 @@ impl Pool {
 
     fn leave(&self, state: &mut State, ticket: u64) {
         state.writers.retain(|writer| *writer != ticket);
-        self.changed.notify_all();
+        if state.waiting > 0 {
+            self.changed.notify_all();
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

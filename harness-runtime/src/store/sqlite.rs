@@ -75,6 +75,11 @@ impl Connection for Sqlite {
     }
 
     fn script(&mut self, sql: &str) -> Result<(), StoreError> {
+        // Every read runs these two, and parsing them takes as long as finding a row.
+        if matches!(sql, "BEGIN" | "COMMIT") {
+            let statement = self.connection.prepare_cached(sql);
+            return statement.and_then(|mut it| it.raw_execute()).map(drop).map_err(translate);
+        }
         self.connection.execute_batch(sql).map_err(translate)
     }
 }
@@ -121,7 +126,8 @@ fn fetch(statement: &mut Statement) -> rusqlite::Result<Rows> {
     // Only now, as running a cached statement prepares it again if the schema has changed.
     let columns = Vec::from_iter(statement.columns());
     for (index, column) in columns.iter().enumerate() {
-        if column.decl_type().is_some_and(|name| name.to_lowercase().starts_with("bool")) {
+        let kind = column.decl_type().and_then(|name| name.get(..4));
+        if kind.is_some_and(|kind| kind.eq_ignore_ascii_case("bool")) {
             for cell in values.iter_mut().map(|row| &mut row[index]).filter(|cell| cell.is_i64()) {
                 *cell = (*cell != 0).into();
             }

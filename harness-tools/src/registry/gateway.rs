@@ -152,7 +152,7 @@ impl Gateway {
         let tool = self.registry.tool(name).ok_or_else(|| self.unknown(caller, name))?;
         caller.check_allowed(tool, &self.registry)?;
         self.store.read(|db| {
-            if !policy::get(db, name)?.is_some_and(|policy| policy.enabled) {
+            if !policy::is_enabled(db, name)? {
                 return Err(disabled(name));
             }
             tool.code.check(input).map_err(|error| Guardrail::InvalidInput.refuses(error))?;
