@@ -29,7 +29,6 @@ pub fn router(gateway: Gateway, hosts: &[String]) -> Router {
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_allowed_hosts(hosts.iter().map(String::as_str).chain(LOOPBACK))
-        .enforce_origin_validation()
         .with_max_request_body_bytes(LARGEST_MESSAGE);
     let handler = Handler { gateway: gateway.clone(), worker: Worker::Pool, caller: None };
     let sessions = Arc::new(NeverSessionManager::default());
@@ -55,13 +54,17 @@ async fn authenticate(
     mut request: Request,
     next: Next,
 ) -> Response {
-    let Some(token) = bearer(&request) else { return unauthorised() };
+    // The protocol asks for 403 here, with a token or without.
+    if request.headers().contains_key(header::ORIGIN) {
+        return (StatusCode::FORBIDDEN, "no web page may call this endpoint\n").into_response();
+    }
+    let Some(token) = bearer(&request) else { return unauthorised(r#"Bearer realm="harness""#) };
     match Worker::Pool.run(move || gateway.authenticate(&token)).await {
         Ok(Ok(Some(caller))) => {
             request.extensions_mut().insert(caller);
             next.run(request).await
         }
-        Ok(Ok(None)) => unauthorised(),
+        Ok(Ok(None)) => unauthorised(r#"Bearer realm="harness", error="invalid_token""#),
         _ => (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached\n").into_response(),
     }
 }
@@ -72,8 +75,8 @@ fn bearer(request: &Request) -> Option<String> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned())
 }
 
-fn unauthorised() -> Response {
+fn unauthorised(challenge: &'static str) -> Response {
     let message =
         "send `Authorization: Bearer <token>`, with a token from `harness accounts token add`\n";
-    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], message).into_response()
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, challenge)], message).into_response()
 }

@@ -27,6 +27,11 @@ impl Server {
 
     /// The status and body of the reply.
     fn post(&self, headers: &str, body: &str) -> (u16, String) {
+        let reply = self.exchange(headers, body);
+        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())
+    }
+
+    fn exchange(&self, headers: &str, body: &str) -> String {
         let mut stream = TcpStream::connect(&self.address).unwrap();
         let head = format!(
             "POST /mcp HTTP/1.0\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\
@@ -36,7 +41,7 @@ impl Server {
         stream.write_all((head + body).as_bytes()).unwrap();
         let mut reply = String::new();
         stream.read_to_string(&mut reply).unwrap();
-        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())
+        reply
     }
 
     fn ask(&self, token: &str, message: &Json) -> Json {
@@ -103,8 +108,13 @@ fn a_bad_token_host_origin_or_size_is_turned_away() {
     assert_eq!(status("Host: localhost\r\nAuthorization: Bearer harness_wrong"), 401);
     assert_eq!(status(&format!("Host: other.example.com\r\n{signed}")), 403);
     assert_eq!(status(&format!("{good}\r\nOrigin: https://other.example.com")), 403);
+    assert_eq!(status("Host: localhost\r\nOrigin: https://other.example.com"), 403);
     assert_eq!(server.post(&good, &" ".repeat((1 << 20) + 1)).0, 413);
 
     desk.output("accounts remove agents", "");
     assert_eq!(status(&good), 401);
+    assert!(
+        server.exchange(&good, &list).contains(r#"Bearer realm="harness", error="invalid_token""#)
+    );
+    assert!(server.exchange("Host: localhost", &list).contains("Bearer realm=\"harness\"\r\n"));
 }
