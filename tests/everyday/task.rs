@@ -225,7 +225,7 @@ fn input_may_be_saved_as_windows_does() {
 
 #[test]
 fn a_damaged_or_newer_file_is_kept_and_stops_no_session() {
-    for (content, cause) in [("{", "damaged"), (r#"{"version": 2}"#, "update `harness`")] {
+    for (content, cause) in [("{", "damaged"), (r#"{"version": 2}"#, "upgrade `harness`")] {
         let project = bare();
         project.write(FILE, content).run("task show").expect(2).says(cause);
         project.save("", NOTES).expect(2);

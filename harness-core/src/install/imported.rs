@@ -23,6 +23,11 @@ pub struct Imported {
     pub copied: BTreeMap<String, String>,
 }
 
+#[derive(Deserialize)]
+struct Header {
+    version: u32,
+}
+
 impl Default for Imported {
     fn default() -> Imported {
         Imported { version: VERSION, replaced: BTreeMap::new(), copied: BTreeMap::new() }
@@ -39,11 +44,13 @@ impl Imported {
         let invalid = |line, message: String, help| {
             Finding::new(Lint::InvalidSyntax, &Span::at(Self::FILE, line, 1), message, help)
         };
-        match serde_json::from_str::<Imported>(&file.text(Self::FILE)?) {
-            Ok(record) if record.version <= VERSION => Ok(record),
-            Ok(_) => Err(invalid(1, "a later release wrote this".to_owned(), "upgrade `harness`")),
-            Err(error) => Err(invalid(error.line(), error.to_string(), "repair or delete it")),
+        let text = file.text(Self::FILE)?;
+        // The rest of a newer record can have any shape.
+        if serde_json::from_str(&text).is_ok_and(|Header { version }| version > VERSION) {
+            return Err(invalid(1, "a newer `harness` wrote this".to_owned(), "upgrade `harness`"));
         }
+        serde_json::from_str(&text)
+            .map_err(|error| invalid(error.line(), error.to_string(), "repair or delete it"))
     }
 
     /// The text of the record.

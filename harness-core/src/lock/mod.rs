@@ -246,6 +246,11 @@ fn line(record: &impl Serialize) -> String {
         + "\n"
 }
 
+/// Whether a later release wrote the lock file that starts with `first_line`.
+pub fn is_newer(first_line: &str) -> bool {
+    serde_json::from_str(first_line).is_ok_and(|Header { version, .. }| version > VERSION)
+}
+
 fn check_header(line: &str) -> Result<(), Finding> {
     let Header { version, .. } = serde_json::from_str(line.trim_start_matches('\u{FEFF}'))
         .map_err(|error| damaged(1, &error))?;

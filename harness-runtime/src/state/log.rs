@@ -71,7 +71,7 @@ pub(crate) fn append(entry: &Entry) -> Result<(), StateError> {
     Ok(())
 }
 
-/// Every entry, oldest first. A line that a full disk cut short is passed over.
+/// Every entry, oldest first. A line that a full disk cut short, or a newer release wrote, is passed over.
 pub fn entries() -> Result<Vec<Entry>, StateError> {
     let mut entries = Vec::new();
     for path in paths()?.into_iter().filter(|path| path.exists()) {
@@ -79,7 +79,7 @@ pub fn entries() -> Result<Vec<Entry>, StateError> {
         let lines = bytes
             .split(|byte| *byte == b'\n')
             .filter_map(|line| serde_json::from_slice::<Versioned<Entry>>(line).ok());
-        entries.extend(lines.map(|line| line.content));
+        entries.extend(lines.filter(|line| line.version == VERSION).map(|line| line.content));
     }
     Ok(entries)
 }

@@ -29,31 +29,49 @@ const VERSION: u32 = 1;
 #[derive(Debug)]
 pub struct StateError {
     path: PathBuf,
-    cause: io::Error,
+    cause: Cause,
+}
+
+#[derive(Debug)]
+enum Cause {
+    Io(io::Error),
+    /// It has a version that this binary does not know.
+    Newer,
 }
 
 impl StateError {
     /// For `map_err`.
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> StateError {
         let path = path.to_owned();
-        |cause| StateError { path, cause }
+        |cause| StateError { path, cause: Cause::Io(cause) }
+    }
+
+    pub(crate) fn newer(path: &Path) -> StateError {
+        StateError { path: path.to_owned(), cause: Cause::Newer }
     }
 }
 
 impl fmt::Display for StateError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let StateError { path, cause } = self;
-        write!(
-            formatter,
-            "cannot use {}: {cause}; help: repair or remove it, or set XDG_STATE_HOME to a writable folder",
-            path.display()
-        )
+        let path = self.path.display();
+        match &self.cause {
+            Cause::Io(cause) => write!(
+                formatter,
+                "cannot use {path}: {cause}; help: repair or remove it, or set XDG_STATE_HOME to a writable folder"
+            ),
+            Cause::Newer => {
+                write!(formatter, "a newer `harness` wrote {path}; help: upgrade `harness`")
+            }
+        }
     }
 }
 
 impl std::error::Error for StateError {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(&self.cause)
+        match &self.cause {
+            Cause::Io(cause) => Some(cause),
+            Cause::Newer => None,
+        }
     }
 }
 
@@ -105,14 +123,28 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StateE
         }
         read => read.map_err(StateError::at(path))?,
     };
-    match serde_json::from_slice(&bytes).map_err(io::Error::other).map_err(StateError::at(path))? {
-        Versioned { version: VERSION, content } => Ok(Some(content)),
-        _ => Err(StateError::at(path)(io::Error::other("a newer `harness` wrote it"))),
+    match serde_json::from_slice(&bytes) {
+        Ok(Versioned { version: VERSION, content }) => Ok(Some(content)),
+        _ if is_newer(&bytes) => Err(StateError::newer(path)),
+        Ok(_) => Err(StateError::at(path)(io::Error::other("no release wrote its version"))),
+        Err(cause) => Err(StateError::at(path)(io::Error::other(cause))),
     }
 }
 
-/// Replaces one record, whole or not at all.
+/// Looks at the version alone, since the rest of a newer record can have any shape.
+fn is_newer(record: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    serde_json::from_slice(record).is_ok_and(|Header { version }| version > VERSION)
+}
+
+/// Replaces one record, whole or not at all, unless a newer release wrote it.
 pub(crate) fn write(path: &Path, content: &impl Serialize) -> Result<(), StateError> {
+    if fs::read(path).is_ok_and(|record| is_newer(&record)) {
+        return Err(StateError::newer(path));
+    }
     create_parent(path)?;
     encode(content)
         .and_then(|bytes| write_atomically(path, &bytes, None))

@@ -62,7 +62,7 @@ impl Store {
             }
             Header { version } => Err(Error::new(
                 format!("{FILE} has version {version}, and this `harness` reads {VERSION}"),
-                "update `harness`",
+                "upgrade `harness`",
             )),
         }
     }

@@ -4,7 +4,7 @@
 //! is in force; elsewhere the user's install does, bar what the project disables.
 
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use harness_core::finding::{Finding, Lint, Span};
@@ -12,6 +12,7 @@ use harness_core::lock::{self, Details, Enforcement, UserFacts, read_details, re
 use harness_core::model::Config;
 
 use super::key;
+use crate::state::StateError;
 
 /// What the user's install adds to a project.
 #[derive(Debug)]
@@ -147,8 +148,20 @@ pub(crate) fn is_disabled(config: Option<&Config>, key: &str) -> bool {
     config.is_some_and(|config| config.disable.iter().any(|disabled| disabled.text == key))
 }
 
+/// Refuses the lock file in `folder` if a later release wrote it.
+pub(super) fn check_version(folder: &Path) -> Result<(), StateError> {
+    let path = folder.join(lock::FILE);
+    match File::open(&path).ok().and_then(|file| BufReader::new(file).lines().next()) {
+        Some(Ok(line)) if lock::is_newer(&line) => Err(StateError::newer(&path)),
+        _ => Ok(()),
+    }
+}
+
 fn damaged(folder: &Path, cause: &dyn std::fmt::Display) -> Finding {
     let span = Span::file(folder.join(lock::FILE).display().to_string());
-    let help = "ask the user to run `harness sync` in their own terminal";
+    let help = match check_version(folder) {
+        Ok(()) => "ask the user to run `harness sync` in their own terminal",
+        Err(_) => "upgrade `harness`",
+    };
     Finding::new(Lint::UnreadableFile, &span, cause.to_string(), help)
 }

@@ -74,6 +74,7 @@ impl Install {
         // Where a folder can be locked, no file is left behind for it.
         let lock =
             exclusive(&home).map_or_else(|| state::lock(&folder.with_extension("lock")), Ok)?;
+        layer::check_version(&folder)?;
         Ok(Install { journal: Journal::read(&folder)?, home, sources, folder, _lock: lock })
     }
 

@@ -5,6 +5,7 @@ mod agent;
 mod console;
 mod desk;
 mod engines;
+mod formats;
 mod http;
 mod stdio;
 mod writes;

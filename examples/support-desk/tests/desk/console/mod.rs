@@ -4,5 +4,5 @@ mod browser;
 mod chromium;
 mod guards;
 mod pages;
-mod server;
+pub mod server;
 mod sessions;

@@ -1,0 +1,16 @@
+//! What earlier releases stored must open whole, and what a later one stored must be left alone.
+//!
+//! Each numbered folder holds samples of that version, as its release wrote them. Never edit one.
+//! The database's sample is opened by the support desk's tests.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod hook;
+mod ledger;
+mod newer;
+mod project;
+mod sample;
+#[path = "../support/mod.rs"]
+mod support;
+mod user;
