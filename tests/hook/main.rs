@@ -15,6 +15,7 @@ mod registration;
 mod rules;
 mod runtimes;
 mod sessions;
+mod spellings;
 
 use support::{NO_FORCE_PUSH, Sandbox};
 

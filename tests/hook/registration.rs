@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value as Json, json};
 
-use crate::runtimes::{everywhere, shell};
+use crate::runtimes::{everywhere, payload, shell};
 use crate::support::{BINARY, NO_FORCE_PUSH, Run, Sandbox, run, shell_call};
 use crate::{no_force_push, stock, with_rule};
 
@@ -135,6 +135,41 @@ fn a_watched_line_blocks_and_names_the_repair_when_the_binary_is_missing_fails_o
     }
     fire(&sandbox, GEMINI, "AfterAgent", None).expect(0);
     fire(&sandbox, COPILOT, "Stop", None).expect(0);
+}
+
+/// Runs an event's line as Cursor's command-line client does.
+fn fire_with_here_document(
+    sandbox: &Sandbox,
+    (file, event): (&str, &str),
+    stand_in: Option<&str>,
+    payload: &Json,
+) -> Run {
+    let line = handler(sandbox, file, event)["command"].take();
+    let line = format!("{} <<'END'\n{payload}\nEND", line.as_str().unwrap());
+    run_line(sandbox, &json!({ "command": line }), stand_in, &Json::Null)
+}
+
+#[test]
+fn each_line_that_cursor_runs_reads_a_payload_that_is_appended_to_it() {
+    for config in ["", "hook.on_missing = 'warn'"] {
+        let sandbox = everywhere(config, NO_FORCE_PUSH);
+        let call = shell(&sandbox, "cursor", "ls", 1);
+        for file in [FILES[0], CURSOR] {
+            for event in hooks(&sandbox, file).as_object().unwrap().keys() {
+                let echo = fire_with_here_document(&sandbox, (file, event), Some("cat"), &call);
+                assert_eq!(echo.expect(0).json(), call, "{file}: {event}");
+            }
+        }
+    }
+}
+
+#[test]
+fn cursor_is_told_the_install_command_after_its_own_denial() {
+    let sandbox = everywhere(r#"hook.install = 'get "it"  \now 100%s'"#, NO_FORCE_PUSH);
+    let failure = payload(&sandbox, "cursor", "shell");
+    let told = fire_with_here_document(&sandbox, (CURSOR, "postToolUseFailure"), None, &failure);
+    let context = told.expect(0).says("not a rule").json()["additional_context"].take();
+    assert!(context.as_str().unwrap().ends_with(r#"run: get "it"  \now 100%s"#));
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub(crate) fn everywhere(config: &str, rule: &str) -> Sandbox {
 }
 
 /// A fixture, moved to the sandbox.
-fn payload(sandbox: &Sandbox, runtime: &str, name: &str) -> Json {
+pub(crate) fn payload(sandbox: &Sandbox, runtime: &str, name: &str) -> Json {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     let text = std::fs::read_to_string(fixtures.join(format!("{runtime}/hooks/{name}.json")));
     let text = text.unwrap().replace("/home/user/app", sandbox.root.to_str().unwrap());
@@ -44,7 +44,7 @@ pub(crate) fn shell(sandbox: &Sandbox, runtime: &str, line: &str, number: u8) ->
     call
 }
 
-fn fire(sandbox: &Sandbox, runtime: &str, event: &str, payload: &Json) -> Run {
+pub(crate) fn fire(sandbox: &Sandbox, runtime: &str, event: &str, payload: &Json) -> Run {
     let mut hook = sandbox.command(&format!("hook {runtime} {event}"));
     run(hook.env("CLAUDE_CODE_SESSION_ATTENDED", "0"), payload.to_string())
 }

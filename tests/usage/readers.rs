@@ -187,6 +187,15 @@ fn gemini_lines(session: &str) -> Vec<Json> {
 }
 
 #[test]
+fn gemini_transcripts_are_found_under_its_home_variable() {
+    let sandbox = Sandbox::empty();
+    sandbox.transcript("moved/.gemini/tmp/app/chats/session-1-s.jsonl", &gemini_lines("s"));
+    let mut usage = sandbox.command("usage --all --json");
+    usage.env("GEMINI_CLI_HOME", sandbox.home.join("moved"));
+    assert_eq!(crate::support::run(&mut usage, "").expect(0).json()["totals"]["output"], 15);
+}
+
+#[test]
 fn a_gemini_message_that_is_written_again_keeps_its_place() {
     let sandbox = Sandbox::empty();
     let path = sandbox

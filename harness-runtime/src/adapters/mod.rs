@@ -38,13 +38,14 @@ pub fn read(
     event: &str,
     payload: &[u8],
 ) -> Result<(&'static dyn Adapter, Hook), Rejection> {
-    match registered.normalize(event, payload) {
+    let (sender, hook) = match registered.normalize(event, payload) {
         Err(rejection @ Rejection::OtherRuntime(name)) => {
             let sender = by_name(name).ok_or(rejection)?;
-            Ok((sender, sender.normalize(event, payload)?))
+            (sender, sender.normalize(event, payload)?)
         }
-        hook => Ok((registered, hook?)),
-    }
+        hook => (registered, hook?),
+    };
+    sender.check_files(&hook).map(|()| (sender, hook))
 }
 
 /// Every reader of transcripts. The last one takes any file that the others do not.

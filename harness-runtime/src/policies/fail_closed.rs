@@ -12,7 +12,7 @@ use crate::coordinator::opinion::{Opinion, Ruling};
 use crate::coordinator::situation::Situation;
 use crate::grade::{Entry, Grade, Grader};
 use crate::outage::Outage;
-use crate::port::Moment;
+use crate::port::{Moment, Rejection};
 
 pub(super) const NAME: &str = "fail-closed";
 const BUILD_COMMANDS: [&str; 6] = [
@@ -58,6 +58,11 @@ pub(super) fn warn(situation: &Situation) -> Vec<Opinion> {
 /// What `outage` means at `moment`, whatever the event.
 pub(super) fn opinion(moment: Moment, outage: &Outage) -> Option<Opinion> {
     let ruling = match (moment, outage) {
+        (Moment::BeforeTool, Outage::Payload(rejection @ Rejection::AmbiguousPath(_))) => {
+            Ruling::Deny(format!(
+                "harness cannot tell what this call changes, so it is blocked: {rejection}; help: give each file's whole path"
+            ))
+        }
         (Moment::BeforeTool, _) => Ruling::Deny(format!(
             "harness cannot check this call, so it is blocked. That is a broken installation, not a rule: {outage}"
         )),

@@ -88,6 +88,11 @@ pub trait Adapter: Sync {
     /// Reads the payload of `event`. Touches no file and starts no process.
     fn normalize(&self, event: &str, payload: &[u8]) -> Result<Hook, Rejection>;
 
+    /// Rejects a call whose paths, given the files that exist, the client would take for other files.
+    fn check_files(&self, _hook: &Hook) -> Result<(), Rejection> {
+        Ok(())
+    }
+
     /// The reply that ends the stop's transcript, for a runtime whose payload does not give just that.
     fn final_reply(&self, _stop: &Hook) -> Option<String> {
         None

@@ -1,7 +1,7 @@
 //! Runtimes that run Claude Code's registration as well as their own.
 
 use harness_runtime::adapters;
-use harness_runtime::port::Decision;
+use harness_runtime::port::{Decision, Moment};
 use serde_json::json;
 
 use crate::replies::deciding;
@@ -33,4 +33,16 @@ fn cursor_is_denied_in_both_spellings_through_the_borrowed_registration() {
     let answer = cursor.answer_to("PreToolUse", Some(&cursor.hook("shell")), &ask);
     assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
     assert_eq!([&answer["permission"], &answer["user_message"]], ["deny", "why"]);
+}
+
+#[test]
+fn a_call_that_cursor_denied_is_no_result() {
+    let cursor = Runtime::named("cursor");
+    for (failure, moment) in [("error", Moment::AfterTool), ("permission_denied", Moment::Other)] {
+        let mut payload = cursor.json("shell-result");
+        payload["hook_event_name"] = json!("postToolUseFailure");
+        payload["failure_type"] = json!(failure);
+        let hook = cursor.adapter.normalize("postToolUseFailure", payload.to_string().as_bytes());
+        assert_eq!(hook.unwrap().moment, moment);
+    }
 }

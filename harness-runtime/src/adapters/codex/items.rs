@@ -9,6 +9,7 @@ use super::records::Payload;
 use super::tools;
 use crate::port::Rejection;
 use crate::port::transcript::content::text_of;
+use crate::port::wire::paths;
 
 /// A call that is yet to be parsed, since the same one can be on two lines.
 pub(super) struct Written {
@@ -41,7 +42,7 @@ impl Written {
             }
             "web_search_call" | "WebSearch" => call("web_search", json!({})),
             "CommandExecution" => {
-                let folder = payload.cwd.as_deref().map(path_of_url);
+                let folder = payload.cwd.as_deref().map(paths::of_url);
                 shell(&json!({ "command": payload.command.take(), "workdir": folder }))
             }
             "FileChange" => call("apply_patch", json!({ "changes": payload.changes.take() })),
@@ -95,17 +96,4 @@ fn writes(path: &str, change: &Json) -> Vec<Write> {
         Some(moved) => vec![write(path, Some(String::new())), write(moved, content)],
         None => vec![write(path, content)],
     }
-}
-
-fn path_of_url(url: &str) -> String {
-    let Some(encoded) = url.strip_prefix("file://") else { return url.to_owned() };
-    let mut pieces = encoded.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].into_iter().chain(piece.bytes().skip(2))),
-            None => bytes.extend([b'%'].into_iter().chain(piece.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -1,12 +1,12 @@
 //! What each of Copilot's tools does: the CLI's, under both of their names, and VS Code's.
 
-use harness_core::event::{Action, Call};
+use harness_core::event::{Action, Call, Write};
 use serde_json::Value as Json;
 
 use crate::port::Rejection;
 use crate::port::wire::edit::Editing;
-use crate::port::wire::patch;
 use crate::port::wire::payload::{self, Fields};
+use crate::port::wire::{patch, paths};
 
 /// Tools that change nothing outside the session.
 const HARMLESS: &[&str] = &[
@@ -20,13 +20,17 @@ const HARMLESS: &[&str] = &[
     "WebSearch",
     "ask_user",
     "fetch_copilot_cli_documentation",
+    "fetch_webpage",
     "file_search",
+    "get_terminal_output",
     "glob",
     "grep",
     "grep_search",
     "list_agents",
     "list_bash",
     "list_dir",
+    "list_powershell",
+    "manage_todo_list",
     "read_agent",
     "read_bash",
     "read_file",
@@ -35,6 +39,8 @@ const HARMLESS: &[&str] = &[
     "rg",
     "semantic_search",
     "skill",
+    "task_complete",
+    "update_todo",
     "view",
     "web_fetch",
     "web_search",
@@ -42,7 +48,7 @@ const HARMLESS: &[&str] = &[
 
 const EDITING: Editing = Editing {
     paths: &["path", "filePath", "file_path"],
-    contents: &["file_text", "new_str", "content", "newString", "new_string"],
+    contents: &["file_text", "new_str", "content", "newString", "new_string", "code", "newCode"],
     list: "replacements",
 };
 
@@ -59,9 +65,20 @@ pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
     };
     let arguments = Fields::of(&input, "tool_input")?;
     let (action, writes) = match tool.as_str() {
-        "Bash" | "bash" | "PowerShell" | "powershell" | "run_in_terminal" => {
+        "Bash" | "bash" | "PowerShell" | "powershell" | "local_shell" | "run_in_terminal"
+        | "send_to_terminal" => {
             let line = arguments.required_text("command")?.to_owned();
             return Ok(Call::shell(&tool, input, &line));
+        }
+        "create_and_run_task" => {
+            let line = task_line(Fields::of(&input["task"], "task")?)?;
+            return Ok(Call::shell(&tool, input, &line));
+        }
+        // One tool both shows and changes files, and `PreToolUse` calls it `Edit` either way.
+        "Edit" | "str_replace_editor"
+            if input["command"] == "view" && !EDITING.has_text(arguments) =>
+        {
+            (Action::Read, Vec::new())
         }
         "Write"
         | "create"
@@ -69,7 +86,10 @@ pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
         | "Edit"
         | "edit"
         | "replace_string_in_file"
-        | "multi_replace_string_in_file" => (Action::Edit, EDITING.writes(arguments)?),
+        | "str_replace_editor"
+        | "insert_edit_into_file"
+        | "edit_notebook_file"
+        | "multi_replace_string_in_file" => (Action::Edit, edits(arguments)?),
         "apply_patch" => (Action::Edit, patch::writes(arguments.required_text("input")?)?),
         "Agent" | "Task" | "task" | "runSubagent" => {
             let role = arguments.name("agent_type")?.or(arguments.name("agentName")?);
@@ -80,4 +100,35 @@ pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
         _ => (Action::Other, Vec::new()),
     };
     Ok(Call { tool, input, action, writes })
+}
+
+/// VS Code takes a URL for a path, and a notebook's cell as a list of lines.
+fn edits(arguments: Fields) -> Result<Vec<Write>, Rejection> {
+    let mut writes = match arguments.0.get("newCode") {
+        Some(Json::Array(lines)) => {
+            let mut joined = arguments.0.clone();
+            joined["newCode"] =
+                Vec::from_iter(lines.iter().filter_map(Json::as_str)).join("\n").into();
+            EDITING.writes(Fields(&joined))?
+        }
+        _ => EDITING.writes(arguments)?,
+    };
+    for path in writes.iter_mut().filter_map(|write| write.path.as_mut()) {
+        *path = paths::of_url(path);
+    }
+    Ok(writes)
+}
+
+/// VS Code joins a task's words into one line, and quotes those that hold a space.
+fn task_line(task: Fields) -> Result<String, Rejection> {
+    let mut line = task.required_text("command")?.to_owned();
+    for word in task.list("args")?.iter().filter_map(Json::as_str) {
+        let is_quoted = word.starts_with(['"', '\'']);
+        line += &if word.contains(' ') && !is_quoted {
+            format!(" '{word}'")
+        } else {
+            format!(" {word}")
+        };
+    }
+    Ok(line)
 }

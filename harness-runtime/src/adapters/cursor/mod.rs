@@ -104,11 +104,13 @@ impl Adapter for Cursor<'_> {
         // A turn that the user or an error ended must stay ended.
         let is_cut_short =
             moment == Moment::Stop && fields.text("status")?.is_some_and(|it| it != "completed");
+        // A call that was denied is reported as a failure too, though it never ran.
+        let is_denied = fields.text("failure_type")? == Some("permission_denied");
         if fields.text("hook_event_name")?.is_some_and(|named| self.moment(named) == Some(moment)) {
             payload.remove("hook_event_name");
         }
         translate(event, &mut payload)?;
-        let moment = if is_cut_short { Moment::Other } else { moment };
+        let moment = if is_cut_short || is_denied { Moment::Other } else { moment };
         let mut hook = input::read(event, moment, payload, tools::read_call)?;
         input::enter_folder(&mut hook, &["working_directory", "cwd"])?;
         // It holds no tokens, so only a stop has a use for it.

@@ -1,6 +1,6 @@
 //! What each of Cursor's tools does. Its manual gives no arguments for an edit, so each reported spelling is read.
 
-use harness_core::event::{Action, Call};
+use harness_core::event::{Action, Call, Write};
 use serde_json::Value as Json;
 
 use crate::port::Rejection;
@@ -10,10 +10,12 @@ use crate::port::wire::payload::Fields;
 
 /// Tools that change nothing outside the session.
 const HARMLESS: &[&str] = &[
+    "Fetch",
     "Glob",
     "Grep",
     "LS",
     "List",
+    "ListMcpResources",
     "Read",
     "ReadLints",
     "SemanticSearch",
@@ -38,6 +40,10 @@ pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
         ("Write" | "Edit" | "ApplyPatch", Some(text)) => (Action::Edit, patch::writes(text)?),
         ("Write" | "Edit" | "StrReplace", _) => (Action::Edit, EDITING.writes(arguments()?)?),
         ("Delete", _) => (Action::Edit, EDITING.deletion(arguments()?)?),
+        ("FetchMcpResource", _) => match arguments()?.text("download_path")? {
+            None | Some("") => (Action::Read, Vec::new()),
+            Some(path) => (Action::Edit, vec![Write { path: Some(path.into()), content: None }]),
+        },
         ("Task", _) => {
             let brief = arguments()?.text("prompt")?.map(str::to_owned);
             (Action::Spawn { role: arguments()?.name("subagent_type")?, brief }, Vec::new())

@@ -6,9 +6,11 @@ pub(super) mod transcript;
 
 use std::path::PathBuf;
 
+use harness_core::event::Event;
 use serde_json::Value as Json;
 
 use self::tools::Origin;
+use crate::port::transcript::home_of;
 use crate::port::wire::output::{Dialect, Output};
 use crate::port::wire::payload::{Object, rename};
 use crate::port::wire::{input, payload, tail};
@@ -87,6 +89,15 @@ impl Adapter for GeminiCli<'_> {
         Ok(Hook { can_rewrite: input::is_shell_or_spawn(&hook), ..hook })
     }
 
+    fn check_files(&self, hook: &Hook) -> Result<(), Rejection> {
+        match hook.event.as_ref().and_then(Event::as_call).zip(hook.cwd.as_deref()) {
+            Some((call, cwd)) if tools::would_search(call, cwd) => Err(Rejection::AmbiguousPath(
+                "no file is there, and the client would search for one",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// `prompt_response` joins all that was said since the prompt, a reply that was sent back included.
     fn final_reply(&self, stop: &Hook) -> Option<String> {
         let is_message = |line: Json| line["type"].is_string().then_some(line);
@@ -122,6 +133,11 @@ impl Adapter for GeminiCli<'_> {
     fn within<'a>(&self, environment: &'a dyn Environment) -> Box<dyn Adapter + 'a> {
         Box::new(GeminiCli::new(environment))
     }
+}
+
+/// Its variable stands for the user's home folder, not for the client's own.
+fn home(environment: &dyn Environment) -> Option<PathBuf> {
+    Some(home_of(environment, Some("GEMINI_CLI_HOME"), "")?.join(".gemini"))
 }
 
 /// The rest of a response is for the screen. That of an edit repeats what the agent wrote.

@@ -8,7 +8,6 @@ use crate::port::setup::{
     Level, Obstacle, Registered, Setup, distinct_lines, find_program, from_repository_root,
     our_handlers, read_commented_json, with_imports,
 };
-use crate::port::transcript::home_of;
 use crate::port::{Environment, Moment};
 
 pub(in crate::adapters) struct Files;
@@ -79,7 +78,7 @@ impl Setup for Files {
 }
 
 fn home(environment: &dyn Environment) -> PathBuf {
-    home_of(environment, Some("GEMINI_CLI_HOME"), "").unwrap_or_default().join(".gemini")
+    super::home(environment).unwrap_or_default()
 }
 
 /// The answer for the nearest folder counts.

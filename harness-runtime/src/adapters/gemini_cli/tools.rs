@@ -1,10 +1,13 @@
 //! What each of Gemini CLI's tools does.
 
-use harness_core::event::{Action, Call};
+use std::path::Path;
+
+use harness_core::event::{Action, Call, Write};
 use serde_json::Value as Json;
 
 use crate::port::Rejection;
 use crate::port::wire::edit::Editing;
+use crate::port::wire::paths::{is_rooted, without_escapes};
 use crate::port::wire::payload::Fields;
 
 /// Tools that change nothing outside the session.
@@ -12,13 +15,20 @@ const HARMLESS: &[&str] = &[
     "activate_skill",
     "ask_user",
     "complete_task",
+    "enter_plan_mode",
+    "get_internal_docs",
     "glob",
     "google_web_search",
     "grep_search",
+    "list_background_processes",
     "list_directory",
+    "list_mcp_resources",
+    "read_background_output",
     "read_file",
     "read_many_files",
+    "read_mcp_resource",
     "search_file_content",
+    "update_topic",
     "web_fetch",
     "write_todos",
 ];
@@ -49,7 +59,10 @@ pub(super) fn read_call(tool: String, input: Json, origin: Origin) -> Result<Cal
             let line = arguments.required_text("command")?.to_owned();
             return Ok(Call::shell(&tool, input, &line));
         }
-        name if is_edit(name) && !is_users => (Action::Edit, EDITING.writes(arguments)?),
+        name if is_edit(name) && !is_users => (
+            Action::Edit,
+            EDITING.writes(arguments)?.into_iter().flat_map(under_each_name).collect(),
+        ),
         "invoke_agent" => {
             let brief = arguments.text("prompt")?.map(str::to_owned);
             (Action::Spawn { role: arguments.name("agent_name")?, brief }, Vec::new())
@@ -58,4 +71,32 @@ pub(super) fn read_call(tool: String, input: Json, origin: Origin) -> Result<Cal
         _ => (Action::Other, Vec::new()),
     };
     Ok(Call { tool, input, action, writes })
+}
+
+/// Whether the client would search the workspace for the file, and change one of a longer path (0.72.0).
+pub(super) fn would_search(call: &Call, cwd: &Path) -> bool {
+    let path = call.input["file_path"].as_str().unwrap_or_default();
+    call.tool == "replace"
+        && call.input["old_string"] != ""
+        && !is_rooted(path)
+        && !names(path).iter().any(|name| cwd.join(name).exists())
+}
+
+fn under_each_name(write: Write) -> Vec<Write> {
+    let Some(path) = &write.path else { return vec![write] };
+    let under = |name| Write { path: Some(name), content: write.content.clone() };
+    names(path).into_iter().map(under).collect()
+}
+
+/// The files that `path` can mean. The client may drop a leading `@`, and decodes `%20` up to twice (0.72.0).
+fn names(path: &str) -> Vec<String> {
+    let bare = path.strip_prefix('@').map(|rest| rest.trim_start_matches(['/', '\\']));
+    let mut names = Vec::new();
+    for written in [path].into_iter().chain(bare.filter(|bare| !bare.is_empty())) {
+        let decoded = without_escapes(written);
+        let twice = without_escapes(&decoded);
+        names.extend([written.to_owned(), decoded, twice]);
+    }
+    names.dedup();
+    names
 }

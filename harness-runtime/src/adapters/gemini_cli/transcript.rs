@@ -15,7 +15,7 @@ use crate::port::transcript::content::Content;
 use crate::port::transcript::lines::{Lines, with_repair};
 use crate::port::transcript::recorder::Recorder;
 use crate::port::transcript::{
-    Detail, Lineage, Reader, Step, Tokens, Transcript, first_line, home_of, stem,
+    Detail, Lineage, Reader, Step, Tokens, Transcript, first_line, stem,
 };
 use crate::port::{Environment, MAX_RESULT};
 
@@ -27,7 +27,7 @@ impl Reader for Transcripts {
     }
 
     fn folders(&self, environment: &dyn Environment) -> Vec<PathBuf> {
-        Vec::from_iter(home_of(environment, None, ".gemini").map(|home| home.join("tmp")))
+        Vec::from_iter(super::home(environment).map(|home| home.join("tmp")))
     }
 
     fn is_transcript(&self, path: &Path) -> bool {

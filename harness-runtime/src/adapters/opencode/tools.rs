@@ -12,6 +12,7 @@ use crate::port::wire::payload::Fields;
 const HARMLESS: &[&str] = &[
     "glob",
     "grep",
+    "invalid",
     "list",
     "lsp",
     "question",

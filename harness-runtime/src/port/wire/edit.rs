@@ -17,23 +17,38 @@ pub(crate) struct Editing {
 }
 
 impl Editing {
-    /// One write for each edit in the list, or for the call itself if it has none.
+    /// One write for each new text, in the call itself and in its list of edits.
+    ///
+    /// Clients pass on arguments that the tool ignores, so none may stand in for another.
     pub(crate) fn writes(&self, arguments: Fields) -> Result<Vec<Write>, Rejection> {
         let shared_path = self.path(arguments)?;
-        let write = |edit: Fields| {
-            let path = self.path(edit)?.or_else(|| shared_path.clone());
-            Ok(Write { path, content: edit.any_text(self.contents)?.map(str::to_owned) })
-        };
         let edits = arguments.list(self.list)?;
         check_write_count(edits.len())?;
-        match edits {
-            [] => Ok(vec![write(arguments)?]),
-            edits => edits.iter().map(|edit| write(Fields::of(edit, self.list)?)).collect(),
+        let mut writes = Vec::new();
+        if edits.is_empty() || self.has_text(arguments) {
+            writes = self.texts(arguments, shared_path.clone())?;
         }
+        for edit in edits {
+            let edit = Fields::of(edit, self.list)?;
+            writes.extend(self.texts(edit, self.path(edit)?.or_else(|| shared_path.clone()))?);
+        }
+        Ok(writes)
+    }
+
+    pub(crate) fn has_text(&self, edit: Fields) -> bool {
+        self.contents.iter().any(|name| edit.0.get(*name).is_some_and(|text| !text.is_null()))
     }
 
     pub(crate) fn deletion(&self, arguments: Fields) -> Result<Vec<Write>, Rejection> {
         Ok(vec![Write { path: self.path(arguments)?, content: Some(String::new()) }])
+    }
+
+    fn texts(&self, edit: Fields, path: Option<String>) -> Result<Vec<Write>, Rejection> {
+        if !self.has_text(edit) {
+            return Ok(vec![Write { path, content: None }]);
+        }
+        let texts = self.contents.iter().filter_map(|name| edit.text(name).transpose());
+        texts.map(|text| Ok(Write { path: path.clone(), content: Some(text?.into()) })).collect()
     }
 
     fn path(&self, arguments: Fields) -> Result<Option<String>, Rejection> {

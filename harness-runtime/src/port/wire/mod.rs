@@ -4,7 +4,7 @@ pub(crate) mod edit;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod patch;
-mod paths;
+pub(crate) mod paths;
 pub(crate) mod payload;
 pub(crate) mod tail;
 

@@ -8,8 +8,9 @@ use crate::port::Rejection;
 /// One write a path, holding the added lines; a deleted or moved file's is empty.
 pub(crate) fn writes(patch: &str) -> Result<Vec<Write>, Rejection> {
     let mut files: Vec<(&str, String)> = Vec::new();
-    let mut is_in_update = false;
-    for line in patch.lines() {
+    let (mut is_in_update, mut may_move) = (false, false);
+    for line in patch.lines().filter(|line| !line.trim().is_empty()) {
+        let is_move = std::mem::take(&mut may_move) && line.trim().starts_with("*** Move to:");
         if let Some(added) = line.strip_prefix('+') {
             if let Some((_, content)) = files.last_mut() {
                 content.extend([added, "\n"]);
@@ -17,7 +18,8 @@ pub(crate) fn writes(patch: &str) -> Result<Vec<Write>, Rejection> {
             continue;
         }
         // Headers may be padded, but inside an update a leading space marks a line of context.
-        if is_in_update && line.starts_with(' ') {
+        // Copilot still takes the update's first line for a move (1.0.102).
+        if is_in_update && !is_move && line.starts_with(' ') {
             continue;
         }
         let line = line.trim();
@@ -34,13 +36,20 @@ pub(crate) fn writes(patch: &str) -> Result<Vec<Write>, Rejection> {
             }
             _ => continue,
         }
+        may_move = verb == "Update File";
         files.push((path.strip_prefix(' ').unwrap_or(path), String::new()));
         check_write_count(files.len())?;
     }
     if files.is_empty() {
         return Err(Rejection::AmbiguousPath("the patch names no file"));
     }
-    let write =
-        |(path, content): (&str, _)| Write { path: Some(path.into()), content: Some(content) };
-    Ok(files.into_iter().map(write).collect())
+    Ok(files.into_iter().flat_map(|(path, content)| under_each_name(path, content)).collect())
+}
+
+/// Codex keeps the space around a name, where Copilot and OpenCode trim it as JavaScript does.
+fn under_each_name(path: &str, content: String) -> impl Iterator<Item = Write> {
+    let trimmed = path.trim_matches(|it: char| it.is_whitespace() || it == '\u{FEFF}');
+    let write = |path: &str, content| Write { path: Some(path.into()), content: Some(content) };
+    let alias = (trimmed != path).then(|| write(trimmed, content.clone()));
+    [write(path, content)].into_iter().chain(alias)
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use percent_encoding::percent_decode_str;
+
 use super::MAX_PATH;
 
 /// `path`, if it means the same from every folder.
@@ -10,8 +12,18 @@ pub(super) fn absolute(path: &str) -> Option<PathBuf> {
     is_usable.then(|| on_drive(path).unwrap_or_else(|| path.to_owned()).into())
 }
 
-pub(super) fn is_rooted(path: &str) -> bool {
+pub(crate) fn is_rooted(path: &str) -> bool {
     path.starts_with(['/', '\\']) || on_drive(path).is_some()
+}
+
+/// The path in a `file:` URL. Any other text is a path already.
+pub(crate) fn of_url(url: &str) -> String {
+    url.strip_prefix("file://").map_or_else(|| url.to_owned(), without_escapes)
+}
+
+/// `a b`, for `a%20b`.
+pub(crate) fn without_escapes(path: &str) -> String {
+    percent_decode_str(path).decode_utf8_lossy().into_owned()
 }
 
 /// A path that a Windows client wrote in `cwd`: with forward slashes, and relative if it lies inside.
