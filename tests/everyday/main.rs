@@ -6,6 +6,7 @@ mod bmad;
 mod clones;
 mod formats;
 mod new;
+mod packages;
 mod schemas;
 #[path = "../support/mod.rs"]
 mod support;
