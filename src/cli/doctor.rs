@@ -53,6 +53,9 @@ fn show(Report { hooks, problems }: &Report) {
         print(format_args!("  fix: {}\n", one_line(&problem.fix)));
     }
     match problems.iter().filter(|problem| problem.severity == Severity::Broken).count() {
+        0 if problems.is_empty() && hooks.is_empty() => {
+            print("healthy; there is no hook to try, as nothing here needs one");
+        }
         0 if problems.is_empty() => print("healthy"),
         0 => print(format_args!("healthy, with {}", counted(problems.len(), "warning"))),
         broken => print(format_args!("{} to fix", counted(broken, "problem"))),

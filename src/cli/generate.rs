@@ -27,6 +27,7 @@ pub(super) struct Flags {
 
 pub(super) fn run(flags: &Flags) -> Outcome {
     let root = project::root()?;
+    project::check_apart_from_sync(&root)?;
     if flags.watch {
         super::watch::run(&root, || once(&root, flags));
     }
@@ -40,6 +41,10 @@ fn once(root: &Path, flags: &Flags) -> Outcome {
         Some(if flags.adopt { OnConflict::Adopt } else { OnConflict::Keep }),
     )?;
     show_findings(root, &compilation.findings)?;
+    if compilation.config.is_pack {
+        print("a pack has no files of its own; `cargo build` in a crate that uses it writes them");
+        return Ok(Status::Success);
+    }
     if flags.check {
         return Ok(check(&compilation.plan));
     }

@@ -1,12 +1,13 @@
 //! `harness import`.
 
 use harness_core::compile::find_root;
-use harness_core::install::exclusive;
-use harness_core::model::Key;
+use harness_core::install::{Action, exclusive};
+use harness_core::model::{Config, Key};
 use harness_core::secret::mask;
 use harness_core::text::one_line;
 use harness_runtime::import::{self, Import};
 
+use super::origin::{Origin, install_setting};
 use super::project;
 use super::report::{Failure, Outcome, Status, counted, print, show_findings, tell};
 
@@ -23,10 +24,12 @@ pub(super) struct Flags {
 pub(super) fn run(flags: &Flags) -> Outcome {
     let folder = project::working_folder()?;
     let root = find_root(&folder).unwrap_or(folder);
+    project::check_apart_from_sync(&root)?;
     let _lock = exclusive(&root);
-    let import = import::plan(&root, crate::STOCK).map_err(|findings| {
+    let mut import = import::plan(&root, crate::STOCK).map_err(|findings| {
         show_findings(&root, &findings).err().unwrap_or(Failure::Reported(Status::Findings))
     })?;
+    add_install_setting(&mut import);
     for change in &import.changes {
         if flags.dry_run {
             print(format_args!("would {change}"));
@@ -39,12 +42,23 @@ pub(super) fn run(flags: &Flags) -> Outcome {
     match (import.changes.is_empty(), flags.dry_run) {
         (true, _) => print("nothing new to import"),
         (false, true) => print(format_args!("would write {written}; nothing is written")),
+        (false, false) if import.primitives.is_empty() => print(format_args!(
+            "found nothing to import, and wrote {written}; for the stock catalog, set `catalog = true` in harness.toml"
+        )),
         (false, false) => print(format_args!(
             "wrote {written}; now run `harness generate`, which keeps the originals under `.harness/` for `harness uninstall --project`"
         )),
     }
     import.conflicts.iter().for_each(|conflict| tell(format_args!("conflict: {conflict}")));
     Ok(if import.conflicts.is_empty() { Status::Success } else { Status::Conflict })
+}
+
+/// A new `harness.toml` ends as the one that `init` writes.
+fn add_install_setting(import: &mut Import) {
+    let settings = import.changes.iter_mut().find(|change| change.path == Config::FILE);
+    if let Some(Action::Write { bytes, is_new: true, .. }) = settings.map(|it| &mut it.action) {
+        bytes.extend(install_setting(Origin::of_this_binary().as_ref()).bytes());
+    }
 }
 
 fn show(import: &Import) {

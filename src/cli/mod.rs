@@ -27,6 +27,7 @@ mod listen;
 #[cfg(feature = "tools")]
 mod mcp;
 mod new;
+mod origin;
 mod policy;
 mod project;
 mod qualify;
@@ -70,7 +71,8 @@ const POSTGRES: Option<Connector> = None;
 #[command(
     name = "harness",
     version,
-    after_help = "Exit status: 0 success, 1 findings or drift, 2 misuse or conflict."
+    after_help = "Start with `harness import` if the project has agent files, or else with `harness init`.\n\
+                  Exit status: 0 success, 1 findings or drift, 2 misuse or conflict."
 )]
 enum Command {
     /// Set up a project here
@@ -171,7 +173,7 @@ enum Command {
     Config(config::Command),
     /// Try the registered hooks, and find what is broken
     Doctor(doctor::Flags),
-    /// Remove what `sync` wrote, and bring adopted files back
+    /// Undo `sync`, or with `--project` undo `generate`; your own files come back
     Uninstall(uninstall::Flags),
     /// Save or cut down the output of a filtered line
     #[command(name = harness_runtime::policies::output_filter::SUBCOMMAND, hide = true)]

@@ -9,6 +9,8 @@ use harness_core::install::OnConflict;
 use harness_runtime::coordinator::Installation;
 use harness_runtime::handover;
 use harness_runtime::measure::Rulebook;
+use harness_runtime::project::is_the_users;
+use harness_runtime::user::{Install, real};
 
 use super::report::{Failure, Status, show_findings};
 
@@ -24,8 +26,38 @@ pub(super) fn working_folder() -> Result<PathBuf, Failure> {
 pub(super) fn root() -> Result<PathBuf, Failure> {
     let folder = working_folder()?;
     let missing = || format!("there is no harness.toml in {} or above it", folder.display());
-    find_root(&folder)
-        .ok_or_else(|| Failure::new(missing(), "run `harness init` at the project's root"))
+    let help =
+        "run `harness init` at the project's root, or `harness import` if it has agent files";
+    find_root(&folder).ok_or_else(|| Failure::new(missing(), help))
+}
+
+pub(super) fn is_home(folder: &Path) -> bool {
+    env::home_dir().is_some_and(|home| real(&home) == real(folder))
+}
+
+/// Refuses a project where `sync` reads or writes. It takes the home folder's lock, so call it before locking `root`.
+pub(super) fn check_apart_from_sync(root: &Path) -> Result<(), Failure> {
+    if is_the_users(root) {
+        return Err(Failure::new(
+            "this folder holds your own configuration, and is no project",
+            "run `harness sync` to apply it",
+        ));
+    }
+    let generates_elsewhere = || try_compile(root, None).is_ok_and(|it| !it.config.out.is_empty());
+    if !is_home(root) || generates_elsewhere() {
+        return Ok(());
+    }
+    let install = Install::open()?;
+    if !install.exists() {
+        return Ok(());
+    }
+    Err(Failure::new(
+        "a project in your home folder would write over what `harness sync` keeps there",
+        format_args!(
+            "change to a project's folder; for rules of your own, put them in {} and run `harness sync`",
+            install.sources.join("primitives").display()
+        ),
+    ))
 }
 
 /// Compiles the project. Its findings are the caller's to show.

@@ -46,7 +46,7 @@ fn from_project() -> Outcome {
     let restoration = Plan { changes: restorations(&root), ..Plan::default() };
     apply(&root, &restoration)?;
     print(format_args!(
-        "{}; {} restored",
+        "{}; {} restored; harness.toml and the primitives stay",
         counted(removal.changes.len(), "change"),
         counted(restoration.changes.len(), "file")
     ));

@@ -4,6 +4,7 @@
 
 mod bmad;
 mod clones;
+mod first_steps;
 mod formats;
 mod new;
 mod packages;

@@ -171,6 +171,23 @@ fn a_link_into_a_read_only_folder_is_a_conflict_and_stops_nothing_else() {
 }
 
 #[test]
+fn no_project_starts_where_sync_writes_or_reads() {
+    let sandbox = home::fresh();
+    let at =
+        |folder, command| run(sandbox.command(command).current_dir(sandbox.home.join(folder)), "");
+    sandbox.put(".config/harness/harness.toml", "").run("sync").expect(0);
+    sandbox.put("harness.toml", "");
+    let before = sandbox.tree();
+    for command in ["init", "import", "generate", "generate --adopt"] {
+        at(".", command).expect(2).says("home folder").says("run `harness sync`");
+        at(".config/harness", command).expect(2).says("your own configuration");
+    }
+    assert_eq!(sandbox.tree(), before);
+    sandbox.put("harness.toml", "out = \"elsewhere\"");
+    at(".", "generate").expect(0);
+}
+
+#[test]
 fn a_project_in_the_home_folder_keeps_its_files() {
     let sandbox = home::fresh();
     sandbox.put("harness.toml", "");

@@ -14,9 +14,7 @@ pub(crate) fn check_tools(
 ) {
     if let Some(tool) = catalog.tools.first().filter(|_| scan.binary.is_none() && !config.is_pack) {
         let message = format!("no binary can run the tool `{}`", Tool::name(tool.id()));
-        let help =
-            "add `src/main.rs` with `fn main() -> std::process::ExitCode { harness::main!() }`";
-        findings.report(Lint::MissingBinary, &tool.declaration.span, message, help);
+        findings.report(Lint::MissingBinary, &tool.declaration.span, message, scan.binary_help());
     }
     for tool in catalog.tools.iter().filter(|tool| tool.is_own()) {
         check_context(tool, catalog, findings);

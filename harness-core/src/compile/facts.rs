@@ -72,9 +72,17 @@ fn binary(
         let message = format!(
             "`{first}` is enforced, but no binary can run it, so the hook denies every write"
         );
-        let help =
-            "add `src/main.rs` with `fn main() -> std::process::ExitCode { harness::main!() }`";
-        findings.report(Lint::MissingBinary, &span, message, help);
+        findings.report(Lint::MissingBinary, &span, message, scan.binary_help());
+    }
+    if let Some(binary) = &scan.binary {
+        for function in scan.out_of_reach.iter().filter(|it| functions.contains(&it.text)) {
+            let message = format!(
+                "`{}` is enforced, but is not in the binary `{binary}`, so the hook denies every write",
+                function.text
+            );
+            let help = "move it to the library, or to that binary";
+            findings.report(Lint::MissingBinary, &function.span, message, help);
+        }
     }
     let sources: BTreeSet<String> =
         scan.declarations.iter().map(|declaration| declaration.span.path.to_string()).collect();

@@ -199,7 +199,7 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
     findings.settle(|lint| config.level(lint));
     let plan = if findings.has_errors() { Plan::default() } else { changes };
     let (findings, runtimes, registers_hook) =
-        (std::mem::take(findings), templates.runtimes, hook.is_some());
+        (std::mem::take(findings), templates.runtimes, hook.is_some() && !config.is_pack);
     Ok(Compilation {
         config,
         catalog,

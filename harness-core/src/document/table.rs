@@ -1,6 +1,6 @@
 //! Reads a table with fixed keys, reporting every mistake in it rather than the first.
 
-use super::{Node, Spanned};
+use super::{Node, Spanned, Value};
 use crate::finding::{Finding, Findings, Lint, suggest};
 
 /// A table whose keys have been checked.
@@ -89,5 +89,22 @@ impl<'node, 'findings> Table<'node, 'findings> {
             );
         }
         self.optional(key, read)
+    }
+
+    /// After reading: a line added at the end of a TOML file falls into its last table, so a mistake
+    /// there that is one of this table's own `keys` gets the help that fits.
+    pub(crate) fn explain_strays(&mut self, keys: &[&str]) {
+        for (name, inner) in self.entries.unwrap_or_default() {
+            let Some(Value::Table(entries)) = inner.one_or_many().last().map(|it| &it.value) else {
+                continue;
+            };
+            for (key, value) in entries.iter().filter(|(key, _)| keys.contains(&&*key.text)) {
+                let help = format!(
+                    "here `{}` is part of `{}`; move it above the first line that opens a table",
+                    key.text, name.text
+                );
+                self.findings.replace_help(&[&key.span, &value.span], &help);
+            }
+        }
     }
 }

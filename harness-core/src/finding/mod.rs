@@ -141,6 +141,13 @@ impl Findings {
         self.0.extend(other.0);
     }
 
+    /// Gives each finding at one of `spans` another help.
+    pub(crate) fn replace_help(&mut self, spans: &[&Span], help: &str) {
+        for finding in self.0.iter_mut().filter(|finding| spans.contains(&&finding.span)) {
+            help.clone_into(&mut finding.help);
+        }
+    }
+
     /// Whether any finding fails the build.
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(Finding::is_error)

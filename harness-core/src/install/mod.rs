@@ -92,7 +92,7 @@ pub enum OnConflict {
     Adopt,
 }
 
-const ADOPT: &str = "move what it says into `primitives/`, then run `harness generate --adopt`, which keeps a copy under `.harness/`";
+const ADOPT: &str = "move what it says into `primitives/`, by hand or with `harness import`, then run `harness generate --adopt`, which keeps a copy under `.harness/`";
 const ADOPT_ENTRY: &str =
     "remove that entry, or run `harness generate --adopt`, which keeps a copy under `.harness/`";
 

@@ -99,6 +99,7 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         config.filters_output = hook.optional("filter_output", Node::boolean).unwrap_or_default();
         config.install = hook.optional("install", read_line).map(|line| line.text);
     }
+    table.explain_strays(KEYS);
     config
 }
 

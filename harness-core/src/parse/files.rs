@@ -52,7 +52,7 @@ pub fn declare(
                 findings.report(
                     Lint::InvalidId,
                     &span,
-                    "a primitive lies directly in the folder of its kind",
+                    "this file is not directly in the folder of a kind, such as `primitives/rules/`",
                     help,
                 );
             }

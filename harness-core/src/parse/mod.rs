@@ -102,7 +102,9 @@ impl Reader<'_> {
         if can_be_named {
             aim::check_name(&mut table, declaration.key.kind);
         }
-        let body = read(&mut table, declaration).filter(|_| has_valid_id)?;
+        let body = read(&mut table, declaration);
+        table.explain_strays(&keys);
+        let body = body.filter(|_| has_valid_id)?;
         Some(Primitive { declaration: declaration.clone(), aim, body })
     }
 }

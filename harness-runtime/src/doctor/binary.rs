@@ -72,7 +72,9 @@ fn check_personal_layers(subject: &Subject, report: &mut Report) {
 }
 
 fn check_projects_own(subject: &Subject, report: &mut Report) {
-    let Some((root, _)) = &subject.project else { return };
+    // The hook passes over a pack, whose code runs only in the crates that use it.
+    let own = subject.project.as_ref().filter(|(_, project)| !project.config.is_pack);
+    let Some((root, _)) = own else { return };
     let (project, _) = Project::load(root.clone(), subject.installation.stock, |_| false);
     let trust =
         Trust::of(root).inspect_err(|error| report.broken_by("state", error)).ok().flatten();

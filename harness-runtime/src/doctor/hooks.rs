@@ -7,7 +7,7 @@ use harness_core::finding::Lint;
 
 use super::{Hook, Report, Severity, Subject, exercise};
 use crate::adapters;
-use crate::port::setup::{Level, Obstacle, Registered, Setup};
+use crate::port::setup::{Level, Obstacle, Registered, Setup, find_program};
 use crate::port::{Host, Moment};
 use crate::user::real;
 
@@ -86,7 +86,9 @@ fn examine(
     }
     let answers = if exercise::may_run(subject, setup, registered) {
         let failure = exercise::try_line(setup, &registered.line, subject.folder).err();
-        for Obstacle { problem, fix } in failure.iter() {
+        // Without the program every line fails, and `missing-binary` has already said why.
+        let is_news = |_: &&Obstacle| find_program(&Host, "harness").is_some();
+        if let Some(Obstacle { problem, fix }) = failure.as_ref().filter(is_news) {
             report.broken("failing-hook", format!("{name} {problem}"), fix);
         }
         Some(failure.is_none())

@@ -77,7 +77,7 @@ impl Settings {
                     self.set("caps", unit, value(i64::try_from(found).unwrap_or(i64::MAX)));
                 }
             }
-            said.push(format!("the caps are set to fit what was found: {tokens} tokens and {lines} lines always load"));
+            said.push(format!("the caps are set to fit what was found: {tokens} tokens and {lines} lines always load; raise them in harness.toml as you add rules"));
         } else if self.is_new {
             self.document.remove("caps");
             said.push("no text is always loaded, so the caps keep their defaults".to_owned());

@@ -6,8 +6,8 @@ use harness_core::install::Change;
 use harness_core::source::SourceFile;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, table, value};
 
-use super::origin::Origin;
 use super::write;
+use crate::cli::origin::Origin;
 use crate::cli::report::Failure;
 
 const BUILD_SCRIPT: &str = "fn main() {\n    harness::build();\n}\n";
@@ -16,6 +16,7 @@ const MAIN: &str = "fn main() -> std::process::ExitCode {\n    harness::main!()\
 const HELLO_WORLD: &str = "fn main() {\n    println!(\"Hello, world!\");\n}\n";
 
 pub(super) struct Wiring {
+    pub(super) package: String,
     pub(super) changes: Vec<Change>,
     /// What is left for the user to do by hand.
     pub(super) advice: Vec<String>,
@@ -43,7 +44,8 @@ pub(super) fn wire(
     else {
         return Ok(None);
     };
-    let mut wiring = Wiring { changes: Vec::new(), advice: Vec::new(), next: "cargo build" };
+    let mut wiring =
+        Wiring { package, changes: Vec::new(), advice: Vec::new(), next: "cargo build" };
 
     for section in ["dependencies", "build-dependencies"] {
         let dependencies = manifest.entry(section).or_insert_with(table).as_table_like_mut();
@@ -51,10 +53,11 @@ pub(super) fn wire(
             dependencies.ok_or_else(|| invalid(&format!("`{section}` is not a table")))?;
         if !dependencies.contains_key("harness") {
             dependencies.insert("harness", dependency(origin, section)?);
+            wiring.advice = Vec::from_iter(origin.and_then(sharing_advice));
         }
     }
     if is_pack && manifest["package"].get("links").is_none() {
-        manifest["package"]["links"] = value(&package);
+        manifest["package"]["links"] = value(&wiring.package);
     }
     if manifest.to_string() != before {
         let had_crlf =
@@ -95,17 +98,29 @@ pub(super) fn wire(
         }
         Some(text) if text.contains("harness::main!") => {}
         Some(_) => wiring.advice.push(
-            "to enforce a Rust detector, add a binary whose `main` is `harness::main!()`"
+            "src/main.rs is yours, so Rust rules go in a second binary, such as src/bin/rules.rs, \
+             whose `main` is `harness::main!()`; `default-run` in Cargo.toml keeps `cargo run` yours"
                 .to_owned(),
         ),
     }
     Ok(Some(wiring))
 }
 
+/// A teammate's clone cannot build from a folder that only this machine has.
+fn sharing_advice(origin: &Origin) -> Option<String> {
+    let Origin::Path(path) = origin else { return None };
+    Path::new(path).is_absolute().then(|| {
+        format!(
+            "Cargo.toml takes `harness` from {path}, which teammates lack; \
+             before you share it, change both `path` keys to `git = \"<url>\"`"
+        )
+    })
+}
+
 fn dependency(origin: Option<&Origin>, section: &str) -> Result<Item, Failure> {
     let unknown = || {
         Failure::new(
-            "the checkout that this binary was built from is gone",
+            "this binary has no checkout or git URL for the crate to depend on",
             "pass `--git <url>`, `--path <folder>` or `--no-cargo`",
         )
     };

@@ -1,25 +1,25 @@
 //! `harness init`: adds what a project lacks, and changes nothing that it has.
 
 mod cargo;
-mod origin;
 
 use std::path::Path;
 
+use harness_core::compile::find_root;
 use harness_core::finding::suggest;
-use harness_core::install::{Action, Change};
+use harness_core::install::{Action, Change, Conflict, OnConflict};
 use harness_core::model::{Config, Preset, Primitive};
 use toml_edit::{Array, Value};
 
-use self::origin::Origin;
+use super::origin::{Origin, install_setting};
 use super::project;
 use super::report::{Failure, Outcome, Status, print};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Start from this preset's stances
+    /// Start from this preset's stances, such as `software` or `general`
     #[arg(long, value_name = "ID")]
     preset: Option<String>,
-    /// The runtimes to write files for
+    /// The runtimes to write files for, such as `claude-code,codex,cursor`
     #[arg(long = "runtime", value_name = "NAME", value_delimiter = ',')]
     runtimes: Vec<String>,
     /// Make this crate a pack, whose primitives other crates use
@@ -38,7 +38,8 @@ pub(super) struct Flags {
 
 pub(super) fn run(flags: &Flags) -> Outcome {
     let root = project::working_folder()?;
-    let origin = Origin::of(flags);
+    project::check_apart_from_sync(&root)?;
+    let origin = origin(flags);
     let wiring =
         if flags.no_cargo { None } else { cargo::wire(&root, origin.as_ref(), flags.pack)? };
     if flags.pack && wiring.is_none() {
@@ -47,29 +48,75 @@ pub(super) fn run(flags: &Flags) -> Outcome {
             "run `cargo init --lib` first",
         ));
     }
-    let mut changes = Vec::new();
+    let (mut changes, mut notes) = (Vec::new(), Vec::new());
     if root.join(Config::FILE).symlink_metadata().is_err() {
-        let install =
-            origin.as_ref().filter(|_| wiring.is_none()).and_then(Origin::shareable_install);
-        let settings = settings(flags, install.as_deref())?;
-        let directive = super::schema::directive(&root, "harness", Config::FILE)?;
-        changes.push(write(&root, Config::FILE, directive + &settings));
+        let settings = settings(flags)?;
+        let mut text = super::schema::directive(&root, "harness", Config::FILE)? + &settings;
+        // A crate's install command follows its dependency.
+        text.extend(wiring.is_none().then(|| install_setting(origin.as_ref())));
+        changes.push(write(&root, Config::FILE, text));
+        notes.extend(reach(&root).filter(|_| !flags.pack));
     } else {
         print("keep harness.toml, which is already here");
+        notes.extend(unapplied(flags));
     }
-    let next = wiring.as_ref().map_or("harness generate", |wiring| wiring.next);
-    let advice = wiring.map(|wiring| {
+    let generate = wiring.as_ref().map_or("harness generate", |wiring| wiring.next);
+    let pack = wiring.as_ref().filter(|_| flags.pack).map(|wiring| wiring.package.clone());
+    if let Some(wiring) = wiring {
         changes.extend(wiring.changes);
-        wiring.advice
-    });
+        notes.extend(wiring.advice);
+    }
     for change in &changes {
         change.apply_inside(&root)?;
         print(change);
     }
     let _ = std::fs::create_dir_all(root.join("primitives/rules"));
-    advice.into_iter().flatten().for_each(|advice| print(format_args!("note: {advice}")));
-    print(format_args!("next: add a rule under primitives/rules/, and run `{next}`"));
+    notes.iter().for_each(|note| print(format_args!("note: {note}")));
+    print(match (pack, file_in_the_way(&root)) {
+        (Some(pack), _) => format!(
+            "next: add a rule under primitives/rules/; a crate that uses it lists `{pack}` under \
+             `[dependencies]`, and has `packs = [\"{pack}\"]` at the top of its harness.toml"
+        ),
+        (None, Some(path)) => {
+            format!("next: run `harness import`, as {path} is your own, and then `{generate}`")
+        }
+        (None, None) => format!("next: add a rule under primitives/rules/, and run `{generate}`"),
+    });
     Ok(Status::Success)
+}
+
+fn origin(flags: &Flags) -> Option<Origin> {
+    let git = flags.git.clone().map(|url| Origin::Git { url, pin: None });
+    git.or_else(|| flags.path.clone().map(Origin::Path)).or_else(Origin::of_this_binary)
+}
+
+/// What a new project takes over, where that is likely to be a surprise.
+fn reach(root: &Path) -> Option<String> {
+    if project::is_home(root) {
+        let note = "this is your home folder, so every folder below it is now in this project; \
+                    for rules of your own, remove harness.toml and run `harness sync`";
+        return Some(note.to_owned());
+    }
+    let outer = find_root(root.parent()?)?;
+    Some(format!("this folder was part of the project in {}, and is now its own", outer.display()))
+}
+
+/// What to write by hand for each flag that only shapes a new `harness.toml`.
+fn unapplied(flags: &Flags) -> impl Iterator<Item = String> {
+    let given = [
+        (!flags.runtimes.is_empty(), "--runtime", "`runtimes`"),
+        (flags.preset.is_some(), "--preset", "`[stances]`"),
+        (flags.pack, "--pack", "`pack = true`"),
+    ];
+    given.into_iter().filter(|(is_given, ..)| *is_given).map(|(_, flag, key)| {
+        format!("`{flag}` does not change an existing harness.toml, so set {key} there")
+    })
+}
+
+/// A hand-written file that the first `generate` would stop at.
+fn file_in_the_way(root: &Path) -> Option<String> {
+    let plan = project::try_compile(root, Some(OnConflict::Keep)).ok()?.plan;
+    plan.conflicts.into_iter().find(Conflict::is_adoptable).map(|conflict| conflict.path)
 }
 
 fn write(root: &Path, path: &str, text: String) -> Change {
@@ -81,7 +128,7 @@ fn write(root: &Path, path: &str, text: String) -> Change {
     Change { path: path.to_owned(), action }
 }
 
-fn settings(flags: &Flags, install: Option<&str>) -> Result<String, Failure> {
+fn settings(flags: &Flags) -> Result<String, Failure> {
     if flags.pack {
         return Ok("# Other crates use this one's primitives, by listing it in their `packs`.\npack = true\n".to_owned());
     }
@@ -111,7 +158,6 @@ fn settings(flags: &Flags, install: Option<&str>) -> Result<String, Failure> {
             others.join(", ")
         );
     }
-    text.extend(install.map(|command| format!("\n[hook]\ninstall = {}\n", Value::from(command))));
     Ok(text)
 }
 

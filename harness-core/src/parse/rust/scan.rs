@@ -14,6 +14,7 @@ use syn::{Attribute, Expr, ExprLit, Item, ItemMod, Lit, Meta};
 use super::imports::{attributes, collect_imports};
 use super::item::{declare, name_and_attributes};
 use super::manifest::{Manifest, Target};
+use crate::document::Spanned;
 use crate::event::path::{normalize, slashed};
 use crate::finding::{Findings, Lint, Span};
 use crate::model::{Declaration, Kind};
@@ -29,6 +30,8 @@ pub struct Scan {
     pub files: BTreeSet<String>,
     /// The binary that calls `harness::main!`.
     pub binary: Option<String>,
+    /// The functions that are declared in any other binary, where the hook cannot reach them.
+    pub out_of_reach: Vec<Spanned>,
     /// Mistakes that the compiler or a macro also reports, with better spans.
     pub local: Findings,
     /// Whether a file did not parse, so that items may have been missed.
@@ -44,18 +47,29 @@ pub fn scan(root: &Path, manifest: &Manifest, findings: &mut Findings) -> Scan {
         calls_main: false,
         findings,
     };
-    let mut calls_main = |target: &Target| {
-        scanner.file(&target.path, parent(&target.path), &Scope::default());
-        std::mem::take(&mut scanner.calls_main)
-    };
     // The hook runs this binary, so a call in the library counts only if one binary could be behind it.
-    let is_in_library =
-        manifest.library.as_ref().is_some_and(&mut calls_main) && manifest.binaries.len() == 1;
-    let callers = Vec::from_iter(
-        manifest.binaries.iter().filter(|target| calls_main(target) || is_in_library),
-    );
-    let binary = callers.first().map(|target| target.name.clone());
-    Scan { binary, ..scanner.scan }
+    let is_in_library = manifest.library.as_ref().is_some_and(|library| scanner.target(library))
+        && manifest.binaries.len() == 1;
+    for target in &manifest.binaries {
+        let first = scanner.scan.declarations.len();
+        let calls_main = scanner.target(target) || is_in_library;
+        let Scan { binary, declarations, out_of_reach, .. } = &mut scanner.scan;
+        if calls_main && binary.is_none() {
+            *binary = Some(target.name.clone());
+        } else {
+            out_of_reach.extend(declarations[first..].iter().filter_map(|it| it.function.clone()));
+        }
+    }
+    scanner.scan
+}
+
+impl Scan {
+    /// What to do where no binary calls `harness::main!`.
+    pub(crate) fn binary_help(&self) -> String {
+        let is_taken = self.files.iter().any(|file| file.ends_with("src/main.rs"));
+        let file = if is_taken { "src/bin/rules.rs" } else { "src/main.rs" };
+        format!("add `{file}` with `fn main() -> std::process::ExitCode {{ harness::main!() }}`")
+    }
 }
 
 struct Scanner<'a> {
@@ -83,6 +97,12 @@ struct Module<'a> {
 }
 
 impl Scanner<'_> {
+    /// Scans a library or a binary, and says whether it calls `harness::main!`.
+    fn target(&mut self, target: &Target) -> bool {
+        self.file(&target.path, parent(&target.path), &Scope::default());
+        std::mem::take(&mut self.calls_main)
+    }
+
     fn file(&mut self, path: &str, children: &str, scope: &Scope) {
         let Ok(Some(file)) = SourceFile::read(self.root, path) else { return };
         if !self.scan.files.insert(path.to_owned()) {
