@@ -1,16 +1,15 @@
 //! A project as the hook sees it: `harness.toml` as it is now, and the rules as they were last built.
 
 use std::env;
-use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
-use harness_core::compile::{Request, compile};
+use harness_core::compile::{Request, compile, is_root};
 use harness_core::finding::{Finding, Findings, Lint, Span};
 use harness_core::lock::{self, Details, Enforcement, read_details, read_enforcement};
 use harness_core::model::Config;
 use harness_core::parse::config;
-use harness_core::source::SourceFile;
+use harness_core::source::{self, SourceFile};
 
 use crate::outage::Outage;
 use crate::user::layer::{Layer, UserLock};
@@ -54,7 +53,7 @@ impl Found {
         let starts = [launch, env::current_dir().ok(), of_call];
         let folders = starts.iter().flatten().flat_map(|start| start.ancestors());
         let mut found = folders
-            .filter(|folder| folder.join(Config::FILE).exists())
+            .filter(|folder| is_root(folder))
             .filter(|folder| !is_the_users(folder))
             .map(|root| Found::at(root.to_owned()));
         // A pack's rules are for its dependents; whoever works on it is under the project around it.
@@ -119,7 +118,7 @@ impl Project {
         Ok(match &self.compiled {
             Some(lock) => read_details(lock.as_bytes())?,
             None => read_details(BufReader::new(
-                File::open(self.root.join(lock::FILE)).map_err(unreadable)?,
+                source::open(&self.root.join(lock::FILE)).map_err(unreadable)?,
             ))?,
         })
     }
@@ -142,7 +141,7 @@ fn enforcement(
     stock: &[SourceFile],
     is_triggered: impl Fn(&str) -> bool,
 ) -> Result<(Enforcement, Option<String>), Finding> {
-    match File::open(root.join(lock::FILE)) {
+    match source::open(&root.join(lock::FILE)) {
         Ok(file) => {
             Ok((read_enforcement(BufReader::with_capacity(32 << 10, file), is_triggered)?, None))
         }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use harness_core::source::read_lossy;
+
 use crate::state::trust::canonical;
 
 /// One name for a project, whichever of its repository's worktrees `root` is in.
@@ -25,7 +27,7 @@ pub(crate) fn linked(root: &Path) -> Option<(PathBuf, PathBuf)> {
 fn main_worktree(worktree: &Path) -> Option<PathBuf> {
     let follow = |folder: &Path, file: &str, prefix: &str| {
         folder
-            .join(fs::read_to_string(folder.join(file)).ok()?.strip_prefix(prefix)?.trim())
+            .join(read_lossy(&folder.join(file))?.strip_prefix(prefix)?.trim())
             .canonicalize()
             .ok()
     };
@@ -63,7 +65,7 @@ pub(crate) fn others(root: &Path) -> Vec<PathBuf> {
     };
     let records = fs::read_dir(git.join("worktrees")).into_iter().flatten().flatten();
     let linked = records.filter_map(|record| {
-        Some(record.path().join(fs::read_to_string(record.path().join("gitdir")).ok()?.trim()))
+        Some(record.path().join(read_lossy(&record.path().join("gitdir"))?.trim()))
     });
     let checkouts = linked.filter_map(|link| checkout_holding(&link.canonicalize().ok()?, root));
     checkouts.chain([main.clone()]).filter(|checkout| *checkout != canonical(root)).collect()

@@ -1,6 +1,6 @@
 //! `harness grade`.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 
 use harness_core::compile::find_root;
 use harness_core::finding::Findings;
@@ -8,8 +8,10 @@ use harness_core::model::Config;
 use harness_core::parse::config;
 use harness_core::resolve::Personal;
 use harness_core::shell::Script;
+use harness_core::text::is_utf16;
 use harness_runtime::grade::Place;
 use harness_runtime::policies::Grading;
+use harness_runtime::port::MAX_PAYLOAD;
 use serde_json::{Value as Json, json};
 
 use super::project;
@@ -39,22 +41,29 @@ pub(super) fn run(flags: &Flags) -> Outcome {
         answer(line);
         return Ok(Status::Success);
     }
-    for (number, line) in (1..).zip(io::stdin().lock().lines()) {
+    let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
+    for number in 1_u64.. {
         let invalid = |cause: &dyn std::fmt::Display| {
             Failure::new(
                 format!("stdin:{number}: {cause}"),
-                r#"give one `{"command": "…"}` a line"#,
+                r#"give one `{"command": "…"}` a line, in UTF-8"#,
             )
         };
-        let line = line.map_err(|cause| invalid(&cause))?;
-        let line = line.trim_start_matches('\u{FEFF}').trim();
-        if !line.is_empty() {
+        bytes.clear();
+        let read = input.by_ref().take(MAX_PAYLOAD as u64 + 1).read_until(b'\n', &mut bytes);
+        let text = match read.map_err(|cause| invalid(&cause))? {
+            0 => break,
+            length if length > MAX_PAYLOAD => {
+                return Err(invalid(&format_args!("this line is over {} MiB", MAX_PAYLOAD >> 20)));
+            }
+            _ if is_utf16(&bytes) => return Err(invalid(&"this is UTF-16")),
+            _ => str::from_utf8(&bytes).map_err(|_| invalid(&"this is not UTF-8"))?,
+        };
+        let lines = text.trim_start_matches('\u{FEFF}').split('\r');
+        for line in lines.filter(|line| !line.trim().is_empty()) {
             let request: Json = serde_json::from_str(line).map_err(|cause| invalid(&cause))?;
-            answer(
-                request["command"]
-                    .as_str()
-                    .ok_or_else(|| invalid(&"there is no `command` string"))?,
-            );
+            let command = request["command"].as_str();
+            answer(command.ok_or_else(|| invalid(&"there is no `command` string"))?);
         }
     }
     Ok(Status::Success)

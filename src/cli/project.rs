@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use harness_core::compile::{Compilation, Request, find_root};
 use harness_core::finding::{Findings, Lint};
 use harness_core::install::OnConflict;
+use harness_core::model::Config;
+use harness_core::source::{find_misnamed, misnamed};
 use harness_runtime::coordinator::Installation;
 use harness_runtime::handover;
 use harness_runtime::measure::Rulebook;
@@ -28,7 +30,11 @@ pub(super) fn root() -> Result<PathBuf, Failure> {
     let missing = || format!("there is no harness.toml in {} or above it", folder.display());
     let help =
         "run `harness init` at the project's root, or `harness import` if it has agent files";
-    find_root(&folder).ok_or_else(|| Failure::new(missing(), help))
+    let found = |above: &Path| Some(above.join(find_misnamed(above, Config::FILE)?));
+    find_root(&folder).ok_or_else(|| match folder.ancestors().find_map(found) {
+        Some(path) => Failure::Message(misnamed(&path.to_string_lossy(), Config::FILE).to_string()),
+        None => Failure::new(missing(), help),
+    })
 }
 
 pub(super) fn is_home(folder: &Path) -> bool {

@@ -125,7 +125,8 @@ pub(super) fn show_findings(root: &Path, findings: &Findings) -> Result<(), Fail
     let all = Vec::from_iter(findings.iter());
     for in_file in all.chunk_by(|left, right| left.span.path == right.span.path) {
         let path = &*in_file[0].span.path;
-        let lines = lines_of(root, path);
+        let last = in_file.iter().map(|finding| finding.span.line).max().unwrap_or_default();
+        let lines = first_lines(root, path, last as usize);
         let mut shown = in_file.to_vec();
         if shown.len() > MOST_IN_ONE_FILE {
             shown.sort_by_key(|finding| !finding.is_error());
@@ -143,7 +144,7 @@ pub(super) fn show_findings(root: &Path, findings: &Findings) -> Result<(), Fail
     if findings.has_errors() { Err(Failure::Reported(Status::Findings)) } else { Ok(()) }
 }
 
-fn lines_of(root: &Path, path: &str) -> Vec<String> {
+fn first_lines(root: &Path, path: &str, count: usize) -> Vec<String> {
     let text = SourceFile::read(root, path)
         .ok()
         .flatten()
@@ -156,7 +157,11 @@ fn lines_of(root: &Path, path: &str) -> Vec<String> {
         masked.extend([&text[copied..range.start], &masks.join("\n")]);
         copied = range.end;
     }
-    (masked + &text[copied..]).lines().map(|line| shorten(line, LONGEST_EXCERPT)).collect()
+    (masked + &text[copied..])
+        .lines()
+        .take(count)
+        .map(|line| shorten(line, LONGEST_EXCERPT))
+        .collect()
 }
 
 fn render(renderer: &Renderer, finding: &Finding, line: Option<&String>) -> String {

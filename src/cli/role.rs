@@ -12,6 +12,7 @@ use harness_core::lock::Details;
 use harness_core::model::{Authority, Kind, Primitive, Role};
 use harness_core::posture::Posture;
 use harness_core::resolve::Personal;
+use harness_core::text::decode;
 use harness_runtime::isolation::{self, Artifact, MOST_BYTES, Run};
 use harness_runtime::port::Adapter;
 
@@ -91,7 +92,7 @@ fn read_prompt(path: &Path) -> Result<String, Failure> {
         let help = "put long material in the workspace, and name it in the prompt";
         return Err(Failure::new(format!("{shown} is over 1 MiB"), help));
     }
-    let prompt = String::from_utf8(bytes).ok().filter(|prompt| !prompt.trim().is_empty());
+    let prompt = decode(&bytes).filter(|prompt| !prompt.trim().is_empty());
     prompt.ok_or_else(|| {
         Failure::new(format!("{shown} holds no text"), "write the task in it, as UTF-8")
     })

@@ -8,7 +8,6 @@ mod expansion;
 mod files;
 mod findings;
 mod include;
-mod inputs;
 mod layering;
 mod lints;
 mod lock;

@@ -1,6 +1,5 @@
 //! What must not be in a text: a secret, somebody's home folder, a path that is gone.
 
-use std::fs;
 use std::path::Path;
 
 use crate::document::{Node, Spanned, Value};
@@ -8,6 +7,7 @@ use crate::finding::{Findings, Lint, Span};
 use crate::model::{Catalog, Kind, Origin};
 use crate::parse::files::FOLDER;
 use crate::secret;
+use crate::source::read_lossy;
 use crate::text::decode;
 
 /// A detector's examples and patterns are made of the very things that it looks for.
@@ -107,8 +107,7 @@ fn home_paths(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 pub(super) fn check_repository_paths(root: &Path, catalog: &Catalog, findings: &mut Findings) {
     // A fresh clone has no `target/` or `dist/`, yet a rule may well speak of them.
-    let ignore_file =
-        fs::read(root.join(".gitignore")).ok().and_then(|bytes| decode(&bytes)).unwrap_or_default();
+    let ignore_file = read_lossy(&root.join(".gitignore")).unwrap_or_default();
     let ignored: Vec<&str> = ignore_file
         .lines()
         .map(|line| line.trim().trim_matches('/'))

@@ -24,7 +24,7 @@ use crate::parse::config;
 use crate::parse::rust::{Manifest, Scan};
 use crate::render::{Landing, Projection, Runtime, Subject, Templates, check_limits, render};
 use crate::resolve::{Layer, Stances, axes};
-use crate::source::{SourceFile, content_digest};
+use crate::source::{LARGEST_FILE, SourceFile, content_digest, find_misnamed};
 
 /// What to compile.
 #[derive(Debug)]
@@ -90,7 +90,15 @@ impl Compilation {
 
 /// The nearest folder at or above `start` that has a `harness.toml`.
 pub fn find_root(start: &Path) -> Option<PathBuf> {
-    start.ancestors().find(|folder| folder.join(Config::FILE).is_file()).map(Path::to_owned)
+    start.ancestors().find(|folder| is_root(folder)).map(Path::to_owned)
+}
+
+/// Whether `folder` is a project's root, if only on the kind of disk where its lock file was written.
+///
+/// A misnamed `harness.toml` is then an error, where its rules would have stopped without a word.
+pub fn is_root(folder: &Path) -> bool {
+    folder.join(Config::FILE).exists()
+        || (folder.join(lock::FILE).exists() && find_misnamed(folder, Config::FILE).is_some())
 }
 
 /// Compiles a project. Fails outright only if `harness.toml` cannot be parsed, as all else depends on it.
@@ -106,10 +114,12 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
         Some(draft) => Ok(Some(draft.clone())),
         None => SourceFile::read(root, path),
     };
-    let written = read(Config::FILE)?
-        .map(|file| parse_toml(Config::FILE, &file.text(Config::FILE)?))
-        .transpose()?
-        .unwrap_or(Node { value: Value::Table(Vec::new()), span: Span::file(Config::FILE) });
+    let written = match drafts.iter().find(|draft| draft.path == Config::FILE) {
+        Some(draft) => Some(parse_toml(Config::FILE, &draft.text(Config::FILE)?)?),
+        None => config::load(root, Config::FILE)?,
+    };
+    let written =
+        written.unwrap_or(Node { value: Value::Table(Vec::new()), span: Span::file(Config::FILE) });
     let config = config::read_config(&written, findings);
     check_config_texts(&written, findings);
     if let Some((axis, _)) = config.floors.first() {
@@ -185,8 +195,9 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
         owned,
     };
     let lock = lock.into_text();
+    check_lock_size(&lock, findings);
     if plan.is_some()
-        && !locked.as_ref().is_some_and(|locked| is_same(&locked.bytes, lock.as_bytes()))
+        && !locked.as_ref().is_some_and(|locked| is_current(&locked.bytes, lock.as_bytes()))
     {
         let action = Action::Write {
             bytes: lock.clone().into_bytes(),
@@ -244,8 +255,20 @@ fn read_lock(root: &Path) -> Result<(Option<SourceFile>, Lock), Finding> {
     Ok((file, lock.unwrap_or_default()))
 }
 
-fn is_same(left: &[u8], right: &[u8]) -> bool {
-    left == right || content_digest(left) == content_digest(right)
+/// The hook reads the lock file as git leaves it, but not in every form that an editor can save.
+fn is_current(live: &[u8], wanted: &[u8]) -> bool {
+    live == wanted
+        || (content_digest(live) == content_digest(wanted)
+            && lock::read_enforcement(live, |_| false).is_ok())
+}
+
+/// Neither the hook nor the next build would read a larger one.
+fn check_lock_size(lock: &str, findings: &mut Findings) {
+    if lock.len() as u64 > LARGEST_FILE {
+        let message = format!("this would be larger than {} MiB", LARGEST_FILE >> 20);
+        let help = "shorten the longest rules and detectors, or the files that packs bring";
+        findings.report(Lint::InvalidValue, &Span::file(lock::FILE), message, help);
+    }
 }
 
 /// The defaults and the project alone, so that two teammates get the same files.

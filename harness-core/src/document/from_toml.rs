@@ -6,31 +6,30 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::{Node, Spanned, Value};
-use crate::finding::{Finding, Lint, Span};
+use crate::finding::{Finding, Lint, Span, syntax_help};
+
+/// Each line or value takes a hundred bytes or more to parse, however short it is.
+const MOST_SEPARATORS: usize = 500_000;
 
 /// Parses clean text (see [`crate::text::decode`]); `path` is the name that findings carry.
 pub fn parse_toml(path: &str, text: &str) -> Result<Node, Finding> {
+    check_density(path, text)?;
     let source = Source::new(path, text);
     let table = DeTable::parse(text).map_err(|error| {
         let span = source.span(error.span().unwrap_or_default());
-        let line = text.lines().nth(span.line as usize - 1);
-        let help = syntax_help(line.unwrap_or_default());
+        let help = syntax_help(text, span.line as usize, "make the file valid TOML");
         Finding::new(Lint::InvalidSyntax, &span, error.message().trim_end(), help)
     })?;
     Ok(Node { value: source.table(table.into_inner())?, span: Span::file(source.path) })
 }
 
-/// What comes along with text that is pasted from a page is hard to see, so it is named.
-fn syntax_help(line: &str) -> &'static str {
-    if line.starts_with("```") {
-        "remove the Markdown fence"
-    } else if line.contains(|character: char| character.is_whitespace() && !character.is_ascii()) {
-        "make the file valid TOML; this line has a no-break space, where it may need a plain one"
-    } else if line.contains(['“', '”', '‘', '’']) {
-        "make the file valid TOML; this line has curly quotes, where it may need straight ones"
-    } else {
-        "make the file valid TOML"
+fn check_density(path: &str, text: &str) -> Result<(), Finding> {
+    let mut separators = text.bytes().filter(|byte| matches!(byte, b'\n' | b',' | b'.' | b'='));
+    if text.len() <= MOST_SEPARATORS || separators.nth(MOST_SEPARATORS).is_none() {
+        return Ok(());
     }
+    let message = format!("this has more than {MOST_SEPARATORS} lines and values");
+    Err(Finding::new(Lint::UnreadableFile, &Span::file(path), message, "split it, or move it away"))
 }
 
 struct Source<'a> {

@@ -4,12 +4,14 @@
 
 mod lint;
 mod suggest;
+mod syntax;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use lint::{Level, Lint};
 pub use suggest::{quoted_list, suggest};
+pub use syntax::syntax_help;
 
 use crate::secret;
 use crate::text::{one_line, shorten};

@@ -2,6 +2,7 @@
 
 use super::{ADOPT, Action, OnConflict, Planner, kept};
 use crate::source::{SourceFile, content_digest};
+use crate::text::is_utf16;
 
 impl Planner<'_> {
     pub(super) fn write_file(&mut self, path: &str, bytes: Vec<u8>, is_executable: bool) {
@@ -17,8 +18,7 @@ impl Planner<'_> {
             Ok(Some(live)) if *live.bytes == *bytes || live.digest() == digest => {
                 // Some file systems show every file as executable, so only a lost bit is drift.
                 let has_lost_mode = cfg!(unix) && is_executable && !live.is_executable;
-                // Line ends and a byte-order mark mean nothing to an agent, but they break a script.
-                if has_lost_mode || (bytes.starts_with(b"#!") && *live.bytes != *bytes) {
+                if has_lost_mode || is_spoilt(&live.bytes, &bytes) {
                     self.change(path, write(bytes, false));
                 }
             }
@@ -69,4 +69,15 @@ impl Planner<'_> {
         self.conflict(path, problem, ADOPT);
         false
     }
+}
+
+/// Whether the same text is saved in a way that its reader would not take.
+///
+/// Git's line ends mean nothing to an agent, but they break a script, and front matter must be a file's first bytes.
+fn is_spoilt(live: &[u8], wanted: &[u8]) -> bool {
+    live != wanted
+        && (wanted.starts_with(b"#!")
+            || (is_utf16(live) && !is_utf16(wanted))
+            || (wanted.starts_with(b"---\n")
+                && !(live.starts_with(b"---\n") || live.starts_with(b"---\r\n"))))
 }

@@ -1,11 +1,9 @@
 //! The hook's way into the lock file: it reads as far as the facts, and parses only the guards that an event concerns.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use super::{Details, Facts, Guard, Record, Triggered, check_header, damaged};
 use crate::finding::Finding;
-
-const LONGEST_LINE: u64 = 16 << 20;
 
 /// What the hook enforces on one event.
 #[derive(Debug, Default)]
@@ -21,20 +19,18 @@ pub fn read_enforcement(
     mut lock: impl BufRead,
     is_triggered: impl Fn(&str) -> bool,
 ) -> Result<Enforcement, Finding> {
-    let (mut guards, mut line) = (Vec::new(), String::new());
+    let (mut guards, mut line, mut has_header) = (Vec::new(), String::new(), false);
     for number in 1.. {
         line.clear();
-        if lock
-            .by_ref()
-            .take(LONGEST_LINE)
-            .read_line(&mut line)
-            .map_err(|error| damaged(number, &error))?
-            == 0
-        {
+        if lock.read_line(&mut line).map_err(|error| damaged(number, &error))? == 0 {
             break;
         }
-        if number == 1 {
+        if line.trim().is_empty() {
+            continue;
+        }
+        if !has_header {
             check_header(&line)?;
+            has_header = true;
         } else if let Some((on, _)) =
             line.strip_prefix(Triggered::PREFIX).and_then(|rest| rest.split_once('"'))
         {
@@ -45,7 +41,7 @@ pub fn read_enforcement(
                         .guard,
                 );
             }
-        } else if !line.trim().is_empty() {
+        } else {
             return match serde_json::from_str(&line).map_err(|error| damaged(number, &error))? {
                 Record::Facts(facts) => Ok(Enforcement { guards, facts }),
                 _ => Err(damaged(number, &"its records are out of order")),

@@ -10,7 +10,7 @@ use super::{read_line, read_string, rule::read_glob, stance::read_selection};
 use crate::document::{Keyword, Node, Spanned, Table, parse_toml};
 use crate::finding::{Finding, Findings, Level, Lint, suggest};
 use crate::model::{CommandGrade, Config, Gate};
-use crate::source::{SourceFile, is_contained};
+use crate::source::{SourceFile, find_misnamed, is_contained, misnamed};
 
 const KEYS: &[&str] = &[
     "runtimes",
@@ -43,7 +43,11 @@ pub fn load(folder: &Path, shown_as: &str) -> Result<Option<Node>, Finding> {
         finding.span.path = shown_as.into();
         finding
     })?;
-    file.map(|file| parse_toml(shown_as, &file.text(shown_as)?)).transpose()
+    if let Some(file) = file {
+        return parse_toml(shown_as, &file.text(shown_as)?).map(Some);
+    }
+    let Some(found) = find_misnamed(folder, Config::FILE) else { return Ok(None) };
+    Err(misnamed(&Path::new(shown_as).with_file_name(found).to_string_lossy(), Config::FILE))
 }
 
 /// Reads the settings. A key with a mistake keeps its default.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::io::{self, Write};
 use std::path::Path;
 
 use tera::{Context, ErrorKind, Tera};
@@ -12,7 +13,7 @@ use super::runtime::Runtime;
 use crate::document::{Node, Spanned, parse_toml};
 use crate::finding::{Finding, Findings, Lint, Span, suggest};
 use crate::model::{Catalog, Config};
-use crate::source::{SourceFile, read_folder};
+use crate::source::{LARGEST_FILE, SourceFile, read_folder};
 
 /// The folder of files that several runtimes read.
 const CROSS_RUNTIME: &str = "cross-runtime";
@@ -117,8 +118,35 @@ impl Templates {
 
     pub(super) fn render(&self, output: &Output, context: &Context) -> Result<String, Finding> {
         let Some(tera) = &self.tera else { return Ok(String::new()) };
-        tera.render(&output.template, context)
-            .map_err(|error| broken_template(&error, &output.span))
+        let mut page = Page::default();
+        match tera.render_to(&output.template, context, &mut page) {
+            Ok(()) => Ok(String::from_utf8(page.bytes).expect("tera writes only text")),
+            Err(_) if page.is_full => Err(Finding::new(
+                Lint::BrokenTemplate,
+                &output.span,
+                format!("`{}` renders more than {} MiB", output.template, LARGEST_FILE >> 20),
+                "shorten the text that goes into it, or the template's loops",
+            )),
+            Err(error) => Err(broken_template(&error, &output.span)),
+        }
+    }
+}
+
+/// What a template has rendered, up to the size that the next build can read back.
+#[derive(Default)]
+struct Page {
+    bytes: Vec<u8>,
+    is_full: bool,
+}
+
+impl Write for Page {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.is_full = (self.bytes.len() + bytes.len()) as u64 > LARGEST_FILE;
+        if self.is_full { Err(io::ErrorKind::FileTooLarge.into()) } else { self.bytes.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

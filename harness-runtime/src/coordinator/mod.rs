@@ -10,14 +10,13 @@ pub(crate) mod opinion;
 pub(crate) mod paths;
 pub(crate) mod situation;
 
-use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
 
 use harness_core::detect::{EventWords, is_triggered};
 use harness_core::event::{Event, Kind};
-use harness_core::source::SourceFile;
+use harness_core::source::{SourceFile, read_lossy};
 
 use self::exit::Exit;
 pub(crate) use self::exit::guarded;
@@ -106,7 +105,7 @@ fn answer(
 
 /// Whether the project at `root`, or the user, has the runtime's own registration, which will answer the same event.
 fn is_registered(adapter: &dyn Adapter, root: &Path) -> bool {
-    let file = adapter.own_registration().and_then(|file| fs::read_to_string(root.join(file)).ok());
+    let file = adapter.own_registration().and_then(|file| read_lossy(&root.join(file)));
     file.is_some_and(|text| text.contains(&format!("harness hook {} ", adapter.name())))
         || adapters::setup_of(adapter.name()).is_some_and(|setup| {
             setup.registrations(&Host, root).iter().any(|it| it.level == Level::User)

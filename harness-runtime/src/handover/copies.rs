@@ -65,7 +65,7 @@ fn newest_build(
     hint: &Path,
     target_folder: Option<&Path>,
 ) -> Option<(PathBuf, SystemTime)> {
-    let hint = fs::read_to_string(hint).unwrap_or_default();
+    let hint = harness_core::source::read_lossy(hint).unwrap_or_default();
     let hinted = Vec::from_iter(hint.lines().map(PathBuf::from));
     let target_folders = hinted.iter().filter_map(|folder| folder.parent()).chain(target_folder);
     let usual: Vec<PathBuf> = target_folders

@@ -123,12 +123,12 @@ fn call(
 
 /// Sends the payload and reads the whole output; `None` if that takes too long.
 fn exchange(child: &mut Child, payload: Vec<u8>, patience: Duration) -> Option<Vec<u8>> {
-    let (mut stdin, mut stdout) = (child.stdin.take()?, child.stdout.take()?);
+    let (mut stdin, stdout) = (child.stdin.take()?, child.stdout.take()?);
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || stdin.write_all(&payload));
     thread::spawn(move || {
         let mut output = Vec::new();
-        let _ = stdout.read_to_end(&mut output);
+        let _ = stdout.take(crate::port::MAX_PAYLOAD as u64).read_to_end(&mut output);
         sender.send(output)
     });
     receiver.recv_timeout(patience).ok()

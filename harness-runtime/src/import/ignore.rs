@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use harness_core::source::{SourceFile, under};
-use harness_core::text::decode;
+use harness_core::source::{read_lossy, under};
 
 /// The patterns met so far, and the files that git tracks in spite of them.
 pub(super) struct Ignores {
@@ -32,8 +31,7 @@ impl Ignores {
     }
 
     fn read(&mut self, root: &Path, folder: &str, path: &str) {
-        let file = SourceFile::read(root, path).ok().flatten();
-        let text = file.and_then(|file| decode(&file.bytes)).unwrap_or_default();
+        let text = read_lossy(&root.join(path)).unwrap_or_default();
         let lines = text.lines().map(str::trim_end);
         for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
             let pattern = line.strip_prefix('!').unwrap_or(line);

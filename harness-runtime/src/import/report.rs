@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use harness_core::finding::quoted_list;
 
 use super::project::Project;
-use super::sources::{Holds, SOURCES};
+use super::sources::{Holds, SOURCES, Source};
 use super::tree::{Reason, Tree};
 
 /// More files than this in one folder, left for one reason, are named by the folder.
@@ -49,6 +49,9 @@ impl Report {
         project: &Project,
         taken: &BTreeSet<String>,
     ) -> Vec<String> {
+        if let Some((folder, reason)) = &tree.unsearched {
+            self.leave(&format!("{folder}/"), reason.clone());
+        }
         // What is said of a skill goes for its files.
         let skills = self.left.keys().filter_map(|it| it.strip_suffix("SKILL.md"));
         let skills = Vec::from_iter(skills.map(str::to_owned));
@@ -88,6 +91,16 @@ fn why_left(tree: &Tree, path: &str, taken: &BTreeSet<String>) -> Option<Reason>
         let settings = tree.settings(path).ok()?;
         let mut keys = settings.as_object()?.keys();
         return keys.any(|key| *key != source.table && key != "$schema").then_some(yours);
+    }
+    let is_in_case = |source: &Source| match source.path.split_once('*') {
+        Some((start, end)) => path.starts_with(start) && path.ends_with(end),
+        None => path.ends_with(&source.path),
+    };
+    if let Some(source) = SOURCES.in_other_case(path).filter(|source| !is_in_case(source)) {
+        return Some(format!(
+            "its letter case differs from `{}`, so only some disks show it to a runtime; rename it, and import again",
+            source.path
+        ));
     }
     Some(if !path.starts_with('.') && SOURCES.home_of(path).is_some() {
         "only the agent folders at the project's root are read".to_owned()

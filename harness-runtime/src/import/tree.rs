@@ -1,5 +1,6 @@
 //! Finds a project's agent files, and reads nothing outside it.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,8 @@ const DEEPEST_FOLDER: usize = 32;
 const MOST_FILES: usize = 50_000;
 /// Thirty times what Codex would load.
 const LARGEST_TEXT: usize = 1 << 20;
+/// What is read is held until the import is planned.
+const MOST_BYTES: usize = 256 << 20;
 /// Other people's files, and build products. Inside a skill these are ordinary names.
 const NEVER_SEARCHED: [&str; 5] = ["target", "vendor", ".venv", ".harness", "third_party"];
 
@@ -31,13 +34,17 @@ pub(super) struct Tree {
     pub(super) root: PathBuf,
     /// Every file that an agent may read, with what bars it from being imported.
     pub(super) files: BTreeMap<String, Option<&'static str>>,
+    /// The first folder that was left unsearched, for its depth or for the number of files.
+    pub(super) unsearched: Option<(String, Reason)>,
     ignores: Ignores,
+    bytes_read: Cell<usize>,
 }
 
 impl Tree {
     pub(super) fn walk(root: &Path) -> Tree {
         let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-        let mut tree = Tree { ignores: Ignores::new(&root), root, files: BTreeMap::new() };
+        let (ignores, files) = (Ignores::new(&root), BTreeMap::new());
+        let mut tree = Tree { root, files, unsearched: None, ignores, bytes_read: Cell::new(0) };
         tree.enter("", &mut Vec::new());
         tree
     }
@@ -45,7 +52,13 @@ impl Tree {
     /// `above` holds the real path of each folder on the way here.
     fn enter(&mut self, folder: &str, above: &mut Vec<PathBuf>) {
         let Ok(real) = self.root.join(folder).canonicalize() else { return };
-        if above.contains(&real) || above.len() > DEEPEST_FOLDER {
+        if above.contains(&real) {
+            return;
+        }
+        if above.len() > DEEPEST_FOLDER {
+            let reason =
+                format!("it lies more than {DEEPEST_FOLDER} folders deep; move its agent files up");
+            self.unsearched.get_or_insert((folder.to_owned(), reason));
             return;
         }
         self.ignores.enter(&self.root, folder);
@@ -53,12 +66,18 @@ impl Tree {
         let names = Vec::from_iter(entries.filter_map(|it| it.file_name().into_string().ok()));
         above.push(real);
         for name in names.iter().filter(|name| !is_litter(name)) {
+            if self.files.len() >= MOST_FILES {
+                let reason =
+                    format!("the search stopped here, at {MOST_FILES} agent files; move some away");
+                self.unsearched.get_or_insert((folder.to_owned(), reason));
+                break;
+            }
             let path = under(folder, name);
             let on_disk = self.root.join(&path);
             let is_at_home = SOURCES.home_of(&path).is_some();
             let is_outside = || on_disk.is_symlink() && self.real(&path).is_none();
             if !on_disk.is_dir() || (is_at_home && is_outside()) {
-                if SOURCES.concerns(&path) && self.files.len() < MOST_FILES {
+                if SOURCES.concerns(&path) || SOURCES.in_other_case(&path).is_some() {
                     self.files.insert(path.clone(), self.bar(&path));
                 }
             } else if self.is_searched(&path, name, is_at_home) {
@@ -78,7 +97,7 @@ impl Tree {
             || path == harness_core::parse::files::FOLDER
             || self.is_ignored(path);
         let is_scratch = SOURCES.scratch.iter().any(|scratch| scratch == path);
-        !is_project && !is_scratch && (is_at_home || !is_foreign) && self.files.len() < MOST_FILES
+        !is_project && !is_scratch && (is_at_home || !is_foreign)
     }
 
     /// What keeps the file at `path` out of the primitives, if anything does.
@@ -122,14 +141,26 @@ impl Tree {
 
     pub(super) fn file(&self, path: &str) -> Result<SourceFile, Reason> {
         self.real(path).ok_or("it is not in the project")?;
+        if self.bytes_read.get() > MOST_BYTES {
+            return Err(format!(
+                "one import reads {} MiB; import again for the rest",
+                MOST_BYTES >> 20
+            ));
+        }
         let file = SourceFile::read(&self.root, path).map_err(|finding| finding.message)?;
-        Ok(file.ok_or("it is gone")?)
+        let file = file.ok_or("it is gone")?;
+        self.bytes_read.set(self.bytes_read.get() + file.bytes.len());
+        Ok(file)
     }
 
     pub(super) fn text(&self, path: &str) -> Result<String, Reason> {
-        let text = decode(&self.file(path)?.bytes).ok_or("it is not UTF-8 or UTF-16 text")?;
+        let text = decode(&self.file(path)?.bytes)
+            .ok_or("it is not UTF-8 or UTF-16 text; save it as UTF-8, and import again")?;
         if text.len() > LARGEST_TEXT {
-            return Err(format!("it is larger than {} MiB", LARGEST_TEXT >> 20));
+            return Err(format!(
+                "it is larger than {} MiB; split it, and import again",
+                LARGEST_TEXT >> 20
+            ));
         }
         Ok(text)
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use harness_core::document::parse_toml;
 use harness_core::finding::{Finding, Lint, Span};
 use harness_core::resolve::user_folder;
+use harness_core::source::SourceFile;
 use harness_core::text::position;
 use serde::Deserialize;
 
@@ -24,6 +25,7 @@ pub struct Prices {
     /// The user's file, if there is one.
     #[serde(skip)]
     pub overridden_by: Option<PathBuf>,
+    /// By name, in lower case.
     #[serde(default)]
     models: BTreeMap<String, Price>,
 }
@@ -60,7 +62,8 @@ impl Prices {
             user_folder("XDG_CONFIG_HOME", ".config").map(|folder| folder.join(FILE))
             && let Some(own) = Prices::read(&path)?
         {
-            prices.models.extend(own.models);
+            let own = own.models.into_iter();
+            prices.models.extend(own.map(|(model, price)| (model.to_ascii_lowercase(), price)));
             prices.overridden_by = Some(path);
         }
         Ok(prices)
@@ -81,30 +84,17 @@ impl Prices {
                 && rest.chars().all(|each| each == '-' || each.is_ascii_digit())
         };
         let undated = bare.rfind("-20").filter(|at| is_date(&bare[*at..])).map(|at| &bare[..at]);
-        [model, bare].into_iter().chain(undated).find_map(|name| self.models.get(name))
+        let mut names = [model, bare].into_iter().chain(undated);
+        names.find_map(|name| self.models.get(&name.to_ascii_lowercase()))
     }
 
     fn read(path: &Path) -> Result<Option<Prices>, Finding> {
         let name = path.to_string_lossy();
         let help = "write each model as `[models.\"name\"]`, with `input` and `output` in dollars for a million tokens";
-        let text = match fs::read_to_string(path) {
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                ) =>
-            {
-                return Ok(None);
-            }
-            read => read.map_err(|error| {
-                Finding::new(
-                    Lint::UnreadableFile,
-                    &Span::file(&*name),
-                    format!("cannot read this: {error}"),
-                    help,
-                )
-            })?,
-        };
+        let Some(file) = SourceFile::read(Path::new(""), &name)? else { return Ok(None) };
+        let text = file.text(&name)?;
+        // For its limits, and its account of a syntax error.
+        parse_toml(&name, &text)?;
         toml::from_str(&text).map(Some).map_err(|error| {
             let (line, column) = position(&text, error.span().map_or(0, |span| span.start));
             Finding::new(Lint::InvalidValue, &Span::at(&*name, line, column), error.message(), help)

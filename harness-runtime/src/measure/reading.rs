@@ -28,6 +28,13 @@ pub(super) fn read(source: &Source, detectors: &[&MeasuredDetector]) -> io::Resu
         });
     })?;
 
+    // No report counts an empty session, so none would say that this one's lines were passed over.
+    let is_empty =
+        transcript.responses.is_empty() && transcript.calls.is_empty() && transcript.turns == 0;
+    if is_empty && transcript.unreadable_lines > 0 {
+        return Err(io::Error::other("it is not one JSON record a line; repair or remove it"));
+    }
+
     let digests = |has_failed: bool| {
         let places =
             (0..detectors.len()).filter(|place| judge.fault(*place).is_some() == has_failed);

@@ -8,7 +8,9 @@ use crate::adapters;
 use crate::port::Environment;
 use crate::port::transcript::Reader;
 
-/// Deeper than any runtime keeps its files; it also ends a loop of links.
+use crate::port::walk::each_file;
+
+/// Deeper than any runtime keeps its files.
 const DEEPEST: usize = 8;
 
 /// A transcript, and who can read it.
@@ -30,7 +32,7 @@ impl Source {
         let mut sources = Vec::new();
         for &reader in adapters::READERS {
             for folder in reader.folders(environment) {
-                walk(reader, &folder, DEEPEST, &mut sources);
+                each_file(&folder, DEEPEST, |entry| sources.extend(Source::listed(reader, &entry)));
             }
         }
         sources
@@ -41,6 +43,13 @@ impl Source {
         Ok(Source::new(adapters::reader_of(path)?, path.to_owned(), &path.metadata()?))
     }
 
+    fn listed(reader: &'static dyn Reader, entry: &fs::DirEntry) -> Option<Source> {
+        let path = Some(entry.path()).filter(|path| reader.is_transcript(path))?;
+        let is_plain_file = entry.file_type().is_ok_and(|kind| kind.is_file());
+        let metadata = if is_plain_file { entry.metadata() } else { path.metadata() };
+        Some(Source::new(reader, path, &metadata.ok().filter(fs::Metadata::is_file)?))
+    }
+
     fn new(reader: &'static dyn Reader, path: PathBuf, metadata: &fs::Metadata) -> Source {
         let age = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         Source { reader, path, size: metadata.len(), modified: age.unwrap_or_default().as_nanos() }
@@ -49,20 +58,5 @@ impl Source {
     /// Differs once the file has changed, or another version would read it.
     pub(super) fn stamp(&self) -> String {
         format!("{} {} {}", self.size, self.modified, env!("CARGO_PKG_VERSION"))
-    }
-}
-
-fn walk(reader: &'static dyn Reader, folder: &Path, depth: usize, sources: &mut Vec<Source>) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let path = entry.path();
-        let is_plain_file = entry.file_type().is_ok_and(|kind| kind.is_file());
-        if reader.is_transcript(&path)
-            && let Ok(metadata) = if is_plain_file { entry.metadata() } else { path.metadata() }
-            && metadata.is_file()
-        {
-            sources.push(Source::new(reader, path, &metadata));
-        } else if !is_plain_file && depth > 0 {
-            walk(reader, &path, depth - 1, sources);
-        }
     }
 }

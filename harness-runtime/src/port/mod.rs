@@ -12,6 +12,7 @@ mod reply;
 pub mod setup;
 pub mod transcript;
 mod wake;
+pub(crate) mod walk;
 pub(crate) mod wire;
 
 use std::path::{Path, PathBuf};

@@ -9,7 +9,7 @@ use super::MAX_PAYLOAD;
 pub enum Rejection {
     /// It is longer than [`MAX_PAYLOAD`].
     Oversized,
-    /// It is not JSON, is cut short or is nested too deeply.
+    /// It is not JSON in UTF-8, is cut short or is nested too deeply.
     Malformed {
         /// Where reading stopped, from 1.
         line: usize,
@@ -61,9 +61,10 @@ impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Rejection::Oversized => write!(f, "the payload is over {} MiB", MAX_PAYLOAD >> 20),
-            Rejection::Malformed { line, column } => {
-                write!(f, "the payload is malformed JSON at line {line}, column {column}")
-            }
+            Rejection::Malformed { line, column } => write!(
+                f,
+                "the payload is malformed JSON at line {line}, column {column}, is not UTF-8, or nests too deep"
+            ),
             Rejection::TrailingData => write!(f, "the payload has data after its JSON value"),
             Rejection::MissingIdentity => write!(f, "the payload names no session"),
             Rejection::MissingField(field) => write!(f, "the payload has no `{field}`"),

@@ -3,13 +3,13 @@
 //! The user's own rules hold everywhere. Of the stock catalog, a project that has it decides what
 //! is in force; elsewhere the user's install does, bar what the project disables.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use harness_core::finding::{Finding, Lint, Span};
 use harness_core::lock::{self, Details, Enforcement, UserFacts, read_details, read_enforcement};
 use harness_core::model::Config;
+use harness_core::source;
 
 use super::key;
 use crate::state::StateError;
@@ -35,7 +35,7 @@ impl UserLock {
     /// `None` if the user has not run `harness sync`.
     pub(crate) fn read(is_triggered: impl Fn(&str) -> bool) -> Result<Option<UserLock>, Finding> {
         let Ok(folder) = super::folder() else { return Ok(None) };
-        let file = match File::open(folder.join(lock::FILE)) {
+        let file = match source::open(&folder.join(lock::FILE)) {
             Err(error)
                 if matches!(
                     error.kind(),
@@ -99,7 +99,7 @@ impl Layer {
 
     /// The user's own details, with nothing of the project's.
     pub(crate) fn details(&self) -> Result<Details, Finding> {
-        let file = File::open(self.folder.join(lock::FILE));
+        let file = source::open(&self.folder.join(lock::FILE));
         let file = file.map_err(|error| damaged(&self.folder, &error))?;
         read_details(BufReader::new(file))
             .map_err(|finding| damaged(&self.folder, &finding.message))
@@ -151,7 +151,7 @@ pub(crate) fn is_disabled(config: Option<&Config>, key: &str) -> bool {
 /// Refuses the lock file in `folder` if a later release wrote it.
 pub(super) fn check_version(folder: &Path) -> Result<(), StateError> {
     let path = folder.join(lock::FILE);
-    match File::open(&path).ok().and_then(|file| BufReader::new(file).lines().next()) {
+    match source::open(&path).ok().and_then(|file| BufReader::new(file).lines().next()) {
         Some(Ok(line)) if lock::is_newer(&line) => Err(StateError::newer(&path)),
         _ => Ok(()),
     }

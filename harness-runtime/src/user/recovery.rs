@@ -3,14 +3,13 @@
 //! A file is ours if the lock file has its digest, or if it is what `sync` would write. So is our hook.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
 use harness_core::compile::UserCompilation;
 use harness_core::install::{OnConflict, runs_our_hook};
 use harness_core::lock::{self, Owned, read_details};
-use harness_core::source::SourceFile;
+use harness_core::source::{self, SourceFile};
 
 use super::journal::Journal;
 use super::{Install, key};
@@ -18,7 +17,7 @@ use crate::port::setup::read_text;
 
 impl Journal {
     pub(super) fn from_lock_file(folder: &Path) -> Journal {
-        let file = File::open(folder.join(lock::FILE)).ok();
+        let file = source::open(&folder.join(lock::FILE)).ok();
         let details = file.and_then(|file| read_details(BufReader::new(file)).ok());
         let files = details.into_iter().flat_map(|details| details.files);
         let mut journal = Journal { is_missing: true, ..Journal::default() };

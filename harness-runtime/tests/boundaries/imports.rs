@@ -26,6 +26,13 @@ fn the_port_imports_nothing_that_decides() {
         let mut stray = stray_imports(source, PORT, 0);
         // Only the installer knows which lines it writes.
         stray.retain(|path| *path != "harness_core::install::runs_our_hook");
+        // Every file is opened within the same limits.
+        let opening = [
+            "harness_core::source::open",
+            "harness_core::source::regular_file",
+            "harness_core::text::is_utf16",
+        ];
+        stray.retain(|path| !opening.contains(path));
         assert_eq!(stray, [""; 0], "in {}", source.file);
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use harness_core::document::{Node, Table, parse_toml};
 use harness_core::finding::{Finding, Findings, Span};
-use harness_core::source::read_folder;
+use harness_core::source::{misnamed, read_folder};
 use jiff::Timestamp;
 
 use super::expectation::{Expectation, read_expectations, read_name};
@@ -35,7 +35,12 @@ pub struct Case {
 pub fn read_cases(root: &Path, engines: &Engines, findings: &mut Findings) -> Vec<Case> {
     let files = read_folder(root, FOLDER, findings);
     let cases = files.iter().filter_map(|file| {
-        let name = file.path.strip_prefix(FOLDER)?.strip_prefix('/')?.strip_suffix(".toml")?;
+        let (name, extension) =
+            file.path.strip_prefix(FOLDER)?.strip_prefix('/')?.rsplit_once('.')?;
+        if extension == "txt" && name.ends_with(".toml") {
+            findings.push(misnamed(&file.path, &format!("{FOLDER}/{name}")));
+        }
+        let name = extension.eq_ignore_ascii_case("toml").then_some(name)?;
         let text = findings.take(file.text(&file.path))?;
         let node = findings.take(parse_toml(&file.path, &text))?;
         read_case(name, &node, engines, findings)

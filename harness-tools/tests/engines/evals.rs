@@ -119,3 +119,15 @@ fn a_case_reads_the_same_however_it_was_saved() {
         .map(|bytes| format!("{:?}", read(&desk, &[bytes])));
     assert!(clean.contains("refund") && others.iter().all(|other| *other == clean), "{others:?}");
 }
+
+#[test]
+fn no_case_is_skipped_for_its_extension() {
+    let (root, findings) = (tempfile::tempdir().unwrap(), &mut Findings::default());
+    fs::create_dir(root.path().join("evals")).unwrap();
+    for name in ["a.TOML", "b.toml.txt"] {
+        fs::write(root.path().join("evals").join(name), CASE).unwrap();
+    }
+    let cases = read_cases(root.path(), &Desk::without_model().0, findings);
+    assert_eq!(Vec::from_iter(cases.iter().map(|case| &case.name)), ["a"]);
+    assert_eq!(Vec::from_iter(findings.iter().map(|it| &it.help)), ["rename it to `evals/b.toml`"]);
+}

@@ -91,3 +91,16 @@ fn all_that_was_sent_is_answered_before_the_server_ends() {
     let answers = replies.filter(|reply| reply["id"].as_u64() > Some(0));
     assert_eq!(answers.filter(|reply| content(reply)["id"] == "T-1001").count(), 300);
 }
+
+#[test]
+fn a_message_past_the_limits_costs_only_itself() {
+    let get = |id, ticket: &str| call(id, "ticket_get", json!({ "ticket": ticket })).to_string();
+    let deep = get(2, "deep").replace("\"deep\"", &("[".repeat(9999) + &"]".repeat(9999)));
+    let lines = [initialize().to_string(), get(1, &"x".repeat(1 << 20)), deep, get(3, "T-1001")];
+    let output = Desk::on_sqlite().output("mcp", &lines.join("\n"));
+    let replies =
+        Vec::from_iter(output.lines().map(|it| serde_json::from_str::<Json>(it).unwrap()));
+    let reply = |id: u64| replies.iter().find(|reply| reply["id"] == id).unwrap();
+    assert_eq!(reply(1)["error"]["code"], -32600);
+    assert_eq!(content(reply(3))["id"], "T-1001");
+}

@@ -15,7 +15,7 @@ use crate::model::{Catalog, Config, Declaration, Key, Kind, Origin};
 use crate::parse::read_catalog;
 use crate::posture::{COST, DELEGATION};
 use crate::resolve::Stances;
-use crate::source::SourceFile;
+use crate::source::{SourceFile, find_misnamed, misnamed};
 
 /// The user's own prose, which `harness` reads and never writes.
 const PERSONAL_FILE: &str = "personal.md";
@@ -99,7 +99,10 @@ fn identity(config: &Config) -> Option<Declaration> {
 }
 
 fn personal_file(folder: &Path, findings: &mut Findings) -> Option<Declaration> {
-    let file = findings.take(SourceFile::read(folder, PERSONAL_FILE))??;
+    let Some(file) = findings.take(SourceFile::read(folder, PERSONAL_FILE))? else {
+        findings.push(misnamed(&find_misnamed(folder, PERSONAL_FILE)?, PERSONAL_FILE));
+        return None;
+    };
     let text = findings.take(file.text(PERSONAL_FILE))?;
     (!text.trim().is_empty()).then(|| prose("from-the-user", &text, PERSONAL_FILE))
 }

@@ -6,7 +6,9 @@ use serde_json::{Map, Value as Json};
 use toml_edit::DocumentMut;
 
 use super::{json, toml};
-use crate::finding::{Finding, Lint, Span};
+use crate::finding::{Finding, Lint, Span, syntax_help};
+use crate::source::not_utf8;
+use crate::text::is_utf16;
 
 /// One step of the way to a value.
 #[derive(Debug, Clone, Copy)]
@@ -42,11 +44,13 @@ impl Document {
     /// Parses `bytes` in the format that `path` has by its extension. Only a missing file counts as empty.
     pub(crate) fn parse(path: &str, bytes: &[u8]) -> Result<Document, Finding> {
         let invalid = |(line, column), message: String| {
-            let help = "repair the file; it is left as it is until then";
+            let usual = "repair the file; it is left as it is until then";
+            let help = syntax_help(&String::from_utf8_lossy(bytes), line, usual);
             Finding::new(Lint::InvalidSyntax, &Span::at(path, line, column), message, help)
         };
-        let text = str::from_utf8(bytes)
-            .map_err(|_| invalid((1, 1), "this is not UTF-8 text".to_owned()))?;
+        // No runtime reads its settings in another encoding, so ours would do nothing there.
+        let text = str::from_utf8(bytes).ok().filter(|_| !is_utf16(bytes));
+        let text = text.ok_or_else(|| not_utf8(bytes, path))?;
         let has_crlf =
             text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
         let clean = text.strip_prefix(BOM).unwrap_or(text);
@@ -58,7 +62,15 @@ impl Document {
             json::check(&clean).map(|()| Tree::Json(clean))
         };
         Ok(Document {
-            tree: tree.map_err(|(position, message)| invalid(position, message))?,
+            tree: tree.map_err(|(position, message)| {
+                if text.contains('\r') && !text.contains('\n') {
+                    return invalid(
+                        position,
+                        format!("{message}, as its lines end in CR without LF"),
+                    );
+                }
+                invalid(position, message)
+            })?,
             values: OnceCell::new(),
             has_bom: text.starts_with(BOM),
             has_crlf,

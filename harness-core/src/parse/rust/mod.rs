@@ -7,6 +7,7 @@ mod arguments;
 mod imports;
 mod item;
 mod manifest;
+mod nesting;
 mod scan;
 mod tool;
 

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::{panic, thread};
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
@@ -14,12 +15,16 @@ use syn::{Attribute, Expr, ExprLit, Item, ItemMod, Lit, Meta};
 use super::imports::{attributes, collect_imports};
 use super::item::{declare, name_and_attributes};
 use super::manifest::{Manifest, Target};
+use super::nesting::{DEEPEST_BRACKET, STACK, first_too_deep};
 use crate::document::Spanned;
 use crate::event::path::{normalize, slashed};
-use crate::finding::{Findings, Lint, Span};
+use crate::finding::{Finding, Findings, Lint, Span};
 use crate::model::{Declaration, Kind};
 use crate::parse::read_catalog;
 use crate::source::SourceFile;
+
+/// A link or a `#[path]` can make modules nest without end.
+const DEEPEST_MODULE: usize = 32;
 
 /// What a package's source declares.
 #[derive(Debug, Default)]
@@ -40,6 +45,18 @@ pub struct Scan {
 
 /// Scans the library and the binaries of `manifest`, in the project at `root`.
 pub fn scan(root: &Path, manifest: &Manifest, findings: &mut Findings) -> Scan {
+    // The parser recurses, and the main thread's stack differs from one system to the next.
+    let scanned = thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK);
+        builder.spawn_scoped(scope, || scan_here(root, manifest, findings)).map(|scan| scan.join())
+    });
+    match scanned {
+        Ok(scan) => scan.unwrap_or_else(|cause| panic::resume_unwind(cause)),
+        Err(_) => scan_here(root, manifest, findings),
+    }
+}
+
+fn scan_here(root: &Path, manifest: &Manifest, findings: &mut Findings) -> Scan {
     let mut scanner = Scanner {
         root,
         package: &manifest.package,
@@ -83,6 +100,8 @@ struct Scanner<'a> {
 /// What an item inherits from the modules around it.
 #[derive(Default, Clone)]
 struct Scope {
+    /// How many modules lie around it.
+    depth: usize,
     is_conditional: bool,
     /// Attributes that a `use` brought in, by their local names.
     imported: BTreeMap<String, Kind>,
@@ -104,16 +123,33 @@ impl Scanner<'_> {
     }
 
     fn file(&mut self, path: &str, children: &str, scope: &Scope) {
-        let Ok(Some(file)) = SourceFile::read(self.root, path) else { return };
+        let file = match SourceFile::read(self.root, path) {
+            Ok(Some(file)) => file,
+            Ok(None) => return,
+            Err(Finding { span, message, help, .. }) => {
+                return self.pass_over(Lint::IgnoredFile, &span, &message, &help);
+            }
+        };
         if !self.scan.files.insert(path.to_owned()) {
             return;
         }
         let Some(text) = self.scan.local.take(file.text(path)) else { return };
         // Most files of a large application hold neither, and parsing is the scan's whole cost.
-        if !text.contains("harness") && !text.contains("mod ") && scope.imported.is_empty() {
+        let may_declare = text.contains("harness") || !scope.imported.is_empty();
+        let mut after_mod = text.split("mod").skip(1);
+        if !may_declare && !after_mod.any(|rest| rest.starts_with(char::is_whitespace)) {
             return;
         }
-        match syn::parse_file(&text) {
+        let tokens = without_shebang(&text).parse::<TokenStream>().map_err(syn::Error::from);
+        if let Some(line) = tokens.as_ref().ok().and_then(first_too_deep) {
+            let cause = format!(
+                "this nests over {DEEPEST_BRACKET} brackets deep, or is too long for one expression or type"
+            );
+            let lint = if may_declare { Lint::UnsupportedItem } else { Lint::IgnoredFile };
+            let help = "split it, or move it into a file that declares no module and no primitive";
+            return self.pass_over(lint, &Span::at(path, line, 1), &cause, help);
+        }
+        match tokens.and_then(syn::parse2::<syn::File>) {
             Ok(parsed) => {
                 self.calls_main |= text.contains("harness")
                     && text.contains("main!")
@@ -145,6 +181,10 @@ impl Scanner<'_> {
         }
     }
 
+    fn pass_over(&mut self, lint: Lint, span: &Span, cause: &str, help: &str) {
+        self.findings.report(lint, span, format!("{cause}, so no primitive in it is seen"), help);
+    }
+
     fn items(&mut self, items: &[Item], module: &Module, mut scope: Scope) {
         let inherited = std::mem::take(&mut scope.imported);
         for item in items {
@@ -161,7 +201,13 @@ impl Scanner<'_> {
     }
 
     fn module(&mut self, child: &ItemMod, module: &Module, scope: &Scope) {
+        if scope.depth == DEEPEST_MODULE {
+            let span = Span::at(module.file, child.ident.span().start().line, 1);
+            let cause = format!("this module lies more than {DEEPEST_MODULE} deep");
+            return self.pass_over(Lint::UnsupportedItem, &span, &cause, "flatten the modules");
+        }
         let scope = Scope {
+            depth: scope.depth + 1,
             is_conditional: scope.is_conditional || has_cfg(&child.attrs),
             ..scope.clone()
         };
@@ -218,6 +264,12 @@ impl Scanner<'_> {
             self.scan.declarations.push(declaration);
         }
     }
+}
+
+/// The line break stays, so that every line keeps its number.
+fn without_shebang(text: &str) -> &str {
+    let is_script = text.strip_prefix("#!").is_some_and(|rest| rest.trim_start().starts_with('/'));
+    if is_script { text.trim_start_matches(|next| next != '\n') } else { text }
 }
 
 /// Whether the code invokes `main!`; a comment or a string that mentions it does not count.

@@ -21,6 +21,9 @@ use super::tree::{Reason, Tree};
 use super::{front_matter, outline};
 use audience::{Audience, Audiences};
 
+/// The keys of front matter that decide when a file loads, and what it may do.
+const COMMON_KEYS: [&str; 3] = ["name", "description", "tools"];
+
 /// One file, skill or server, as it was found.
 pub(super) struct Original {
     pub(super) path: String,
@@ -158,6 +161,7 @@ impl Reader<'_> {
                 (keys, body.to_owned())
             }
         };
+        self.notes.extend(self.key_in_other_case(&keys).map(|it| format!("{}: {it}", self.path)));
         if keys.get("localRoot") == Some(&Json::Bool(true)) {
             return Err("it is personal".to_owned());
         }
@@ -173,6 +177,16 @@ impl Reader<'_> {
             native.entry(owner.clone()).or_default().extend(keys.clone());
         }
         Ok(vec![self.original(content, native)])
+    }
+
+    /// The runtime ignores such a key, so the file does not do what it seems to say.
+    fn key_in_other_case(&self, keys: &Map<String, Json>) -> Option<Reason> {
+        let Source { scope, always, table, .. } = self.source;
+        let own = [scope.as_deref(), always.as_deref(), Some(table.as_str())].into_iter().flatten();
+        own.chain(COMMON_KEYS).filter(|known| !keys.contains_key(*known)).find_map(|known| {
+            let key = keys.keys().find(|key| key.eq_ignore_ascii_case(known))?;
+            Some(format!("its key `{key}` has no effect, as a runtime reads only `{known}`"))
+        })
     }
 
     fn original(&mut self, content: Content, native: Native) -> Original {

@@ -26,6 +26,9 @@ const CREDENTIALS: [&str; 7] =
 impl Reader<'_> {
     pub(super) fn servers(&mut self, report: &mut Report) -> Result<Vec<Original>, Reason> {
         let settings = self.tree.settings(self.path)?;
+        if let Some(reason) = settings.as_object().and_then(|keys| self.key_in_other_case(keys)) {
+            report.leave(self.path, reason);
+        }
         let mut originals = Vec::new();
         for (name, entry) in settings[&self.source.table].as_object().into_iter().flatten() {
             if self.project.has_server(name) {

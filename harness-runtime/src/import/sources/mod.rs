@@ -113,6 +113,19 @@ impl Sources {
         self.rows.iter().find(|row| row.name_in(path).is_some())
     }
 
+    /// The row that `path` would match, if only its letter case were the row's.
+    pub(super) fn in_other_case(&self, path: &str) -> Option<&Source> {
+        let path = path.to_ascii_lowercase();
+        let name = path.rsplit('/').next().unwrap_or(&path);
+        self.rows.iter().find(|row| match row.path.split_once('*') {
+            Some((start, end)) => {
+                path.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
+                    && path.ends_with(&end.to_ascii_lowercase())
+            }
+            None => row.path.eq_ignore_ascii_case(if row.nested { name } else { &path }),
+        })
+    }
+
     /// Whether `runtime` may load the file at `path`.
     pub(super) fn is_read_by(&self, path: &str, runtime: &String) -> bool {
         let mut rows = self.rows.iter().filter(|row| row.name_in(path).is_some());

@@ -1,18 +1,18 @@
 //! Reads `labels.yaml`, and pairs each of its entries with a file under `sessions/`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use harness_core::document::{Node, Spanned, Table};
-use harness_core::finding::{Finding, Findings, Lint, Span, suggest};
-use harness_core::source::SourceFile;
+use harness_core::finding::{Finding, Findings, Lint, Span, suggest, syntax_help};
+use harness_core::source::{SourceFile, find_misnamed, is_litter, misnamed};
 
 use super::yaml;
 
+use crate::port::walk::each_file;
+
 const LABELS: &str = "labels.yaml";
 const SESSIONS: &str = "sessions";
-/// It also ends a loop of links.
 const DEEPEST: usize = 8;
 
 /// Transcripts, and the whole truth about each for the detectors that the labels name.
@@ -52,7 +52,12 @@ impl Corpus {
         let entries = table.required("sessions", |node| Ok(node.one_or_many())).unwrap_or_default();
 
         let mut files = Files::new();
-        walk(&folder.join(SESSIONS), DEEPEST, &mut files);
+        each_file(&folder.join(SESSIONS), DEEPEST, |entry| {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.to_ascii_lowercase().ends_with(".jsonl") && !is_litter(&name) {
+                files.entry(name).or_default().push(entry.path());
+            }
+        });
         let sessions = entries.iter().filter_map(|entry| read_session(entry, &mut files, findings));
         let corpus = Corpus { sessions: sessions.collect() };
         if findings.has_errors() {
@@ -79,22 +84,18 @@ impl Corpus {
 
 fn load(folder: &Path) -> Result<Node, Finding> {
     let file = SourceFile::read(folder, LABELS)?.ok_or_else(|| {
+        if let Some(found) = find_misnamed(folder, LABELS) {
+            return misnamed(&found, LABELS);
+        }
         let message = format!("there is no `{LABELS}` in {}", folder.display());
         let help = format!("name the folder that holds it and `{SESSIONS}/`");
         Finding::new(Lint::UnreadableFile, &Span::file(LABELS), message, help)
     })?;
-    yaml::parse(LABELS, &file.text(LABELS)?)
-}
-
-fn walk(folder: &Path, depth: usize, files: &mut Files) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-        if name.ends_with(".jsonl") && path.is_file() {
-            files.entry(name).or_default().push(path);
-        } else if depth > 0 {
-            walk(&path, depth - 1, files);
-        }
-    }
+    let text = file.text(LABELS)?;
+    yaml::parse(LABELS, &text).map_err(|finding| Finding {
+        help: syntax_help(&text, finding.span.line as usize, &finding.help),
+        ..finding
+    })
 }
 
 fn read_session(

@@ -94,7 +94,14 @@ fn read(session: &LabelledSession) -> Result<Vec<Step>, Finding> {
     let read = Source::sniff(&session.path).and_then(|source| {
         source.reader.read(&source.path, Detail::Full, &mut |step| steps.push(step))
     });
-    read.map(|_| steps).map_err(|cause| {
+    // A score over part of a session would pass for the whole.
+    let read = read.and_then(|transcript| match transcript.unreadable_lines {
+        0 => Ok(steps),
+        count => {
+            Err(std::io::Error::other(format!("{count} of its lines are damaged or too long")))
+        }
+    });
+    read.map_err(|cause| {
         let message = format!("cannot read `{}`: {cause}", session.name.text);
         Finding::new(Lint::UnreadableFile, &session.name.span, message, "check the file")
     })

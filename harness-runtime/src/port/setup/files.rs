@@ -1,23 +1,26 @@
 //! Finds and reads a runtime's files as it does, within limits.
 
-use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+
+use harness_core::source::open;
 
 use serde_json::Value as Json;
 
 use crate::port::Environment;
 use crate::port::transcript::home_of;
 
-/// Far above any real settings or instruction file.
-const LARGEST_FILE: u64 = 16 << 20;
+use crate::port::walk::each_file;
+
 /// As deep as any runtime follows imports.
 const DEEPEST_IMPORT: usize = 4;
 const DEEPEST_FOLDER: usize = 6;
 
 /// A file's text; `None` if there is no such file, or it is too large.
 pub(crate) fn read_text(path: &Path) -> Option<String> {
-    fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= LARGEST_FILE)?;
-    let text = String::from_utf8_lossy(&fs::read(path).ok()?).into_owned();
+    let mut bytes = Vec::new();
+    open(path).ok()?.read_to_end(&mut bytes).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
     Some(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n"))
 }
 
@@ -48,22 +51,19 @@ pub(crate) fn from_repository_root(folder: &Path) -> Vec<&Path> {
 
 /// The Markdown files at or under `folder` whose front matter does not scope them by `key`.
 pub(crate) fn unscoped_rules(folder: &Path, key: &str) -> Vec<PathBuf> {
-    let (mut rules, mut pending) = (Vec::new(), vec![(folder.to_owned(), 0)]);
+    let mut rules = Vec::new();
     let is_scoped = |text: String| {
         let front = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
         front.is_some_and(|(front, _)| front.lines().any(|line| line.starts_with(key)))
     };
-    while let Some((next, depth)) = pending.pop() {
-        for path in fs::read_dir(next).into_iter().flatten().flatten().map(|entry| entry.path()) {
-            if path.is_dir() {
-                pending.extend((depth < DEEPEST_FOLDER).then_some((path, depth + 1)));
-            } else if path.extension().is_some_and(|end| end == "md")
-                && !read_text(&path).is_none_or(is_scoped)
-            {
-                rules.push(path);
-            }
+    each_file(folder, DEEPEST_FOLDER, |entry| {
+        let path = entry.path();
+        if path.extension().is_some_and(|end| end == "md")
+            && !read_text(&path).is_none_or(is_scoped)
+        {
+            rules.push(path);
         }
-    }
+    });
     rules.sort();
     rules
 }

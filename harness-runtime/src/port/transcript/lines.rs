@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use harness_core::source::regular_file;
+use harness_core::text::is_utf16;
+
 use crate::port::MAX_PAYLOAD;
 
 /// Small enough to stay in the processor's cache.
@@ -31,8 +34,14 @@ pub(crate) struct Line<'a> {
 
 impl Lines {
     pub(crate) fn open(path: &Path) -> io::Result<Lines> {
+        regular_file(path)?;
         let (file, buffer) = (File::open(path)?, vec![0; FIRST_BUFFER]);
-        Ok(Lines { file, buffer, start: 0, end: 0, offset: 0, oversized: 0 })
+        let mut lines = Lines { file, buffer, start: 0, end: 0, offset: 0, oversized: 0 };
+        lines.fill()?;
+        if is_utf16(&lines.buffer[..lines.end]) {
+            return Err(io::Error::other("it is UTF-16; save it as UTF-8"));
+        }
+        Ok(lines)
     }
 
     /// Hands `read` each line that is not blank, and returns how many could not be read.
@@ -42,9 +51,16 @@ impl Lines {
     ) -> io::Result<u32> {
         let mut unreadable: u32 = 0;
         while let Some(line) = self.next()? {
+            // Serde would read a list too, as a record's fields in order.
+            let is_list = line.bytes.starts_with(b"[");
             let is_read = line.bytes.trim_ascii().is_empty()
-                || with_repair(line.bytes, |bytes| read(&line, bytes)).is_ok();
-            unreadable = unreadable.saturating_add(u32::from(!is_read && line.is_whole));
+                || (!is_list && with_repair(line.bytes, |bytes| read(&line, bytes)).is_ok());
+            // It would pass for one line that is still being written.
+            if !is_read && !line.is_whole && line.bytes.trim_ascii().contains(&b'\r') {
+                return Err(io::Error::other("its lines end in CR; save it with LF or CRLF"));
+            }
+            let is_being_written = !line.is_whole && !is_list;
+            unreadable = unreadable.saturating_add(u32::from(!is_read && !is_being_written));
         }
         Ok(unreadable.saturating_add(self.oversized))
     }

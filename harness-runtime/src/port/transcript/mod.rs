@@ -151,9 +151,13 @@ pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The file's first line; null if that is no JSON.
+/// The file's first line that is not blank; null if that is no JSON.
 pub(crate) fn first_line(path: &Path) -> io::Result<Json> {
     let mut lines = lines::Lines::open(path)?;
-    let line = lines.next()?.map(|line| line.bytes).unwrap_or_default();
-    Ok(serde_json::from_slice(line).unwrap_or_default())
+    while let Some(line) = lines.next()? {
+        if !line.bytes.trim_ascii().is_empty() {
+            return Ok(serde_json::from_slice(line.bytes).unwrap_or_default());
+        }
+    }
+    Ok(Json::Null)
 }

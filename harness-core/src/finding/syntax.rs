@@ -1,0 +1,15 @@
+//! What comes along with text that is pasted from a page is hard to see, so it is named.
+
+/// The help for a syntax error on `line` of `text`: the `usual` one, with any sign of pasting there.
+pub fn syntax_help(text: &str, line: usize, usual: &str) -> String {
+    let line = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    if line.starts_with("```") || text.starts_with("```") {
+        "remove the Markdown fence".to_owned()
+    } else if line.contains(|character: char| character.is_whitespace() && !character.is_ascii()) {
+        format!("{usual}; this line has a no-break space, where it may need a plain one")
+    } else if line.contains(['“', '”', '‘', '’']) {
+        format!("{usual}; this line has curly quotes, where it may need straight ones")
+    } else {
+        usual.to_owned()
+    }
+}
