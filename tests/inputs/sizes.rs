@@ -155,6 +155,14 @@ fn import_takes_a_text_up_to_its_limit() {
 }
 
 #[test]
+fn import_stops_reading_at_its_limit() {
+    let project = Sandbox::empty();
+    project.write(".claude/skills/s/SKILL.md", "Do it.\n");
+    (0..64).for_each(|file| _ = project.sparse(format!(".claude/skills/s/{file}"), 16 << 20));
+    project.capped("import", "").expect(0).says("SKILL.md").says("one import reads 256 MiB");
+}
+
+#[test]
 fn a_payload_is_judged_up_to_its_limit() {
     let project = guarded();
     let payload = project.generate().force_push();

@@ -143,7 +143,7 @@ impl Tree {
         self.real(path).ok_or("it is not in the project")?;
         if self.bytes_read.get() > MOST_BYTES {
             return Err(format!(
-                "one import reads {} MiB; import again for the rest",
+                "one import reads {} MiB; move large files away, and import again",
                 MOST_BYTES >> 20
             ));
         }
