@@ -15,6 +15,9 @@ const JSON: &[&str] = &[
     "{\n  // nothing yet\n}\n",
     "{\r\n  \"a\": 1,\n  \"b\": 2\r\n}\n",
     "{\"hooks\": {}}",
+    "{\n  \"a\": 1 }",
+    "{\n  \"a\": 1 // ,\r, /* // */ }",
+    "{\"hooks\": {\u{B}\t}\u{A0}}",
     "{\n  \"hooks\": {\n  },\n  \"a\": {}\n}\n",
     "{\n  \"hooks\": {\n    \"PreToolUse\": [],\n    \"Other\": []\n  }\n}\n",
     "{\"hooks\":{\"PreToolUse\":[{\"hooks\":[]}]}}",
@@ -29,6 +32,9 @@ const TOML: &[&str] = &[
     "# top\n\n[features]\n\tmine = true # why\n\n# about\n[mcp_servers.mine]\ncommand = \"x\"\n",
     "features = { mine = true }\nmcp_servers.mine.command = \"x\"\n",
     "features = {}\n",
+    "a.b = 1\nc = 2\n'a' . d = 3\n",
+    "[features.mine]\n[mcp_servers . a]\n['mcp_servers'.b]\n",
+    "mcp_servers = { mine.command = 'x', }\n",
     "a = 1\r\n\n[mcp_servers.mine]\r\ncommand = \"x\"\n\r\n[other]\r\n",
     "[mcp_servers.wiki]\nargs = [ ]\ncommand = 'a'\n",
 ];
@@ -56,6 +62,11 @@ fn assert_restored(path: &str, content: &str) {
 #[test]
 fn a_json_file_gets_every_byte_back() {
     JSON.iter().for_each(|content| assert_restored(SETTINGS, content));
+}
+
+#[test]
+fn a_server_that_was_empty_gets_every_byte_back() {
+    assert_restored(".mcp.json", r#"{"mcpServers": {"wiki": { }}}"#);
 }
 
 #[test]

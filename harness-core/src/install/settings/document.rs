@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 
 use serde_json::{Map, Value as Json};
-use toml_edit::DocumentMut;
 
 use super::{json, toml};
 use crate::finding::{Finding, Lint, Span, syntax_help};
@@ -19,22 +18,24 @@ pub(super) enum Step<'a> {
 
 /// A settings file, parsed.
 pub(crate) struct Document {
-    tree: Tree,
-    /// The tree's values, kept until the next edit: a merge asks for them far more often than it edits.
+    format: Format,
+    /// Without a byte-order mark, with its last line ended, and with `\n` if every line had `\r\n`.
+    text: String,
+    /// The text's values, kept until the next edit: a merge asks for them far more often than it edits.
     values: OnceCell<Json>,
-    has_bom: bool,
+    /// What stood before the text: nothing, or byte-order marks.
+    marks: String,
     has_crlf: bool,
-    /// The text as it was, if it is TOML with both kinds of line end, which its editor does not keep.
-    mixed: Option<String>,
     lacks_last_newline: bool,
 }
 
-enum Tree {
-    Json(String),
-    Toml(DocumentMut),
+#[derive(PartialEq)]
+enum Format {
+    Json,
+    Toml,
 }
 
-const BOM: &str = "\u{FEFF}";
+const BOM: char = '\u{FEFF}';
 
 impl Document {
     pub(super) fn empty(path: &str) -> Result<Document, Finding> {
@@ -53,30 +54,23 @@ impl Document {
         let text = text.ok_or_else(|| not_utf8(bytes, path))?;
         let has_crlf =
             text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
-        let clean = text.strip_prefix(BOM).unwrap_or(text);
-        let clean = if has_crlf { clean.replace("\r\n", "\n") } else { clean.to_owned() };
-        let mixed = (path.ends_with(".toml") && clean.contains('\r')).then(|| clean.clone());
-        let tree = if path.ends_with(".toml") {
-            toml::parse(&clean).map(Tree::Toml)
-        } else {
-            json::check(&clean).map(|()| Tree::Json(clean))
+        let (marks, text) = text.split_at(text.len() - text.trim_start_matches(BOM).len());
+        let mut text = if has_crlf { text.replace("\r\n", "\n") } else { text.to_owned() };
+        let format = if path.ends_with(".toml") { Format::Toml } else { Format::Json };
+        let checked = match format {
+            Format::Json => json::check(&text),
+            Format::Toml => toml::check(&text),
         };
-        Ok(Document {
-            tree: tree.map_err(|(position, message)| {
-                if text.contains('\r') && !text.contains('\n') {
-                    return invalid(
-                        position,
-                        format!("{message}, as its lines end in CR without LF"),
-                    );
-                }
-                invalid(position, message)
-            })?,
-            values: OnceCell::new(),
-            has_bom: text.starts_with(BOM),
-            has_crlf,
-            mixed,
-            lacks_last_newline: !text.ends_with('\n') && !text.trim_start_matches(BOM).is_empty(),
-        })
+        checked.map_err(|(position, message)| {
+            if text.contains('\r') && !text.contains('\n') {
+                return invalid(position, format!("{message}, as its lines end in CR without LF"));
+            }
+            invalid(position, message)
+        })?;
+        let lacks_last_newline = !text.is_empty() && !text.ends_with('\n');
+        text.extend(lacks_last_newline.then_some('\n'));
+        let (values, marks) = (OnceCell::new(), marks.to_owned());
+        Ok(Document { format, text, values, marks, has_crlf, lacks_last_newline })
     }
 
     pub(crate) fn to_json(&self) -> Json {
@@ -84,27 +78,25 @@ impl Document {
     }
 
     fn values(&self) -> &Json {
-        self.values.get_or_init(|| match &self.tree {
-            Tree::Json(text) => json::to_json(text),
-            Tree::Toml(root) => toml::to_json(root.as_item()),
+        self.values.get_or_init(|| match self.format {
+            Format::Json => json::to_json(&self.text),
+            Format::Toml => toml::to_json(&self.text),
         })
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        let text = self
-            .mixed
-            .as_ref()
-            .map_or_else(|| self.text(), |old| with_line_ends_of(old, &self.text()));
-        let text = text.strip_suffix('\n').filter(|_| self.lacks_last_newline).unwrap_or(&text);
+        let mut text = self.text.as_str();
+        if self.lacks_last_newline {
+            // TOML has no lone carriage return, and its last line may be another one by now.
+            let whole = text.strip_suffix("\r\n").filter(|_| self.format == Format::Toml);
+            text = whole.or(text.strip_suffix('\n')).unwrap_or(text);
+        }
         let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
-        [if self.has_bom { BOM } else { "" }, &text].concat().into_bytes()
+        (self.marks.clone() + &text).into_bytes()
     }
 
-    pub(super) fn text(&self) -> String {
-        match &self.tree {
-            Tree::Json(text) => text.clone(),
-            Tree::Toml(root) => root.to_string(),
-        }
+    pub(super) fn text(&self) -> &str {
+        &self.text
     }
 
     /// Whether nothing is left in it, not even a comment.
@@ -125,23 +117,24 @@ impl Document {
     /// Sets a value whose parent exists. An index at the end of a list appends.
     pub(super) fn set(&mut self, path: &[Step], value: &Json) {
         self.values.take();
-        match &mut self.tree {
-            Tree::Json(text) => json::set(text, path, value),
-            Tree::Toml(root) => toml::set(root, path, value),
+        match self.format {
+            Format::Json => json::set(&mut self.text, path, value),
+            Format::Toml => toml::set(&mut self.text, path, value),
         };
     }
 
     /// The white space that the empty table or list at `path` holds.
     pub(super) fn padding(&self, path: &[Step]) -> String {
-        let Tree::Json(text) = &self.tree else { return String::new() };
-        json::padding(text, path).map(|range| text[range].to_owned()).unwrap_or_default()
+        let range = (self.format == Format::Json).then(|| json::padding(&self.text, path));
+        range.flatten().map(|range| self.text[range].to_owned()).unwrap_or_default()
     }
 
     pub(super) fn set_padding(&mut self, path: &[Step], padding: &str) {
         // It comes from the lock file, and must not be able to add a setting or to leave a comment open.
-        if let Tree::Json(text) = &mut self.tree
+        let text = &mut self.text;
+        if self.format == Format::Json
             && let Some(range) = json::padding(text, path)
-            && padding.bytes().all(|byte| b" \t\r\n".contains(&byte))
+            && padding.trim_matches(json::WHITE_SPACE).is_empty()
         {
             let padded = [&text[..range.start], padding, &text[range.end..]].concat();
             if json::check(&padded).is_ok() {
@@ -152,9 +145,9 @@ impl Document {
 
     pub(super) fn remove(&mut self, path: &[Step]) {
         self.values.take();
-        match &mut self.tree {
-            Tree::Json(text) => json::remove(text, path),
-            Tree::Toml(root) => toml::remove(root, path),
+        match self.format {
+            Format::Json => json::remove(&mut self.text, path),
+            Format::Toml => toml::remove(&mut self.text, path),
         };
     }
 }
@@ -174,20 +167,6 @@ pub fn with_value(
     let value = missing.iter().rfold(value.clone(), |value, key| Json::from_iter([(*key, value)]));
     document.set(&steps[..within.len()], &value);
     Ok(document.to_bytes())
-}
-
-/// `text`, with each line that `old` has too ended as it is there.
-fn with_line_ends_of(old: &str, text: &str) -> String {
-    let mut old_lines = old.split_inclusive('\n').filter(|line| line.ends_with('\n'));
-    let lines = text.split_inclusive('\n').map(|line| {
-        let is_same = |old: &&str| old.lines().eq(line.lines());
-        let mut ahead = old_lines.clone();
-        // A blank line is found anywhere, so it must not be what skips ahead.
-        let same =
-            if line.trim().is_empty() { ahead.next().filter(is_same) } else { ahead.find(is_same) };
-        same.inspect(|_| old_lines = ahead).unwrap_or(line)
-    });
-    lines.collect()
 }
 
 /// Where a parser gave up, and why.

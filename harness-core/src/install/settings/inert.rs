@@ -26,11 +26,11 @@ pub(super) fn check(
             text[offset + key.len()..].trim_start_matches([' ', ':']).starts_with(&value[..1])
         };
         position(
-            &text,
+            text,
             text.match_indices(&key).map(|(offset, _)| offset).find(is_followed).unwrap_or(0),
         )
     };
-    if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(&text) {
+    if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) {
         report(
             (error.line(), error.column().max(1)),
             "this is not strict JSON".to_owned(),

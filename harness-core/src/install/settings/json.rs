@@ -24,6 +24,10 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// The parser takes more for white space, which is left where it stands.
+pub(super) const WHITE_SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
+
 pub(super) fn check(text: &str) -> Result<(), ParseError> {
     check_keys(text, &parse(text)?)
 }
@@ -96,14 +100,21 @@ pub(super) fn set(text: &mut String, path: &[Step], value: &Json) -> Option<()> 
 
 pub(super) fn remove(text: &mut String, path: &[Step]) -> Option<()> {
     let value = locate(text, path)?.value;
-    let members = locate(text, path.split_last()?.1)?.members;
+    let Place { value: parent, members } = locate(text, path.split_last()?.1)?;
     let index = members.iter().position(|member| member.end == value.end)?;
     let own_comma = comma_after(text, value.end);
     own_comma.map(|comma| text.remove(comma));
-    // The line break before it may be what ends a comment, so it goes only if another follows.
-    let ends_line = text[value.end..].trim_start_matches([' ', '\t', '\r']).starts_with('\n');
-    let gap: &[char] = if ends_line { &[' ', '\t', '\r', '\n'] } else { &[' ', '\t'] };
-    let start = text[..members[index].start].trim_end_matches(gap).len();
+    // The line break before it goes with it, unless what follows needs that one.
+    let above = text[..members[index].start].trim_end_matches(WHITE_SPACE);
+    let gap_start = members[..index].last().map_or(parent.start + 1, |previous| previous.end);
+    let next = text[value.end..].trim_start_matches([' ', '\t']);
+    let takes_line_break = next.starts_with(LINE_ENDS)
+        || next.starts_with(['}', ']']) && !ends_in_comment(&above[gap_start..]);
+    let start = if takes_line_break {
+        above.len()
+    } else {
+        text[..members[index].start].trim_end_matches([' ', '\t']).len()
+    };
     text.replace_range(start..value.end, "");
     let previous = members[..index].last().filter(|_| own_comma.is_none());
     previous.and_then(|previous| comma_after(text, previous.end)).map(|comma| text.remove(comma));
@@ -117,7 +128,7 @@ pub(super) fn padding(text: &str, path: &[Step]) -> Option<Range<usize>> {
 
 fn padding_of(text: &str, container: &Range<usize>) -> Range<usize> {
     let bracket = container.end - 1;
-    text[..bracket].trim_end().len()..bracket
+    text[..bracket].trim_end_matches(WHITE_SPACE).len()..bracket
 }
 
 /// The bytes of a value, and of each of its members.
@@ -148,12 +159,28 @@ fn bytes_of(node: &impl Ranged) -> Range<usize> {
 }
 
 fn comma_after(text: &str, offset: usize) -> Option<usize> {
-    let mut rest = text[offset..].trim_start();
-    while rest.starts_with('/') {
-        let end = if rest.starts_with("//") { "\n" } else { "*/" };
-        rest = rest.get(2..)?.split_once(end)?.1.trim_start();
-    }
+    let rest = skip_comments(&text[offset..])?;
     rest.starts_with(',').then(|| text.len() - rest.len())
+}
+
+/// Whether a `//` comment is open at the end of `gap`, which lies between two members.
+fn ends_in_comment(gap: &str) -> bool {
+    skip_comments(gap).and_then(|rest| skip_comments(rest.trim_start_matches(','))).is_none()
+}
+
+/// What follows the leading white space and comments; `None` if a comment does not end.
+fn skip_comments(text: &str) -> Option<&str> {
+    let mut rest = text.trim_start();
+    while rest.starts_with('/') {
+        let comment = rest.get(2..)?;
+        let split = if rest.starts_with("//") {
+            comment.split_once(LINE_ENDS)
+        } else {
+            comment.split_once("*/")
+        };
+        rest = split?.1.trim_start();
+    }
+    Some(rest)
 }
 
 /// How the file breaks and indents its lines at one place.

@@ -134,11 +134,18 @@ impl Merger<'_> {
         let was_added =
             |key: &str| added.iter().flat_map(|keys| keys.split(' ')).any(|it| it == key);
         let before = self.document.get(path)?;
+        let inside = format!("{name}.");
+        self.note_if_empty(path, &inside, recorded);
         if added.is_some() && wanted.is_none() && !self.outcome.displaced.contains_key(name) {
             for key in keys(recorded, None).into_iter().filter(|key| was_added(key)) {
                 if before.get(key) == recorded.and_then(|recorded| recorded.get(key)) {
                     self.document.remove(&[path, &[Step::Key(key)]].concat());
                 }
+            }
+            if let Some(padding) =
+                self.outcome.found.remove(&inside).filter(|_| self.is_empty(path))
+            {
+                self.document.set_padding(path, &padding);
             }
             return None;
         }
