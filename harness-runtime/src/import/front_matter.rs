@@ -8,9 +8,10 @@ use super::sources::SOURCES;
 const TEXT_KEYS: [&str; 3] = ["name", "description", "argument-hint"];
 
 /// The keys at the top of a Markdown file, and the text below them.
-pub(super) fn split(text: &str) -> (Map<String, Json>, &str) {
+pub fn split(text: &str) -> (Map<String, Json>, &str) {
     let Some((head, body)) = delimit(text) else { return (Map::new(), text) };
-    let is_valid = serde_saphyr::from_str::<Json>(head).is_ok();
+    let strict = serde_saphyr::from_str::<Json>(head).ok();
+    let is_valid = strict.is_some();
     let mut entries: Vec<(&str, String)> = Vec::new();
     for line in head.split_inclusive('\n') {
         let continues = |key: &str| {
@@ -26,7 +27,17 @@ pub(super) fn split(text: &str) -> (Map<String, Json>, &str) {
             (None, None) => return (Map::new(), text),
         }
     }
-    (entries.iter().map(|(key, raw)| ((*key).to_owned(), value(key, raw))).collect(), body)
+    let lenient = |(key, raw): &(&str, String)| ((*key).to_owned(), value(key, raw));
+    let Some(Json::Object(mut keys)) = strict else {
+        return (entries.iter().map(lenient).collect(), body);
+    };
+    // Only the whole shows what an alias stands for, and where a quoted text ends.
+    for entry @ (key, _) in entries.iter().filter(|(key, _)| TEXT_KEYS.contains(key)) {
+        if keys.get(*key).is_some_and(|value| !value.is_string()) {
+            keys.extend([lenient(entry)]);
+        }
+    }
+    (keys, body)
 }
 
 fn delimit(text: &str) -> Option<(&str, &str)> {
@@ -60,7 +71,7 @@ fn value(key: &str, raw: &str) -> Json {
 }
 
 /// A list, or a text whose items are apart by commas or lines. A comma in braces is part of a glob.
-pub(super) fn list(value: &Json) -> Vec<String> {
+pub fn list(value: &Json) -> Vec<String> {
     let text = match value {
         Json::Array(items) => return items.iter().flat_map(list).collect(),
         Json::Object(entries) => return entries.keys().cloned().collect(),
@@ -74,4 +85,22 @@ pub(super) fn list(value: &Json) -> Vec<String> {
     });
     let items = items.map(|item| item.trim().trim_start_matches("- ").trim_matches(['"', '\'']));
     items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value as Json, json};
+
+    #[test]
+    fn valid_yaml_is_read_as_a_whole() {
+        for (head, expected) in [
+            ("a: &all [x]\nb: *all", json!({ "a": ["x"], "b": ["x"] })),
+            ("name: x\n\"a b\": 1", json!({ "name": "x", "a b": 1 })),
+            ("argument-hint: [file]\nname: 1", json!({ "argument-hint": "[file]", "name": "1" })),
+        ] {
+            let text = format!("---\n{head}\n---\nText.");
+            let (keys, body) = super::split(&text);
+            assert_eq!((Json::Object(keys), body), (expected, "Text."));
+        }
+    }
 }

@@ -7,7 +7,8 @@
 mod config;
 mod draft;
 mod drafter;
-mod front_matter;
+#[doc(hidden)]
+pub mod front_matter;
 mod ignore;
 mod notes;
 mod offers;
