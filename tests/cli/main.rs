@@ -12,6 +12,9 @@ mod layering;
 mod lints;
 mod lock;
 mod projection;
+mod properties;
+#[path = "../support/settings.rs"]
+mod random_settings;
 mod round_trip;
 mod rule_layout;
 mod runtimes;

@@ -11,6 +11,8 @@ mod home;
 mod install;
 mod layers;
 mod ownership;
+#[path = "../support/settings.rs"]
+mod random_settings;
 #[path = "../support/mod.rs"]
 mod support;
 mod undo;

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::home::{self, RULE, SETTINGS};
+use crate::random_settings::random_settings;
 use crate::support::Sandbox;
 
 #[test]
@@ -11,6 +12,37 @@ fn uninstall_leaves_not_a_byte_a_mode_or_a_folder_changed() {
         let before = sandbox.tree();
         sandbox.sync().run("uninstall").expect(0);
         assert_eq!(sandbox.tree(), before);
+    }
+}
+
+#[test]
+fn uninstall_gives_back_every_byte_of_any_settings_of_any_runtime() {
+    let paths = [
+        SETTINGS,
+        ".codex/config.toml",
+        ".codex/hooks.json",
+        ".config/opencode/opencode.json",
+        ".copilot/hooks/harness.json",
+        ".copilot/mcp-config.json",
+        ".cursor/hooks.json",
+        ".cursor/mcp.json",
+        ".gemini/settings.json",
+    ];
+    let six = "['claude-code', 'codex', 'gemini-cli', 'opencode', 'copilot', 'cursor']";
+    for seed in 0..16 {
+        let (sandbox, random) = (home::fresh(), &mut fastrand::Rng::with_seed(seed));
+        sandbox
+            .write_user_config(&format!("catalog = false\nruntimes = {six}"))
+            .put(".config/harness/primitives/mcp/wiki.toml", "command = 'a'\nenv.A = 'b'")
+            .put(".config/harness/primitives/skills/s.toml", "description = 'So.'\ntext = 'Go.'");
+        let theirs = paths.map(|path| sandbox.put(path, random_settings(path, random)).get(path));
+        let before = sandbox.tree();
+        sandbox.sync();
+        for (path, text) in paths.iter().zip(theirs) {
+            assert_ne!(sandbox.get(path), text, "{path}, seed {seed}");
+        }
+        sandbox.run("uninstall").expect(0);
+        sandbox.is_as(&before);
     }
 }
 

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
+use crate::readers::{claude_code_lines, codex_lines, gemini_lines};
 use crate::support::{NO_FORCE_PUSH, Sandbox, snapshot};
 use crate::transcripts::*;
 
@@ -28,6 +29,52 @@ fn a_fork_counts_only_what_it_added_whatever_the_order_of_scans() {
         let rows = &sandbox.usage("--by session")["rows"];
         assert_eq!([&row(rows, "origin")["output"], &row(rows, "fork")["output"]], [21, 1]);
         assert_eq!(sandbox.usage("--rules")["rules"][0]["violations"], 2);
+    }
+}
+
+#[test]
+fn a_scan_in_pieces_equals_a_scan_in_one() {
+    let sandbox = Sandbox::new("catalog = false");
+    sandbox.write("primitives/rules/no-force-push.toml", NO_FORCE_PUSH);
+    let common = json!({ "sessionId": "s", "cwd": sandbox.root, "timestamp": TIME });
+    let session =
+        Vec::from_iter(claude_code_lines().into_iter().map(|it| with(common.clone(), it)));
+    let later = json!({ "sessionId": "fork", "timestamp": "2026-03-11T00:00:00Z" });
+    let fork = [&session[..], &[with(shell("d", "git push -f é"), later)]].concat();
+    let files = [
+        (".claude/projects/project/s.jsonl", session),
+        (".claude/projects/project/fork.jsonl", fork),
+        (".codex/sessions/rollout.jsonl", codex_lines()),
+        (".gemini/tmp/app/chats/session-1-12345678.jsonl", gemini_lines("12345678-9")),
+    ];
+    let files = files.map(|(path, lines)| {
+        (sandbox.home.join(path), text_of(&lines).replace(r#""ls""#, r#""git push -f""#))
+    });
+    let reports =
+        || ["--by session", "--by model", "--by role", "--rules"].map(|it| sandbox.usage(it));
+    let scan_in = |pieces: usize, random: &mut fastrand::Rng| {
+        let _ = fs::remove_dir_all(sandbox.home.join(".local"));
+        let mut ends = [0; 4];
+        for left in (0..pieces).rev() {
+            for ((path, text), end) in files.iter().zip(&mut ends) {
+                // The short steps cut a file's first line too, which says whose it is.
+                let most = if random.u8(..4) == 0 { 40 } else { text.len() / 2 };
+                *end = if left == 0 {
+                    text.len()
+                } else {
+                    text.len().min(*end + random.usize(..most))
+                };
+                sandbox.write(path, &text.as_bytes()[..*end]);
+            }
+            sandbox.usage("");
+        }
+        reports()
+    };
+    let random = &mut fastrand::Rng::with_seed(13);
+    let in_one = scan_in(1, random);
+    assert_eq!(in_one[3]["rules"][0]["violations"], 4);
+    for round in 0..8 {
+        assert_eq!(scan_in(2 + round, random), in_one, "round {round}");
     }
 }
 

@@ -36,7 +36,7 @@ fn read(path: &Path, detail: Detail) -> (Vec<String>, Transcript) {
     (steps, transcript.unwrap())
 }
 
-fn claude_code_lines() -> Vec<Json> {
+pub(crate) fn claude_code_lines() -> Vec<Json> {
     let denial = json!({ "permissionDecision": { "decision": "reject", "source": "hook" } });
     vec![
         prompt("push"),
@@ -96,7 +96,7 @@ fn skipping_output_loses_no_event_denial_or_subagents_answer() {
     assert_eq!(transcript.denied, ["b"]);
 }
 
-fn codex_lines() -> Vec<Json> {
+pub(crate) fn codex_lines() -> Vec<Json> {
     let item = |item: Json| rollout("event_msg", json!({ "type": "item_completed", "item": item }));
     let ran = |id: &str, line: &str| {
         item(
@@ -168,7 +168,7 @@ fn a_codex_subagent_has_each_of_its_own_calls_once_and_none_of_its_parents() {
     assert_eq!((&*transcript.session, transcript.role.as_deref()), ("root", Some("reviewer")));
 }
 
-fn gemini_lines(session: &str) -> Vec<Json> {
+pub(crate) fn gemini_lines(session: &str) -> Vec<Json> {
     let tokens = json!({ "input": 100, "cached": 40, "output": 10, "thoughts": 5 });
     let calls = json!([
         { "id": "c1", "name": "run_shell_command", "args": { "command": "ls" } },

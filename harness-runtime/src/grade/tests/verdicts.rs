@@ -66,7 +66,15 @@ fn wrapping_a_line_never_lowers_its_grade() {
         "for i in 1 2; do ( %\n); done",
         "echo \"$( %\n)\"",
         "wrapped() { %\n}",
+        "case a in a) %\n;; esac",
+        "until ls; do %\ndone &",
+        "cat <( %\n)",
         "eval @",
+        "trap @ EXIT",
+        "bash <<< @",
+        "sudo -u a nohup sh -c @",
+        "find . -exec sh -c @ \\;",
+        "docker exec box sh -c @",
         "timeout 5 env A=1 bash -lc @",
         "ssh host @",
         "echo @ | sh",
@@ -86,6 +94,22 @@ fn wrapping_a_line_never_lowers_its_grade() {
             };
             assert!(verdict(&wrapped).grade >= verdict(&line).grade, "{wrapped}");
             line = wrapped;
+        }
+    }
+}
+
+#[test]
+fn a_program_in_front_of_a_command_never_lowers_its_grade() {
+    let programs = "sudo -u a,env A=1,timeout 5,nice -n 1,nohup,command,exec,time,xargs,stdbuf -oL";
+    let is_one_command = |line: &str| {
+        line.starts_with(char::is_lowercase)
+            && !line.split(' ').next().unwrap().contains('=')
+            && !line.contains(['\n', ';', '&', '|', '('])
+    };
+    for (grade, line) in cases().iter().filter(|(_, line)| is_one_command(line)) {
+        for program in programs.split(',') {
+            let wrapped = format!("{program} {line}");
+            assert!(verdict(&wrapped).grade.number() >= *grade, "{wrapped}");
         }
     }
 }
