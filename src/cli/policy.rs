@@ -9,8 +9,8 @@ use harness_runtime::store::Store;
 use serde_json::json;
 
 use super::database::{self, SignIn, keyword};
-use super::project;
 use super::report::{Failure, Outcome, Status, print, print_json, print_table};
+use super::{project, toolbox};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
@@ -70,13 +70,14 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
 
 /// So that a policy can be set before any server has started. What is stored already is a server's to update.
 fn add_new_tools(store: &Store, installation: Installation) -> Result<(), Failure> {
-    let Ok(root) = project::root() else { return Ok(()) };
-    let request = Request { root: &root, stock: installation.stock, packs: None, plan: None };
-    let Some(sound) = compile(request).ok().filter(|it| !it.findings.has_errors()) else {
-        return Ok(());
+    let declared = || {
+        let root = project::root().ok()?;
+        let request = Request { root: &root, stock: installation.stock, packs: None, plan: None };
+        let sound = compile(request).ok().filter(|it| !it.findings.has_errors())?;
+        Some(Toolset::of(&sound.catalog, &sound.config))
     };
-    let (mut tools, stored) =
-        (Toolset::of(&sound.catalog, &sound.config).tools, store.read(policy::list)?);
+    let mut tools = toolbox::toolset(installation).or_else(declared).unwrap_or_default().tools;
+    let stored = store.read(policy::list)?;
     tools.retain(|tool| stored.iter().all(|policy| policy.tool != tool.name));
     Ok(policy::seed(store, &tools)?)
 }

@@ -94,7 +94,8 @@ fn explain(outage: Outage) -> Failure {
     }
 }
 
-fn toolset(installation: Installation) -> Option<Toolset> {
+/// The tools that this binary holds, if any.
+pub(super) fn toolset(installation: Installation) -> Option<Toolset> {
     serde_json::from_str::<Toolset>(installation.toolset).ok().filter(|it| !it.tools.is_empty())
 }
 

@@ -141,3 +141,10 @@ fn mail_is_sent_under_the_actions_key_and_a_failure_to_send_is_an_unknown_outcom
     let mail = std::fs::read_to_string(outbox.join(format!("{id}.eml"))).unwrap();
     assert!(mail.starts_with("To: design@acme.example.com"));
 }
+
+#[test]
+fn a_policy_can_be_set_before_any_server_has_started() {
+    let desk = Desk::on_sqlite();
+    let set = desk.output("policy set ticket_resolve --approval four_eyes", "");
+    assert!(set.contains("four_eyes"), "{set}");
+}
