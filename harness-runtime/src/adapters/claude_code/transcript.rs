@@ -1,8 +1,8 @@
 //! Claude Code's transcripts: a line for each block of a response, and a file for each subagent.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{fs, io};
 
 use harness_core::event::key;
 use memchr::memmem::Finder;
@@ -12,6 +12,7 @@ use serde_json::Value as Json;
 use super::records::{Block, Kind, Line, Message, Usage};
 use super::tools;
 use crate::port::Environment;
+use crate::port::setup::read_json;
 use crate::port::transcript::content::text_of;
 use crate::port::transcript::lines::Lines;
 use crate::port::transcript::recorder::Recorder;
@@ -65,8 +66,8 @@ fn identify(path: &Path) -> Transcript {
     let parent = path.ancestors().find(|folder| folder.ends_with("subagents"));
     let session = stem(parent.and_then(Path::parent).unwrap_or(path));
     let role = agent.as_ref().and_then(|_| {
-        let meta = fs::read(path.with_extension("meta.json")).ok()?;
-        Some(serde_json::from_slice::<Json>(&meta).ok()?["agentType"].as_str()?.to_owned())
+        let meta = read_json(&path.with_extension("meta.json"));
+        Some(meta["agentType"].as_str()?.to_owned())
     });
     Transcript { session, agent, role, ..Transcript::default() }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::port::Environment;
+use crate::port::setup::read_text;
 use crate::port::transcript::home_of;
 
 /// Whether any `.rules` file of the user's, or of a folder at or above `cwd`, forbids a command or asks about one.
@@ -17,6 +18,6 @@ pub(super) fn restrict_anything(environment: &dyn Environment, cwd: &Path) -> bo
         .filter(|path| path.extension().is_some_and(|end| end == "rules"))
         .any(|path| {
             let restricts = |rules: String| rules.contains("forbidden") || rules.contains("prompt");
-            fs::read_to_string(path).map_or(true, restricts)
+            read_text(&path).is_none_or(restricts)
         })
 }

@@ -11,6 +11,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
 use super::tools::{self, Origin};
+use crate::port::setup::{read_json, read_text};
 use crate::port::transcript::content::Content;
 use crate::port::transcript::lines::{Lines, with_repair};
 use crate::port::transcript::recorder::Recorder;
@@ -110,7 +111,7 @@ fn chats(path: &Path) -> Option<&Path> {
 fn identify(path: &Path, header: &Json) -> Transcript {
     let thread = header["sessionId"].as_str().map_or_else(|| stem(path), str::to_owned);
     let root = chats(path).map(|chats| chats.with_file_name(".project_root"));
-    let root = root.and_then(|root| fs::read_to_string(root).ok()).or_else(|| listed_root(path));
+    let root = root.and_then(|root| read_text(&root)).or_else(|| listed_root(path));
     // A subagent's file lies in a folder that is named for its parent.
     let parent = path.parent().filter(|folder| chats(path).is_some_and(|chats| chats != *folder));
     Transcript {
@@ -126,8 +127,7 @@ fn identify(path: &Path, header: &Json) -> Transcript {
 /// The folder that `projects.json` maps to the name of this transcript's own.
 fn listed_root(path: &Path) -> Option<String> {
     let project = chats(path)?.parent()?;
-    let list = fs::read(project.parent()?.with_file_name("projects.json")).ok()?;
-    let list: Json = serde_json::from_slice(&list).ok()?;
+    let list = read_json(&project.parent()?.with_file_name("projects.json"));
     let mut projects = list.get("projects").unwrap_or(&list).as_object()?.iter();
     let name = project.file_name()?.to_str()?;
     projects.find(|(_, known)| *known == name).map(|(root, _)| root.clone())
