@@ -24,6 +24,7 @@ pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
         ("ticket_get", json!({ "ticket": "T-1001" })),
         ("kb_search", json!({ "query": "Why does our webhook answer 401?", "limit": 2 })),
     ];
+    table.row("The pipes alone, through `cat`", Some(echo(calls[0].0, &calls[0].1)?));
     for (tool, input) in calls {
         check_validation(&mut sessions, tool, &input)?;
         let [own, peer] = race(&mut sessions, tool, &input)?;
@@ -31,6 +32,13 @@ pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
         table.row(format!("`mcp`, `{tool}`"), Some(own)).faster(peer.over(own), "the SDK", 3.0);
     }
     Ok(())
+}
+
+fn echo(tool: &str, input: &Json) -> Result<Figures> {
+    let mut session = Session::echo()?;
+    let times = (0..TURNS * CALLS_A_TURN).map(|_| Ok(session.call(tool, input)?.0));
+    let median = median(&mut times.collect::<Result<Vec<_>>>()?);
+    Ok(Figures { median, peak_megabytes: session.peak_megabytes()? })
 }
 
 /// The desk first, as it creates the database that both read.

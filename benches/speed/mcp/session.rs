@@ -18,12 +18,13 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn start(mut command: Command) -> Result<Session> {
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (requests, replies) =
-            server.stdin.take().zip(server.stdout.take()).ok_or("no pipes")?;
-        let mut session =
-            Session { server, requests, replies: BufReader::new(replies), last_id: 0 };
+    /// No server could answer sooner than `cat`, which sends each request back.
+    pub(super) fn echo() -> Result<Session> {
+        Session::spawn(Command::new("cat"))
+    }
+
+    pub(super) fn start(command: Command) -> Result<Session> {
+        let mut session = Session::spawn(command)?;
         let client = json!({ "name": "bench", "version": "1" });
         let hello =
             json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
@@ -46,6 +47,13 @@ impl Session {
         let status = fs::read_to_string(format!("/proc/{}/status", self.server.id()))?;
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
         megabytes(peak.ok_or("the server has ended")?)
+    }
+
+    fn spawn(mut command: Command) -> Result<Session> {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (requests, replies) =
+            server.stdin.take().zip(server.stdout.take()).ok_or("no pipes")?;
+        Ok(Session { server, requests, replies: BufReader::new(replies), last_id: 0 })
     }
 
     fn request(&mut self, method: &str, parameters: &Json) -> Result<(Duration, Json)> {

@@ -33,14 +33,17 @@ const COUNTS: [[&str; 3]; 4] = [
 ];
 
 pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
-    let corpus = Corpus::new(workshop)?;
+    let corpus = Corpus::new(workshop, HISTORY_MEGABYTES)?;
+    let other_workshop = Workshop::new()?;
+    let tenth = Corpus::new(&other_workshop, HISTORY_MEGABYTES / 10)?;
     let contestants = [
         corpus.ccusage(),
         corpus.ruleprobe()?.every(SLOW),
         corpus.harness().after(|| corpus.remove_ledger()),
         corpus.harness().after(|| corpus.restore_ledger()),
+        tenth.harness().after(|| tenth.remove_ledger()),
     ];
-    let [ccusage, ruleprobe, cold, repeat] = race(ROUNDS, contestants)?;
+    let [ccusage, ruleprobe, cold, repeat, small] = race(ROUNDS, contestants)?;
     table.row(format!("ccusage, {HISTORY_MEGABYTES} MB"), Some(ccusage));
     table.row(format!("ruleprobe, {HISTORY_MEGABYTES} MB"), Some(ruleprobe));
     table
@@ -52,6 +55,9 @@ pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
         .row("`usage`, repeat with one new session", Some(repeat))
         .faster(cold.over(repeat), "the cold scan", 20.0)
         .under_megabytes(MOST_MEGABYTES);
+    table
+        .row(format!("`usage`, {} MB, cold", HISTORY_MEGABYTES / 10), Some(small))
+        .result(format!("{:.1}× as long for {HISTORY_MEGABYTES} MB", cold.over(small)));
     Ok(())
 }
 
@@ -66,12 +72,12 @@ struct Corpus<'a> {
 }
 
 impl<'a> Corpus<'a> {
-    fn new(workshop: &'a Workshop) -> Result<Self> {
+    fn new(workshop: &'a Workshop, megabytes: usize) -> Result<Self> {
         let (home, new) = (workshop.path("home"), workshop.path("new"));
         let ledger = home.join(".local/state/harness/ledger.sqlite");
         let earlier_ledger = workshop.path("earlier.sqlite");
 
-        let history = generate(&home.join(".claude"), HISTORY_MEGABYTES, 1)?;
+        let history = generate(&home.join(".claude"), megabytes, 1)?;
         succeed(&mut workshop.harness(&home, "usage --json --all"))?;
         fs::copy(&ledger, &earlier_ledger)?;
 
