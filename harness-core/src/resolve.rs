@@ -122,7 +122,7 @@ impl Stances {
     }
 
     /// Whether `axis` is at one of `variants`; never, if there is no such stance.
-    pub fn is_at(&self, axis: &Spanned, variants: &[Spanned]) -> bool {
+    pub(crate) fn is_at(&self, axis: &Spanned, variants: &[Spanned]) -> bool {
         self.variant(&axis.text)
             .is_some_and(|chosen| variants.iter().any(|variant| variant.text == chosen))
     }

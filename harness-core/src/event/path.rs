@@ -43,7 +43,7 @@ pub fn slashed(path: &Path) -> String {
 }
 
 /// Whether `path` matches `glob`. As in `.gitignore`, a glob with no slash matches in any folder.
-pub fn matches_glob(glob: &str, path: &str) -> bool {
+pub(crate) fn matches_glob(glob: &str, path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     fast_glob::glob_match(glob, if glob.contains('/') { path } else { name })
 }

@@ -102,7 +102,7 @@ keywords! {
 
 impl Lint {
     /// Whether a project may set its level under `[lints]`.
-    pub fn is_adjustable(self) -> bool {
+    pub(crate) fn is_adjustable(self) -> bool {
         matches!(self, Lint::DeadLink | Lint::ExampleSecret) || self.default_level() == Level::Warn
     }
 

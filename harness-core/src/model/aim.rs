@@ -18,7 +18,7 @@ impl Aim {
     }
 
     /// Whether runtimes may get it differently.
-    pub fn is_particular(&self) -> bool {
+    pub(crate) fn is_particular(&self) -> bool {
         !self.runtimes.is_empty() || !self.native.is_empty()
     }
 

@@ -45,7 +45,7 @@ keywords! {
 
 impl Class {
     /// The effort of a role that names none.
-    pub fn default_effort(self) -> Effort {
+    pub(crate) fn default_effort(self) -> Effort {
         match self {
             Class::Frontier | Class::Strong => Effort::High,
             Class::Standard => Effort::Medium,

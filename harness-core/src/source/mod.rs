@@ -112,7 +112,7 @@ pub fn is_contained(path: &str) -> bool {
 }
 
 /// Whether `path` exists and, with every link followed, is among the project's own files at `root`.
-pub fn leads_inside(root: &Path, path: &Path) -> bool {
+pub(crate) fn leads_inside(root: &Path, path: &Path) -> bool {
     let (Ok(root), Ok(target)) = (root.canonicalize(), path.canonicalize()) else { return false };
     let inside = target.strip_prefix(root);
     inside.is_ok_and(|inside| !inside.iter().any(|name| is_git_folder(&name.to_string_lossy())))

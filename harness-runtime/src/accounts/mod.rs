@@ -113,7 +113,7 @@ pub fn get(db: &Transaction, name: &str) -> Result<Option<Account>, StoreError> 
 /// The account that `HARNESS_ACCOUNT` names, or else the one named like the operating-system user.
 ///
 /// It is a claim and no sign-in, so it only ever keeps someone from approving.
-pub fn of_this_user(db: &Transaction) -> Result<Option<String>, Refusal> {
+pub(crate) fn of_this_user(db: &Transaction) -> Result<Option<String>, Refusal> {
     let Some(named) = std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) else {
         return Ok(get(db, &person::user_name().to_lowercase())?.map(|account| account.name));
     };

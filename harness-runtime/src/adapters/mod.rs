@@ -49,7 +49,7 @@ pub fn read(
 }
 
 /// Every reader of transcripts. The last one takes any file that the others do not.
-pub static READERS: &[&dyn Reader] = &[
+pub(crate) static READERS: &[&dyn Reader] = &[
     &codex::transcript::Transcripts,
     &gemini_cli::transcript::Transcripts,
     &claude_code::transcript::Transcripts,
@@ -63,7 +63,7 @@ pub fn reader_of(path: &Path) -> io::Result<&'static dyn Reader> {
 }
 
 /// Every runtime whose way of finding its files is known.
-pub static SETUPS: &[&dyn Setup] = &[
+pub(crate) static SETUPS: &[&dyn Setup] = &[
     &claude_code::setup::Files,
     &codex::setup::Files,
     &gemini_cli::setup::Files,
@@ -73,6 +73,6 @@ pub static SETUPS: &[&dyn Setup] = &[
 ];
 
 /// How the runtime with this id finds its files.
-pub fn setup_of(name: &str) -> Option<&'static dyn Setup> {
+pub(crate) fn setup_of(name: &str) -> Option<&'static dyn Setup> {
     SETUPS.iter().copied().find(|setup| setup.name() == name)
 }

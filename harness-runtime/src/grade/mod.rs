@@ -46,7 +46,7 @@ impl Grade {
     }
 
     /// The grade with that number, if there is one.
-    pub fn from_number(number: u8) -> Option<Grade> {
+    pub(crate) fn from_number(number: u8) -> Option<Grade> {
         let grades = [Grade::ReadOnly, Grade::Local, Grade::Shared, Grade::Irreversible];
         grades.get(usize::from(number)).copied()
     }
@@ -81,7 +81,7 @@ pub struct Grader {
 
 impl Grader {
     /// A grader in which `entries` take precedence over the stock knowledge.
-    pub fn with_entries(entries: Vec<Entry>) -> Grader {
+    pub(crate) fn with_entries(entries: Vec<Entry>) -> Grader {
         Grader { entries }
     }
 

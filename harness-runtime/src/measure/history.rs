@@ -59,13 +59,13 @@ pub(super) struct Stored {
 
 impl Scope {
     /// Whether something that happened at `time` counts. An unknown time is in no window.
-    pub fn has_time(&self, time: Option<Time>) -> bool {
+    pub(crate) fn has_time(&self, time: Option<Time>) -> bool {
         self.since.is_none_or(|since| time >= Some(since))
             && self.until.is_none_or(|until| time.is_some_and(|time| time < until))
     }
 
     /// Whether a transcript in `repository` that ended at `ended` can have anything that counts.
-    pub fn may_cover(&self, repository: Option<&str>, ended: Option<Time>) -> bool {
+    pub(crate) fn may_cover(&self, repository: Option<&str>, ended: Option<Time>) -> bool {
         let is_within = |own: &PathBuf| repository.is_some_and(|it| Path::new(it).starts_with(own));
         self.repository.as_ref().is_none_or(is_within)
             && self.since.is_none_or(|since| ended >= Some(since))

@@ -45,7 +45,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The same judge for a transcript of `runtime`, which rules aimed elsewhere do not concern.
-    pub fn of_runtime(self, runtime: &'a str) -> Judge<'a> {
+    pub(crate) fn of_runtime(self, runtime: &'a str) -> Judge<'a> {
         Judge { runtime: Some(runtime), ..self }
     }
 

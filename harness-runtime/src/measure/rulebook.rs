@@ -157,7 +157,7 @@ impl Rulebook {
     }
 
     /// The functions that its detectors need and this binary lacks.
-    pub fn missing_functions(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn missing_functions(&self) -> impl Iterator<Item = &str> {
         self.detectors.iter().filter_map(|detector| match &detector.decider {
             Decider::Missing(name) => Some(name.as_str()),
             _ => None,
@@ -167,7 +167,7 @@ impl Rulebook {
 
 impl MeasuredDetector {
     /// Whether it tells the occasions on which its rule applied.
-    pub fn has_opportunity(&self) -> bool {
+    pub(crate) fn has_opportunity(&self) -> bool {
         matches!(&self.decider, Decider::Matchers(detector) if detector.opportunity.is_some())
     }
 

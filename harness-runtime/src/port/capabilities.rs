@@ -73,7 +73,7 @@ impl Capabilities {
     }
 
     /// The versions on which the adapter was seen to work.
-    pub fn tested_versions(&self) -> &'static [&'static str] {
+    pub(crate) fn tested_versions(&self) -> &'static [&'static str] {
         self.evidence.versions
     }
 

@@ -90,7 +90,7 @@ impl Worktree {
     }
 
     /// Whether anything is saved, sound or not.
-    pub fn has_task(&self) -> bool {
+    pub(crate) fn has_task(&self) -> bool {
         self.root.join(store::FILE).exists()
     }
 

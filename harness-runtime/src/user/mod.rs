@@ -84,7 +84,7 @@ impl Install {
     }
 
     /// Whether a command was cut short, and none has finished since.
-    pub fn was_interrupted(&self) -> bool {
+    pub(crate) fn was_interrupted(&self) -> bool {
         self.journal.pending.is_some()
     }
 

@@ -76,7 +76,7 @@ impl Manifest {
     }
 
     /// One key of the `harness` build dependency, such as `git` or `path`.
-    pub fn harness_source(&self, key: &str) -> Option<&str> {
+    pub(crate) fn harness_source(&self, key: &str) -> Option<&str> {
         string(self.document.get("build-dependencies")?.get("harness")?, key)
     }
 
