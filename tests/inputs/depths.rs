@@ -94,6 +94,7 @@ fn rust_that_is_only_long_is_scanned() {
         format!("{}struct A;", many("/// A line.\n")),
         many("#[inline] fn a() {}\n"),
         format!("const A: [u8; 2500] = [{}];", many("1 << 2, ")),
+        format!("const B: [u8; 2500] = [{}];", many("ONE << TWO, ")),
         format!("fn a() {{ match 1 {{ {} }} }}", many("1 => {} ")),
         format!("fn a() {{ html! {{ {} }} }}", many("<a b=1> ")),
     ];

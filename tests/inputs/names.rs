@@ -51,6 +51,7 @@ fn an_extension_may_have_any_case() {
 fn an_applications_own_folder_of_a_like_name_is_left_alone() {
     let project = Sandbox::new("catalog = false\n");
     project.write("Primitives/Cargo.toml", "").write("Primitives/Point.cs", "");
+    project.write("Primitives/shapes/pyproject.toml", "");
     project.run("lint").expect(0).never_says("Primitives");
 }
 

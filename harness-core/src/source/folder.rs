@@ -51,7 +51,8 @@ fn check_misnamed(root: &Path, folder: &str, findings: &mut Findings) {
     };
     let is_ours = |file: &SourceFile| {
         let path = file.path.to_ascii_lowercase();
-        path.ends_with(".tera") || (path.ends_with(".toml") && !path.ends_with("/cargo.toml"))
+        let is_manifest = path.ends_with("/cargo.toml") || path.ends_with("/pyproject.toml");
+        path.ends_with(".tera") || (path.ends_with(".toml") && !is_manifest)
     };
     if read_folder(root, &found, &mut Findings::default()).iter().any(is_ours) {
         findings.push(misnamed(&found, folder));

@@ -98,7 +98,7 @@ fn why_left(tree: &Tree, path: &str, taken: &BTreeSet<String>) -> Option<Reason>
     };
     if let Some(source) = SOURCES.in_other_case(path).filter(|source| !is_in_case(source)) {
         return Some(format!(
-            "its letter case differs from `{}`, so only some disks show it to a runtime; rename it, and import again",
+            "its letter case differs from `{}`, so only some disks show it to a runtime; if it is meant for an agent, rename it and import again",
             source.path
         ));
     }

@@ -48,6 +48,8 @@ struct Chain {
 #[derive(Default, PartialEq)]
 enum Last {
     Name,
+    /// A `<` after a name, which opens generics unless a second makes it a shift.
+    Angle,
     Block,
     /// The `#` or `#!` of an attribute, as which each line of documentation comes.
     Hash,
@@ -80,7 +82,11 @@ impl Chain {
             (TokenTree::Ident(word), _) if !PRECEDE_NOT.iter().any(|it| word == it) => {
                 self.last = Last::Name;
             }
-            (_, Some('<')) if last == Last::Name => self.open_angles += 1,
+            (_, Some('<')) if last == Last::Name => {
+                self.open_angles += 1;
+                self.last = Last::Angle;
+            }
+            (_, Some('<')) if last == Last::Angle => self.open_angles -= 1,
             (_, Some('>')) => self.open_angles = self.open_angles.saturating_sub(1),
             _ => {}
         }
