@@ -6,7 +6,8 @@ use harness_runtime::coordinator::Installation;
 use harness_runtime::experiments::{Comparison, FEWEST_SESSIONS, Report, measure_arms_alike};
 use harness_runtime::handover;
 use harness_runtime::measure::report::{Conduct, SessionFigures};
-use harness_runtime::measure::{History, Prices, Rulebook, Scope, repository_of};
+use harness_runtime::measure::{History, Prices, Rulebook, Scope, Source, repository_of};
+use harness_runtime::port::Host;
 use harness_runtime::project::nowhere;
 use serde_json::json;
 
@@ -43,7 +44,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
         measure_arms_alike(&mut rulebook, running);
         let prices = Prices::load().map_err(|finding| Failure::Message(finding.to_string()))?;
         let scope = Scope { repository: repository_of(&root), ..Scope::default() };
-        let (ledger, _) = usage::refresh(&rulebook, &scope)?;
+        let (ledger, _) = usage::refresh(&Source::all(&Host), &rulebook, &scope)?;
         let history = History::load(&ledger, scope)?;
         let sessions = SessionFigures::all(&history, &prices);
         let conduct = Conduct::load(&ledger, &history, &rulebook)?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
-use std::{fs, io};
+use std::{fs, io, panic, thread};
 
 use crate::adapters;
 use crate::port::Environment;
@@ -36,6 +36,18 @@ impl Source {
             }
         }
         sources
+    }
+
+    /// [`Source::all`], found on another thread while `work` runs on this one.
+    pub fn all_while<T>(
+        environment: &dyn Environment,
+        work: impl FnOnce() -> T,
+    ) -> (Vec<Source>, T) {
+        thread::scope(|scope| {
+            let finding = scope.spawn(|| Source::all(environment));
+            let done = work();
+            (finding.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), done)
+        })
     }
 
     /// One file of any runtime, which its first line tells.

@@ -84,7 +84,8 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let folder = project::working_folder()?;
     let mut scope = flags.window.scope(&folder, &view.calendar)?;
     let root = find_root(&folder).unwrap_or_else(nowhere);
-    let compilation = project::compile(&root, None)?;
+    let (sources, compilation) = Source::all_while(&Host, || project::compile(&root, None));
+    let compilation = compilation?;
     let output = flags.outputs.choose(&root, &mut scope)?;
     let is_about_rules = flags.rules || flags.violations.is_some() || output.is_some();
     // A rule that does not parse would be missing from the report. Tokens do not depend on it.
@@ -103,7 +104,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
         Ok(Some(status)) => return Ok(Status::Other(status)),
         outcome => outcome.err(),
     };
-    let (ledger, unreadable_files) = refresh(&rulebook, &scope)?;
+    let (ledger, unreadable_files) = refresh(&sources, &rulebook, &scope)?;
     let history = History::load(&ledger, scope)?;
     let grouping = view.by.grouping(flags.stance.clone());
     if !is_about_rules {
@@ -141,7 +142,7 @@ pub(super) fn report(days: u32, installation: Installation) -> Result<String, Fa
         show_findings(&root, &compilation.findings)?;
     }
     let rulebook = Rulebook::of(&root, &compilation, installation.functions);
-    let (ledger, unreadable_files) = refresh(&rulebook, &scope)?;
+    let (ledger, unreadable_files) = refresh(&Source::all(&Host), &rulebook, &scope)?;
     let history = &History::load(&ledger, scope)?;
     let conduct = &Conduct::load(&ledger, history, &rulebook)?;
     let prices = &Prices::load().map_err(|finding| Failure::Message(finding.to_string()))?;
@@ -149,11 +150,14 @@ pub(super) fn report(days: u32, installation: Installation) -> Result<String, Fa
 }
 
 /// The user's ledger, brought up to date, and how many transcripts could not be read.
-pub(super) fn refresh(rulebook: &Rulebook, scope: &Scope) -> Result<(Ledger, usize), Failure> {
+pub(super) fn refresh(
+    sources: &[Source],
+    rulebook: &Rulebook,
+    scope: &Scope,
+) -> Result<(Ledger, usize), Failure> {
     let (mut ledger, mut bar) = (Ledger::open()?, Bar::new());
     ledger.absorb_hook_records()?;
-    let sources = Source::all(&Host);
-    let scanned = scan(&mut ledger, &sources, rulebook, scope, &mut |progress| bar.draw(progress));
+    let scanned = scan(&mut ledger, sources, rulebook, scope, &mut |progress| bar.draw(progress));
     drop(bar);
     let unreadable = scanned?.unreadable;
     for (path, cause) in &unreadable {
