@@ -25,10 +25,13 @@ pub(super) const TRIALS: [(Capability, Trial); 11] = [
 ];
 
 /// A test run with much that a filter drops, and one line that it must keep.
+///
+/// It lingers, since on a busy machine OpenCode 1.19.5 can miss the last lines of a program that ends at once.
 const CARGO: &str = r#"
 echo 'running 200 tests'
 n=0; while [ $((n += 1)) -le 200 ]; do echo "test noise_$n ... ok"; done
-echo 'test result: ok. 200 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out'"#;
+echo 'test result: ok. 200 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out'
+sleep 1"#;
 
 /// A client that waits for the model, and the rig that it runs in, which must outlive it.
 pub(super) struct Stage {
