@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use harness_core::event::Event;
+use harness_core::event::{Event, Status};
 use serde::Serialize;
 
 /// What a runtime's payload said.
@@ -30,6 +30,8 @@ pub struct Hook {
     pub event: Option<Event>,
     /// After a tool, the call that ran.
     pub finished_call: Option<Event>,
+    /// After a tool, how the call ended.
+    pub status: Status,
     /// At a session's start, how it began.
     pub start: Option<Start>,
     /// Whether a hook has already blocked this stop.

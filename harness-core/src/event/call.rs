@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use super::path;
+use super::{Edit, Step, path};
 use crate::shell::Script;
 
 /// A tool call.
@@ -18,6 +18,8 @@ pub struct Call {
     pub action: Action,
     /// Every file that it changes, by whatever means.
     pub writes: Vec<Write>,
+    /// What it does to files, in order. A write whose path has no step is known by its text alone.
+    pub steps: Vec<Step>,
     /// Every file or folder whose text it reads, by whatever means.
     pub reads: Vec<Read>,
     /// Where this description of the call comes from.
@@ -82,7 +84,8 @@ pub struct Read {
 impl Call {
     /// A call of `tool` that reads nothing.
     pub fn new(tool: String, input: Json, action: Action, writes: Vec<Write>) -> Call {
-        Call { tool, input, action, writes, reads: Vec::new(), witness: Witness::Adapter }
+        let (steps, reads) = Default::default();
+        Call { tool, input, action, writes, steps, reads, witness: Witness::Adapter }
     }
 
     /// A call of `tool` that only reads.
@@ -100,7 +103,12 @@ impl Call {
     /// Every path that it names, written or read.
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let written = self.writes.iter_mut().map(|write| &mut write.path);
-        written.chain(self.reads.iter_mut().map(|read| &mut read.path)).flatten()
+        let stepped = self.steps.iter_mut().flat_map(|Step { path, edit }| match edit {
+            Edit::CopyOf(source) => [Some(path), Some(source)],
+            _ => [Some(path), None],
+        });
+        let read = self.reads.iter_mut().map(|read| &mut read.path);
+        written.chain(read).flatten().chain(stepped.flatten())
     }
 
     /// Makes it a shell call, and adds what the line writes and reads.

@@ -8,6 +8,7 @@ mod folder;
 mod key;
 mod mcp;
 pub mod path;
+mod step;
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -15,6 +16,7 @@ use std::path::Path;
 pub use self::call::{Action, Call, Read, Witness, Write};
 pub use self::key::key;
 pub use self::mcp::McpTool;
+pub use self::step::{Edit, Hunk, Status, Step};
 use crate::shell::{Command, Script};
 
 /// One thing that happened in a session: a prompt, a reply, a tool call or its result.
@@ -247,5 +249,18 @@ impl Event {
             names.map(|name| Read { path: Some(name), is_printed: read.is_printed })
         }));
         call.reads.extend(aliases);
+        let names = |named: &str| {
+            let mut first = Some(named.to_owned());
+            let others = locate(&mut first);
+            Vec::from_iter(first.into_iter().chain(others))
+        };
+        let steps =
+            std::mem::take(&mut call.steps).into_iter().flat_map(|Step { path, mut edit }| {
+                if let Edit::CopyOf(source) = &mut edit {
+                    *source = names(source).swap_remove(0);
+                }
+                names(&path).into_iter().map(move |path| Step { path, edit: edit.clone() })
+            });
+        call.steps = steps.collect();
     }
 }

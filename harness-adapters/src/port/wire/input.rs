@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use harness_core::event::{Action, Call, Event, Kind, McpTool, path};
+use harness_core::event::{Action, Call, Event, Kind, McpTool, Status, path};
 use serde_json::Value as Json;
 
 use super::paths::{absolute, from_windows, is_rooted};
@@ -34,6 +34,7 @@ pub(crate) fn read(
         model: fields.name("model")?,
         event: None,
         finished_call: None,
+        status: Status::Unknown,
         start: None,
         is_repeated_stop: fields.flag("stop_hook_active")?,
         can_ask: false,
