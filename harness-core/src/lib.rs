@@ -10,6 +10,7 @@ pub mod check;
 pub mod compile;
 pub mod detect;
 pub mod document;
+pub mod edit;
 pub mod event;
 pub mod finding;
 pub mod install;

@@ -3,7 +3,7 @@
 use super::source::Source;
 
 /// The judge, and the modules that hold what it runs.
-const PURE: [&str; 7] = ["judge", "detect", "event", "shell", "secret", "markdown", "text"];
+const PURE: [&str; 8] = ["judge", "detect", "event", "edit", "shell", "secret", "markdown", "text"];
 /// Modules whose types it may name besides.
 const DATA: [&str; 4] = ["document", "finding", "keyword", "model"];
 const EFFECTFUL_MODULES: [&str; 7] = ["env", "fs", "io", "net", "process", "thread", "time"];

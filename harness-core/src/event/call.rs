@@ -113,15 +113,23 @@ impl Call {
 
     /// Makes it a shell call, and adds what the line writes and reads.
     pub(super) fn run(&mut self, line: String) {
-        let script = Script::parse_for(&self.tool, &line);
-        let tidy = |named: &Option<String>| {
-            named.as_deref().map(|named| path::within_project(named, Path::new(""), Path::new("")))
-        };
+        let mut script = Script::parse_for(&self.tool, &line);
+        let tidy = |named: &str| path::within_project(named, Path::new(""), Path::new(""));
         for write in script.writes() {
-            self.writes.push(Write { path: tidy(&write.path), content: write.content.clone() });
+            self.writes.push(Write {
+                path: write.path.as_deref().map(tidy),
+                content: write.content.clone(),
+            });
         }
         for read in script.reads() {
-            self.reads.push(Read { path: tidy(&read.path), is_printed: read.is_printed });
+            self.reads
+                .push(Read { path: read.path.as_deref().map(tidy), is_printed: read.is_printed });
+        }
+        for Step { path, mut edit } in script.take_steps() {
+            if let Edit::CopyOf(source) = &mut edit {
+                *source = tidy(source);
+            }
+            self.steps.push(Step { path: tidy(&path), edit });
         }
         self.action = Action::Shell { line, script };
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::dialect::is_cmdlet;
 use super::location::{self, Location};
 use super::options::ParsedArguments;
+use super::success::{Doubt, Known};
 use super::value::{Stream, Value};
 
 /// One program and its arguments, with quoting removed and known variables filled in.
@@ -29,6 +30,14 @@ pub struct Command {
     pub(super) is_output_captured: bool,
     /// It was found by reparsing bash text as that of a Windows shell.
     pub(super) is_second_reading: bool,
+    /// A redirect on it, or on something around it, writes a file.
+    pub(super) is_redirected_to_file: bool,
+    /// Its arguments say that it writes a file.
+    pub(super) names_a_write: bool,
+    /// The commands that have succeeded whenever it runs.
+    pub(super) after: Known,
+    /// The reason to give if the line's success does not imply its own.
+    pub(super) doubt: Doubt,
 }
 
 pub(super) type Environment = Arc<Vec<(String, Value)>>;
@@ -118,6 +127,14 @@ impl Command {
         self.program == program
             || self.written_program() == program
             || is_cmdlet(program) && self.program.eq_ignore_ascii_case(program)
+    }
+
+    /// Whether it is run by a path outside the system's folders. `./install` is not the utility of that name.
+    pub(super) fn is_a_script(&self) -> bool {
+        let name = &self.details.name.text;
+        let is_installed =
+            ["/bin/", "/usr/", "/opt/", "/nix/"].iter().any(|it| name.starts_with(it));
+        name.contains('/') && !is_installed && !name.contains(":/")
     }
 
     pub(crate) fn written_program(&self) -> &str {

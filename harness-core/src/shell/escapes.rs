@@ -12,6 +12,12 @@ pub(super) fn decode(text: &str) -> String {
     decoded + rest
 }
 
+/// Whether every escape in `text` is one that all shells read alike.
+pub(super) fn are_plain(text: &str) -> bool {
+    let mut pieces = text.split(r"\\").flat_map(|piece| piece.split('\\').skip(1));
+    pieces.all(|escape| escape.starts_with(['n', 'r', 't']))
+}
+
 /// The character meant by what follows a backslash, and the length of its spelling.
 fn escape(text: &str) -> Option<(char, usize)> {
     let number = |skip: usize, radix: u32, most: usize| {

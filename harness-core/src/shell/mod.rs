@@ -14,30 +14,35 @@ mod gap;
 mod guess;
 mod inline;
 mod location;
+mod opened;
 mod options;
 mod parse;
 mod script;
 #[doc(hidden)]
 pub mod sed;
+mod success;
 mod syntax;
 mod table;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod value;
+mod writer;
 
 pub use command::Command;
 pub use gap::Gap;
 pub use script::{FileWrite, Script};
 
-/// What the grader needs beyond the stable API.
+/// What the grader and the judge need beyond the stable API.
 #[doc(hidden)]
 pub mod internal {
     pub use super::command::{Details, Relation};
     pub use super::inline::{inline_programs, looks_like_a_write};
     pub use super::location::{Anchor, Location, Overwrite};
+    pub use super::success::Doubt;
     pub use super::table::Table;
     pub use super::value::{Origin, Stream, Value};
+    pub use super::writer::Writer;
 }
 
 impl Script {

@@ -3,6 +3,9 @@
 use super::command::Command;
 use super::gap::Gap;
 use super::location::{Location, Overwrite};
+use super::success::{Doubt, Known, Successes};
+use super::writer::Writer;
+use crate::edit::Step;
 
 /// A shell line, flattened into everything that it could run and write.
 ///
@@ -24,6 +27,11 @@ pub struct Script {
     pub(super) variables: Vec<String>,
     pub(super) gap: Option<Gap>,
     pub(super) guess: String,
+    pub(super) steps: Vec<Step>,
+    pub(super) successes: Successes,
+    /// The commands that have succeeded if the line has.
+    pub(super) on_success: Known,
+    pub(super) has_background_job: bool,
 }
 
 impl Script {
@@ -70,6 +78,41 @@ impl Script {
     #[doc(hidden)]
     pub fn variables(&self) -> &[String] {
         &self.variables
+    }
+
+    /// Whether status 0 for the line implies that the command at `index` ran and succeeded.
+    #[doc(hidden)]
+    pub fn success_of(&self, index: usize) -> Result<(), Doubt> {
+        if self.gap.is_none() && self.successes.contains(self.on_success, index) {
+            return Ok(());
+        }
+        Err(self.commands.get(index).map_or(Doubt::Ignored, |command| command.doubt))
+    }
+
+    /// Whether the command at `later` can run only once the one at `earlier` has succeeded.
+    #[doc(hidden)]
+    pub fn runs_only_after(&self, later: usize, earlier: usize) -> bool {
+        let later = self.commands.get(later).filter(|_| self.gap.is_none());
+        later.is_some_and(|later| self.successes.contains(later.after, earlier))
+    }
+
+    /// Whether something that the line starts may go on after it has ended.
+    #[doc(hidden)]
+    pub fn has_background_job(&self) -> bool {
+        self.has_background_job
+    }
+
+    /// What the command at `index`, with its redirects, may do to the files of a working tree.
+    ///
+    /// A redirect with no command, as in `> file`, is only among the [writes](Script::writes).
+    #[doc(hidden)]
+    pub fn writer(&self, index: usize) -> Writer {
+        self.commands.get(index).map_or(Writer::Program, Writer::of)
+    }
+
+    /// Hands over what the line does to files, in order.
+    pub(crate) fn take_steps(&mut self) -> Vec<Step> {
+        std::mem::take(&mut self.steps)
     }
 }
 

@@ -2,6 +2,10 @@
 
 use super::command::Command;
 use super::value::Value;
+use crate::edit::Edit;
+
+/// The longest programs whose edits are worked out, in bytes. Each edit is kept once for each file.
+const LONGEST_FOLLOWED: usize = 1024;
 
 /// What one `sed` program does besides filtering.
 #[derive(Debug, Default)]
@@ -32,6 +36,62 @@ pub fn read(program: &str) -> Effects {
         effects.may_write = true;
     }
     effects
+}
+
+/// What `sed -i` does to each file. It is empty where the `new_text` of its `programs` tells that best.
+pub(super) fn edits(command: &Command, programs: &[Value], new_text: &[String]) -> Vec<Edit> {
+    let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
+    let program = Vec::from_iter(programs.iter().map(|program| &*program.text)).join("\n");
+    if program.len() > LONGEST_FOLLOWED {
+        return Vec::new();
+    }
+    let is_plain = !has(&["-n", "--quiet", "--silent", "-z", "--null-data", "-f", "--file"])
+        && programs.iter().all(|program| program.resolved.is_none());
+    let replacements = literal_replacements(&program, has(&["-E", "-r", "--regexp-extended"]));
+    if let Some(replacements) = replacements.filter(|_| is_plain) {
+        return replacements;
+    }
+    // A word that the pattern has too may be old text, which only the result can tell from new.
+    let new_text = new_text.join("\n");
+    let is_carried = |word: &str| {
+        word.len() > 2 && program.matches(word).count() > new_text.matches(word).count()
+    };
+    let is_hidden = new_text.trim().is_empty()
+        || new_text.split(|it: char| !it.is_alphanumeric() && it != '_').any(is_carried);
+    Vec::from_iter(is_hidden.then_some(Edit::Hidden))
+}
+
+/// The edits of a program that only puts plain texts in place of others, on every line.
+fn literal_replacements(mut rest: &str, is_extended: bool) -> Option<Vec<Edit>> {
+    let special = if is_extended { ".*[]^$(){}+?|" } else { ".*[]^$" };
+    let mut edits = Vec::new();
+    while !rest.is_empty() {
+        rest = rest.strip_prefix('s')?;
+        let delimiter = next(&mut rest)?;
+        let old = literal(&mut rest, delimiter, special).filter(|old| !old.is_empty())?;
+        let new = literal(&mut rest, delimiter, "&")?;
+        let is_everywhere = match until(&mut rest, &[';', '\n']).trim() {
+            "g" => true,
+            "" => false,
+            _ => return None,
+        };
+        edits.push(Edit::Replace { old, new, is_everywhere });
+        rest = rest.trim_start_matches([';', ' ', '\n']);
+    }
+    (!edits.is_empty()).then_some(edits)
+}
+
+/// Takes the text up to `delimiter`, if each of its `special` characters is escaped and no other has a meaning.
+fn literal(rest: &mut &str, delimiter: char, special: &str) -> Option<String> {
+    let mut text = String::new();
+    loop {
+        text.push(match next(rest)? {
+            character if character == delimiter => return Some(text),
+            '\\' => next(rest).filter(|it| special.contains(*it) || "\\/.\"-".contains(*it))?,
+            character if special.contains(character) => return None,
+            character => character,
+        });
+    }
 }
 
 fn read_commands(mut rest: &str, effects: &mut Effects) -> Option<()> {

@@ -16,6 +16,14 @@ pub(super) struct Pipeline {
     pub(super) stages: Vec<Stage>,
     /// It follows `||`.
     pub(super) is_fallback: bool,
+    pub(super) prefix: Option<Prefix>,
+}
+
+/// A reserved word that changes a pipeline's status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Prefix {
+    Not,
+    Coprocess,
 }
 
 pub(super) struct Stage {

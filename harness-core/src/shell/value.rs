@@ -97,20 +97,38 @@ pub struct Stream {
     pub value: Value,
     /// Some of it comes from a program or file whose output the line does not show.
     pub(super) is_partial: bool,
+    /// The real text may differ from what is shown, as the output of a branch or of `cat -n` does.
+    pub(super) is_approximate: bool,
 }
 
 impl Stream {
     pub(super) fn shown(value: Value) -> Stream {
-        Stream { value, is_partial: false }
+        Stream { value, is_partial: false, is_approximate: false }
     }
 
     pub(super) fn hidden(origin: Origin) -> Stream {
-        Stream { value: Value { origin, ..Value::unknown("") }, is_partial: true }
+        Stream {
+            value: Value { origin, ..Value::unknown("") },
+            is_partial: true,
+            is_approximate: false,
+        }
     }
 
     /// The text, unless the line shows none of it.
     pub fn text(&self) -> Option<&str> {
         (!self.is_partial || !self.value.text.is_empty()).then_some(&self.value.text)
+    }
+
+    /// The text, if the line shows it byte for byte.
+    pub(super) fn exact_text(&self) -> Option<&str> {
+        let is_exact = !self.is_partial && !self.is_approximate && self.value.resolved.is_none();
+        is_exact.then_some(&self.value.text)
+    }
+
+    /// The same stream, which is not exact if `is_approximate` and it has any text.
+    pub(super) fn approximate_if(mut self, is_approximate: bool) -> Stream {
+        self.is_approximate |= is_approximate && !self.value.text.is_empty();
+        self
     }
 
     /// Whether any of it is not shown: another program's output, or an expansion.
@@ -120,6 +138,7 @@ impl Stream {
 
     pub(super) fn append(&mut self, other: Stream) {
         self.is_partial |= other.is_partial;
+        self.is_approximate |= other.is_approximate;
         if self.value == Value::default() {
             self.value = other.value;
         } else {

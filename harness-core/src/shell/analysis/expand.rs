@@ -133,7 +133,10 @@ impl Analysis {
         if !self.budget.spend(source.len()) {
             return Vec::new();
         }
-        let captured = Context { is_captured: true, ..context.clone() };
+        // A substitution's status is dropped, and bash turns `set -e` off inside one.
+        let aside = Context { is_tested: true, is_redirected_to_file: false, ..context.clone() };
+        let captured = Context { is_captured: true, ..aside.clone() };
+        let before = self.flow.now;
         let value = match kind {
             Expansion::Variable { name, modifier } => {
                 return self.variable(name, modifier, source, context);
@@ -155,10 +158,11 @@ impl Analysis {
                 Value::resolving_to(source, path)
             }
             Expansion::ProcessInput(list) => {
-                self.in_subshell(|inner| inner.list(list, context));
+                self.in_subshell(|inner| inner.list(list, &aside));
                 Value::resolving_to(source, "/dev/fd/62")
             }
         };
+        self.flow.now = before;
         vec![value]
     }
 
@@ -224,7 +228,7 @@ impl Analysis {
 
 /// The value of a command substitution: its output where the line shows all of it.
 fn substituted(output: Stream, source: &str) -> Value {
-    let Stream { mut value, is_partial } = output;
+    let Stream { mut value, is_partial, .. } = output;
     for text in [Some(&mut value.text), value.resolved.as_mut()].into_iter().flatten() {
         text.truncate(text.trim_end_matches('\n').len());
     }

@@ -51,7 +51,9 @@ impl Analysis {
         self.definitions[definition].1 = true;
         let body = self.definitions[definition].0.clone();
         self.calls.push(definition);
+        let outer = self.flow.enter_function();
         let output = self.stage(&body, context);
+        self.flow.leave_function(outer);
         self.calls.pop();
         output
     }
@@ -61,6 +63,7 @@ impl Analysis {
         let mut definition = 0;
         while let Some((_, is_walked)) = self.definitions.get(definition) {
             if !is_walked {
+                self.flow.forget_all();
                 self.in_subshell(|analysis| analysis.call(definition, &Context::default()));
             }
             definition += 1;

@@ -2,24 +2,28 @@
 
 use std::sync::Arc;
 
+use super::flow::{Options, Outcome, doubt_inside};
 use super::{Analysis, Context};
 use crate::shell::command::{Command, Details, Environment, Relation, family};
 use crate::shell::gap::{COMMAND_COST, STEP};
 use crate::shell::location;
 use crate::shell::options::ParsedArguments;
+use crate::shell::success::Known;
 use crate::shell::syntax::{Assignment, Part, Word};
 use crate::shell::value::{Stream, Value};
 
-/// Where and with which variables a command starts.
-#[derive(Clone)]
+/// Where a command starts, with which variables, and for a shell with which options.
+#[derive(Clone, Default)]
 pub(super) struct Launch {
     pub(super) directory: Arc<str>,
     pub(super) environment: Environment,
+    pub(super) options: Options,
 }
 
 impl Launch {
     pub(super) fn of(command: &Command) -> Launch {
-        Launch { directory: command.directory.clone(), environment: command.environment.clone() }
+        let (directory, environment) = (command.directory.clone(), command.environment.clone());
+        Launch { directory, environment, options: Options::of(command) }
     }
 }
 
@@ -33,6 +37,7 @@ impl Analysis {
         let words = self.command_words(written, context);
         if words.is_empty() {
             assignments.iter().for_each(|assignment| self.assign(assignment, context));
+            self.flow.forget_status();
             return Stream::default();
         }
         let mut environment = self.scope.exported.clone();
@@ -41,8 +46,8 @@ impl Analysis {
             self.put_in(&mut environment, name, value);
         }
         let directory = self.scope.directory(&mut self.choices);
-        let Some(mut command) = self.command(words, Launch { directory, environment }, context)
-        else {
+        let launch = Launch { directory, environment, options: Options::default() };
+        let Some(mut command) = self.command(words, launch, context) else {
             return Stream::default();
         };
         if context.dialect.is_windows() {
@@ -53,7 +58,7 @@ impl Analysis {
         }
         let output = self.follow(command, context);
         self.declare_arrays(written, context);
-        output
+        output.approximate_if(written.iter().flatten().any(names_files))
     }
 
     /// `local a=(x y)` reaches its command as one word, which has lost the elements.
@@ -126,7 +131,10 @@ impl Analysis {
         command.details.code = self.code(&command);
         let nested = self.nested_in(&mut command);
         self.builtin(&command, context);
-        self.record_writes(&command);
+        let written = self.script.writes.len();
+        self.record_writes(&command, context);
+        command.names_a_write = self.script.writes.len() > written;
+        self.record_steps(&command, context);
         let mut output = if nested.is_empty() { self.output(&command) } else { Stream::default() };
         output.value.sources |= self.record_reads(&command);
 
@@ -135,7 +143,7 @@ impl Analysis {
         let mut launch = Launch::of(&command);
         if command.reading.has("remote") {
             // A remote command inherits neither our variables nor our working directory.
-            launch = Launch { directory: Arc::default(), environment: Environment::default() };
+            launch = Launch::default();
         }
         if command.program() == "env" {
             let clears = command.has_flag("-i") || command.has_flag("--ignore-environment");
@@ -145,20 +153,37 @@ impl Analysis {
                 Arc::make_mut(&mut launch.environment).retain(|(name, _)| is_kept(name));
             }
         }
+        let is_in_bulk = command.reading.has("bulk") || is_search(&command);
         let inner_context = Context {
-            is_in_bulk: context.is_in_bulk || command.reading.has("bulk") || is_search(&command),
+            is_in_bulk: context.is_in_bulk || is_in_bulk,
+            is_repeated: context.is_repeated || is_in_bulk,
+            doubt: doubt_inside(&command).unwrap_or(context.doubt),
             is_remote: context.is_remote || command.reading.has("remote"),
             ..context.clone()
         };
-        self.script.commands.push(command);
+        let (index, previous) = self.begin(command);
 
+        let start = self.flow.now;
         for inner in nested {
+            // Only the last one gives the command its status.
+            self.flow.now = start;
             output.append(self.deeper(|analysis| analysis.run(inner, &launch, &inner_context)));
         }
         if let Some((definition, arguments)) = call {
-            output = self.call_with(definition, arguments, &launch.environment, context);
+            // The function runs in place of the program of its name.
+            self.flow.now = start;
+            return self.call_with(definition, arguments, &launch.environment, context);
         }
-        output
+        self.flow.end_command(index, &self.script.commands[index], previous);
+        output.approximate_if(is_in_bulk)
+    }
+
+    /// Lists `command`, and returns its index and how what came before it ended.
+    pub(super) fn begin(&mut self, mut command: Command) -> (usize, Outcome) {
+        let previous = self.flow.forget_status();
+        command.after = self.flow.known();
+        self.script.commands.push(command);
+        (self.script.commands.len() - 1, previous)
     }
 
     /// Gives `name` each of `possibilities` in turn.
@@ -211,7 +236,7 @@ fn command(mut words: Vec<Value>, launch: Launch, context: &Context) -> Option<C
         is_in_bulk: context.is_in_bulk,
         is_remote: context.is_remote,
     };
-    let Launch { mut directory, environment } = launch;
+    let Launch { mut directory, environment, .. } = launch;
     for &(index, offset) in &reading.directories {
         directory = location::join(&directory, details.arguments[index].tail(offset).path()).into();
     }
@@ -223,7 +248,16 @@ fn command(mut words: Vec<Value>, launch: Launch, context: &Context) -> Option<C
         environment,
         is_output_captured: context.is_captured,
         is_second_reading: context.is_second_reading,
+        is_redirected_to_file: context.is_redirected_to_file,
+        names_a_write: false,
+        after: Known::default(),
+        doubt: context.doubt,
     })
+}
+
+/// Whether the shell may replace this part of a word with the names of files.
+fn names_files(part: &Part) -> bool {
+    matches!(part, Part::Bare(text) if text.starts_with('~') || text.contains(['*', '?', '[']))
 }
 
 pub(super) fn is_search(command: &Command) -> bool {

@@ -1,17 +1,20 @@
 //! Walks the syntax tree and lists what could run, following both sides of every branch.
 //!
 //! This file holds the control flow. `expand` turns words into values, `invoke` turns values into
-//! commands, `nested` finds the commands inside those, and `output`, `reads` and `writes` follow the data.
+//! commands, and `nested` finds the commands inside those. `output`, `reads`, `writes` and `steps` follow
+//! the data, and `flow` the exit statuses.
 
 mod braces;
 mod builtins;
 mod expand;
+mod flow;
 mod functions;
 mod invoke;
 mod nested;
 mod output;
 mod reads;
 mod scope;
+mod steps;
 mod traps;
 mod windows;
 mod writes;
@@ -20,12 +23,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use self::flow::{Flow, Outcome};
 use self::scope::{Choices, Scope};
+use self::steps::Steps;
 use self::traps::Trap;
 use super::dialect::Dialect;
 use super::gap::{Budget, Gap, MAX_BYTES, STEP};
 use super::script::Script;
-use super::syntax::{Chain, List, Node, Pipeline, Stage, Word};
+use super::success::Doubt;
+use super::syntax::{Chain, List, Node, Pipeline, Prefix, Stage, Word};
 use super::value::{Stream, Value};
 use super::{guess, parse};
 
@@ -43,8 +49,11 @@ pub(super) fn analyse(mut line: &str, dialect: Dialect, directory: Arc<str>) -> 
     let output = analysis.shell_text(line, &Context { dialect, ..Context::default() });
     analysis.record_printed(&output);
     analysis.run_traps();
+    analysis.script.on_success = analysis.flow.known_on_success();
+    analysis.script.has_background_job = analysis.flow.has_background_job();
     analysis.uncalled_functions();
-    let Analysis { mut script, mut budget, unread, .. } = analysis;
+    let Analysis { mut script, mut budget, unread, flow, steps, .. } = analysis;
+    (script.successes, script.steps) = (flow.successes, steps.finish());
     // A line that exceeds a limit is treated as unreadable anyway, so it needs no guess.
     if budget.gap.is_none() {
         match guess::of(unread.iter().map(|(_, text)| text.as_str())) {
@@ -61,6 +70,8 @@ struct Analysis {
     budget: Budget,
     scope: Scope,
     choices: Choices,
+    flow: Flow,
+    steps: Steps,
     /// What the line has written to files so far, so that running such a file can be analysed too.
     files: BTreeMap<String, Arc<Stream>>,
     /// Each definition of a function, and whether it has been walked.
@@ -85,6 +96,12 @@ struct Context {
     is_remote: bool,
     is_second_reading: bool,
     is_second_round: bool,
+    /// It may run more than once, or be one of several readings of the same words.
+    is_repeated: bool,
+    /// Its status is tested, so `set -e` does not apply.
+    is_tested: bool,
+    is_redirected_to_file: bool,
+    doubt: Doubt,
 }
 
 impl Analysis {
@@ -99,6 +116,7 @@ impl Analysis {
         if parsed.resembles.is_some() && self.scope.get("env", &mut self.choices).is_none() {
             self.set_variable("env", [vec![Value::default()]]);
         }
+        let start = self.flow.now;
         let output = self.list(&parsed.tree, context);
 
         // It is unknown which shell will run the text, so the commands of both parses count.
@@ -107,6 +125,7 @@ impl Analysis {
             if parsed.mistake.is_none() {
                 self.unread.truncate(unread_before);
             }
+            let end = std::mem::replace(&mut self.flow.now, start);
             self.in_subshell(|inner| {
                 inner.scope = before;
                 inner.list(
@@ -114,20 +133,36 @@ impl Analysis {
                     &Context { dialect, is_second_reading: true, ..context.clone() },
                 )
             });
+            self.flow.now = end;
         }
         output
     }
 
     fn list(&mut self, list: &List, context: &Context) -> Stream {
         let mut output = Stream::default();
+        if list.is_empty() {
+            self.flow.forget_status();
+        }
         for chain in list {
             output.append(if chain.in_background {
-                self.in_subshell(|analysis| analysis.chain(chain, context))
+                self.in_background(context, |analysis, context| analysis.chain(chain, context))
             } else {
                 self.chain(chain, context)
             });
         }
         output
+    }
+
+    fn in_background(
+        &mut self,
+        context: &Context,
+        walk: impl FnOnce(&mut Self, &Context) -> Stream,
+    ) -> Stream {
+        let (before, context) =
+            (self.flow.now, Context { doubt: Doubt::Background, ..context.clone() });
+        let output = self.in_subshell(|analysis| walk(analysis, &context));
+        self.flow.start_job(before);
+        output.approximate_if(true)
     }
 
     /// Walks a chain. Each pipeline sees the effects of those before it, but later commands must
@@ -142,10 +177,20 @@ impl Analysis {
             }
             let failed_in =
                 std::mem::replace(&mut earlier_directories, self.scope.directories.clone());
-            output.append(match pipeline.is_fallback {
+            let skipped = match pipeline.is_fallback {
+                true => self.flow.now.keep_failure(),
+                false if index > 0 => self.flow.now.keep_success(),
+                false => Outcome::default(),
+            };
+            let is_tested = context.is_tested || index + 1 < chain.pipelines.len();
+            let context = &Context { is_tested, ..context.clone() };
+            let printed = match pipeline.is_fallback {
                 true => self.fallback(pipeline, failed_in, context),
                 false => self.pipeline(pipeline, context),
-            });
+            };
+            let may_be_skipped = pipeline.is_fallback || index > 0 && is_test(&chain.pipelines[0]);
+            output.append(printed.approximate_if(may_be_skipped));
+            self.flow.join(skipped);
         }
         if let Some(stopped_early) = stopped_early {
             // Assume that `mkdir x && cd x` succeeds, but keep both directories after a test.
@@ -179,29 +224,63 @@ impl Analysis {
         output
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, context: &Context) -> Stream {
-        let Some((last, earlier)) = pipeline.stages.split_last() else { return Stream::default() };
+    fn pipeline(
+        &mut self,
+        Pipeline { stages, prefix, .. }: &Pipeline,
+        context: &Context,
+    ) -> Stream {
+        if *prefix == Some(Prefix::Coprocess) {
+            return self
+                .in_background(context, |analysis, context| analysis.stages(stages, context));
+        }
+        if *prefix == Some(Prefix::Not) {
+            let output = self.stages(stages, &Context { is_tested: true, ..context.clone() });
+            self.flow.now.negate();
+            return output;
+        }
+        let output = self.stages(stages, context);
+        // A group or a branch passes on a status that `set -e` has already let through.
+        let has_own_status = stages.len() > 1
+            || matches!(stages[..], [Stage { node: Node::Simple { .. } | Node::Subshell(_), .. }]);
+        if has_own_status && !context.is_tested {
+            self.flow.now.exit_on_error();
+        }
+        output
+    }
+
+    fn stages(&mut self, stages: &[Stage], context: &Context) -> Stream {
+        let Some((last, earlier)) = stages.split_last() else { return Stream::default() };
         if earlier.is_empty() {
             return self.stage(last, context);
         }
         let mut piped = Context { is_captured: true, ..context.clone() };
+        if context.doubt != Doubt::Background && !self.flow.has_pipefail() {
+            piped.doubt = Doubt::Piped;
+        }
+        let (start, mut ends) = (self.flow.now, Vec::new());
         for stage in earlier {
             piped.input =
                 Some(Arc::new(self.in_subshell(|analysis| analysis.stage(stage, &piped))));
+            ends.push(std::mem::replace(&mut self.flow.now, start));
         }
-        piped.is_captured = context.is_captured;
-        self.in_subshell(|analysis| analysis.stage(last, &piped))
+        (piped.is_captured, piped.doubt) = (context.is_captured, context.doubt);
+        let output = self.in_subshell(|analysis| analysis.stage(last, &piped));
+        self.flow.end_pipeline(start, &ends);
+        output
     }
 
     /// Walks a stage once for each combination of values that its variables may hold.
     fn stage(&mut self, stage: &Stage, context: &Context) -> Stream {
         self.deeper(|analysis| {
             let outer_choices = std::mem::take(&mut analysis.choices);
-            let before = analysis.scope.clone();
+            let (before, start) = (analysis.scope.clone(), analysis.flow.now);
             let mut output = analysis.redirected(stage, context);
             while analysis.choices.advance() && analysis.budget.spend(4 * STEP) {
                 let after = std::mem::replace(&mut analysis.scope, before.clone());
-                output.append(analysis.redirected(stage, context));
+                let end = std::mem::replace(&mut analysis.flow.now, start);
+                let again = Context { is_repeated: true, ..context.clone() };
+                output.append(analysis.redirected(stage, &again).approximate_if(true));
+                analysis.flow.join(end);
                 analysis.scope.merge(&after, &mut analysis.budget);
             }
             analysis.choices = outer_choices;
@@ -210,13 +289,17 @@ impl Analysis {
     }
 
     fn node(&mut self, node: &Node, context: &Context) -> Stream {
+        if !matches!(node, Node::Simple { .. } | Node::Group(_) | Node::Subshell(_)) {
+            self.flow.forget_status();
+        }
         match node {
             Node::Simple { assignments, words } => return self.simple(assignments, words, context),
             Node::Group(list) => return self.list(list, context),
             Node::Subshell(list) => return self.in_subshell(|inner| inner.list(list, context)),
-            Node::Branches(arms) => return self.branches(arms, context),
+            Node::Branches(arms) => return self.branches(arms, context).approximate_if(true),
             Node::While(condition, body) => {
-                let mut output = self.list(condition, context);
+                let tested = Context { is_tested: true, is_repeated: true, ..context.clone() };
+                let mut output = self.list(condition, &tested).approximate_if(true);
                 let skipped = self.scope.clone();
                 output.append(self.repeated(body, context));
                 self.scope.merge(&skipped, &mut self.budget);
@@ -239,16 +322,24 @@ impl Analysis {
 
     fn branches(&mut self, arms: &[(List, List)], context: &Context) -> Stream {
         let mut output = Stream::default();
-        let mut outcomes = Vec::new();
+        let (mut outcomes, mut ends) = (Vec::new(), Vec::new());
+        let tested = Context { is_tested: true, ..context.clone() };
         for (condition, body) in arms {
-            output.append(self.list(condition, context));
+            let mut unmet = Outcome::default();
+            if !condition.is_empty() {
+                output.append(self.list(condition, &tested));
+                unmet = self.flow.now.keep_success();
+            }
             let untaken = self.scope.clone();
             output.append(self.list(body, context));
+            ends.push(std::mem::replace(&mut self.flow.now, unmet));
             // An `else` has no condition, so there is no untaken path after it.
             if !condition.is_empty() {
                 outcomes.push(std::mem::replace(&mut self.scope, untaken));
             }
         }
+        self.flow.forget_status();
+        ends.into_iter().for_each(|end| self.flow.join(end));
         for outcome in &outcomes {
             self.scope.merge(outcome, &mut self.budget);
         }
@@ -269,8 +360,11 @@ impl Analysis {
 
     /// Walks a loop's body, and walks it again if the next round starts in another state.
     fn repeated(&mut self, body: &List, context: &Context) -> Stream {
-        let before = self.scope.clone();
+        let context = &Context { is_repeated: true, ..context.clone() };
+        self.flow.forget_status();
+        let (before, skipped) = (self.scope.clone(), self.flow.now);
         let output = self.list(body, context);
+        self.flow.join(skipped);
         let mut next = self.scope.clone();
         // `cd $d; …; cd ..` leaves a directory for each `d`, and another round would multiply them.
         if next.directories.len() > 1 {
@@ -280,14 +374,18 @@ impl Analysis {
             let after = std::mem::replace(&mut self.scope, next);
             self.list(body, &Context { is_second_round: true, ..context.clone() });
             self.scope = after;
+            self.flow.join(skipped);
         }
-        output
+        self.flow.forget_status();
+        output.approximate_if(true)
     }
 
     fn in_subshell(&mut self, walk: impl FnOnce(&mut Self) -> Stream) -> Stream {
         let outer = (self.scope.clone(), std::mem::take(&mut self.traps));
+        let outer_flow = self.flow.enter_subshell();
         let output = walk(self);
         self.run_traps();
+        self.flow.leave_subshell(outer_flow);
         (self.scope, self.traps) = outer;
         output
     }

@@ -207,7 +207,8 @@ impl Analysis {
                 scope.set("0", [Some(Rc::from([zeroth.clone()]))], budget);
                 scope.set("@", [(!parameters.is_empty()).then(|| parameters.into())], budget);
             }
-            inner.shell_text(text, context)
+            inner.flow.set_options(launch.options);
+            inner.shell_text(text, &Context { is_tested: false, ..context.clone() })
         })
     }
 }

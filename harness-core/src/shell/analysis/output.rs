@@ -14,12 +14,14 @@ const SILENT: [&str; 12] =
 
 impl Analysis {
     pub(super) fn output(&mut self, command: &Command) -> Stream {
-        let place =
-            |path: String| Stream { value: Value::resolving_to("", path), is_partial: true };
+        let place = |path: String| Stream {
+            is_partial: true,
+            ..Stream::shown(Value::resolving_to("", path))
+        };
         match command.program() {
             "echo" => echo(&command.details.arguments),
-            "printf" => self.printf(command),
-            "cat" => self.cat(command),
+            "printf" => self.printf(command).approximate_if(!is_plain_printf(command)),
+            "cat" => self.cat(command).approximate_if(command.arguments().any(|it| it != "-")),
             "tee" => self.copy(command.details.input.clone()),
             "pwd" => place(location::absolute(&command.directory)),
             "mktemp" => place(temporary_path(command)),
@@ -122,9 +124,20 @@ fn echo(arguments: &[Value]) -> Stream {
     let (options, words) = arguments.split_at(arguments.iter().take_while(is_option).count());
     let has = |letter| options.iter().any(|option| option.text.contains(letter));
     let printed = Value::joined(words);
+    // Without `-e`, bash leaves escapes alone where zsh and dash do not.
+    let is_plain =
+        if has('e') { escapes::are_plain(&printed.text) } else { !printed.text.contains('\\') };
     let mut printed = if has('e') { decoded(printed) } else { printed };
     printed.push_str(if has('n') { "" } else { "\n" });
-    Stream::shown(printed)
+    Stream::shown(printed).approximate_if(!is_plain)
+}
+
+/// Whether `printf` prints, and has no conversion but `%s`.
+fn is_plain_printf(command: &Command) -> bool {
+    let format = command.operands().next().unwrap_or_default();
+    !command.has_flag("-v")
+        && escapes::are_plain(format)
+        && !format.replace("%%", "").replace("%s", "").contains('%')
 }
 
 fn decoded(value: Value) -> Value {

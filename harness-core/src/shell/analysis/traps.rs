@@ -67,6 +67,7 @@ impl Analysis {
     }
 
     fn run_trap(&mut self, trap: Trap) {
+        let (before, mut may_exit) = (self.flow.forget_all(), false);
         self.deeper(|analysis| {
             analysis.in_subshell(|inner| {
                 // Locals of a function that has returned keep their values, instead of becoming
@@ -75,8 +76,14 @@ impl Analysis {
                 for state in &trap.earlier {
                     inner.scope.merge(state, &mut inner.budget);
                 }
-                inner.shell_text(&trap.text, &trap.context)
+                let output = inner.shell_text(&trap.text, &trap.context);
+                may_exit = inner.flow.may_have_exited();
+                output
             })
         });
+        self.flow.now = before;
+        if may_exit {
+            self.flow.exit_at_any_time();
+        }
     }
 }

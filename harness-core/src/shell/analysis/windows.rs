@@ -5,6 +5,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use super::flow::doubt_inside;
 use super::invoke::Launch;
 use super::{Analysis, Context};
 use crate::shell::cmdlet::Cmdlet;
@@ -39,9 +40,12 @@ impl Analysis {
         }
         command.details.relation = Relation::Alias;
         let launch = Launch::of(&command);
-        self.script.commands.push(command);
+        let doubt = doubt_inside(&command).unwrap_or(context.doubt);
+        let (index, previous) = self.begin(command);
         let input = input.map(|input| Arc::new(Stream::shown(input))).or(context.input.clone());
-        Ok(self.invoke(equivalent, launch, &Context { input, ..context.clone() }))
+        let output = self.invoke(equivalent, launch, &Context { input, doubt, ..context.clone() });
+        self.flow.end_command(index, &self.script.commands[index], previous);
+        Ok(output)
     }
 
     /// What `pwsh` or `powershell` runs. Both ignore an option's case, and accept any prefix of it.

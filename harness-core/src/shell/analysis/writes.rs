@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::steps::filling;
 use super::{Analysis, Context};
+use crate::edit::Edit;
 use crate::shell::command::{Command, base_name};
 use crate::shell::gap::STEP;
 use crate::shell::inline::{inline_programs, looks_like_a_write};
@@ -22,7 +24,7 @@ impl Analysis {
             return self.node(&stage.node, outer);
         }
         let mut context = outer.clone();
-        let mut targets = Vec::new();
+        let (mut targets, mut is_sent_elsewhere) = (Vec::new(), false);
         for redirect in &stage.redirects {
             match redirect {
                 Redirect::Write { target, is_stdout, .. }
@@ -34,6 +36,7 @@ impl Analysis {
                         let appends = matches!(redirect, Redirect::Write { keeps_text: true, .. });
                         targets.push((self.in_directory(&target), *is_stdout, appends));
                     }
+                    is_sent_elsewhere |= *is_stdout && (is_descriptor || is_terminal(&target.text));
                 }
                 _ => context.input = self.input(redirect, outer),
             }
@@ -41,7 +44,10 @@ impl Analysis {
         let is_diverted =
             targets.iter().any(|(path, is_stdout, _)| *is_stdout && !is_terminal(path));
         context.is_captured |= is_diverted;
-        let mut output = self.node(&stage.node, &context);
+        context.is_redirected_to_file |= targets.iter().any(|(path, ..)| names_a_file(path));
+        let has_rivals = targets.iter().filter(|(_, is_stdout, _)| *is_stdout).count() > 1;
+        let mut output =
+            self.node(&stage.node, &context).approximate_if(is_sent_elsewhere || has_rivals);
         // `$(<file)` is the file's text.
         if let (Node::Simple { words, .. }, [Redirect::Read(_)]) =
             (&stage.node, &stage.redirects[..])
@@ -67,6 +73,7 @@ impl Analysis {
                 let is_empty = text.is_some_and(|text| text.trim().is_empty());
                 self.script.overwrites.push(Overwrite { location: Location::new(&path), is_empty });
             }
+            self.step(&path, filling(content.as_deref(), appends, outer), outer);
             self.write(path, content);
         }
         output
@@ -128,19 +135,24 @@ impl Analysis {
         self.files.get(DESCRIPTORS).cloned()
     }
 
-    pub(super) fn record_writes(&mut self, command: &Command) {
+    pub(super) fn record_writes(&mut self, command: &Command, context: &Context) {
         let operands = || command.operand_values().cloned().collect();
         let (paths, content): (Vec<Value>, _) = match command.program() {
             "tee" | "sponge" => (operands(), command.details.input.clone()),
             "touch" | "truncate" => (operands(), no_text()),
-            "patch" => return self.record_patch(command, command.values_of(&["-i", "--input"])),
-            "git" if matches!(command.operands().next(), Some("apply" | "am")) => {
-                return self
-                    .record_patch(command, command.operand_values().skip(1).cloned().collect());
+            "patch" => {
+                return self.record_patch(command, command.values_of(&["-i", "--input"]), context);
             }
-            "cp" | "mv" | "install" | "ln" => return self.record_copies(command),
+            "git" if matches!(command.operands().next(), Some("apply" | "am")) => {
+                return self.record_patch(
+                    command,
+                    command.operand_values().skip(1).cloned().collect(),
+                    context,
+                );
+            }
+            "cp" | "mv" | "install" | "ln" => return self.record_copies(command, context),
             "sed" | "gsed" if command.has_flag("-i") || command.has_flag("--in-place") => {
-                return self.record_edits(command);
+                return self.record_edits(command, context);
             }
             "perl" | "ruby" if command.has_flag("-i") => (operands(), None),
             "dd" => {
@@ -160,11 +172,24 @@ impl Analysis {
             _ => return,
         };
         for path in paths.iter().filter(|path| path.text != "-") {
+            let edit = match command.program() {
+                _ if self.budget.gap.is_some() => None,
+                "tee" | "sponge" => {
+                    let appends = command.has_flag("-a") || command.has_flag("--append");
+                    filling(content.as_deref(), appends, context)
+                }
+                "touch" => Some(Edit::Append(String::new())),
+                "truncate" if command.flag_values(&["-s", "--size"]).eq(["0"]) => {
+                    Some(Edit::Set(String::new()))
+                }
+                _ => Some(Edit::Hidden),
+            };
+            self.step(&command.join(path), edit, context);
             self.write(command.join(path), content.clone());
         }
     }
 
-    fn record_copies(&mut self, command: &Command) {
+    fn record_copies(&mut self, command: &Command, context: &Context) {
         let mut sources: Vec<&Value> = command.operand_values().collect();
         let directory = command.values_of(&["-t", "--target-directory"]).pop();
         let Some(target) = directory.as_ref().or_else(|| sources.pop()) else { return };
@@ -180,6 +205,9 @@ impl Analysis {
                 && source.is_known()
                 && !command.join(source).starts_with(['/', '~', '.']);
             let known = self.file(command, source);
+            if matches!(command.program(), "install" | "ln") {
+                self.step(&path, Some(Edit::Hidden), context);
+            }
             self.write(
                 path,
                 known.or_else(|| no_text().filter(|_| stays || command.program() == "ln")),
@@ -188,7 +216,7 @@ impl Analysis {
     }
 
     /// `diffs` names the files that hold the patch; with none, it is the command's input.
-    fn record_patch(&mut self, command: &Command, mut diffs: Vec<Value>) {
+    fn record_patch(&mut self, command: &Command, mut diffs: Vec<Value>, context: &Context) {
         if [
             "--check",
             "--stat",
@@ -220,11 +248,16 @@ impl Analysis {
                 .and_then(|diff| diff.text())
                 .map(|text| diff::changes(text, strip))
                 .unwrap_or_default();
+            let is_exact =
+                shown.as_ref().is_some_and(|it| self.patch_steps(command, it, strip, context));
             if changes.is_empty() || shown.is_some_and(|diff| diff.hides_text()) {
                 self.write(location::UNKNOWN.to_owned(), None);
             }
             for (path, added) in changes {
                 let path = command.join(&Value::literal(path));
+                if !is_exact {
+                    self.step(&path, None, context);
+                }
                 self.write(path.clone(), Some(Arc::new(Stream::shown(Value::literal(added)))));
                 // What a patch adds is not the file's text, so it must not be read back as a script.
                 self.files.remove(key(&path));
@@ -232,15 +265,20 @@ impl Analysis {
         }
     }
 
-    fn record_edits(&mut self, command: &Command) {
+    fn record_edits(&mut self, command: &Command, context: &Context) {
         let (programs, files) = sed::programs_and_files(command);
         let replacements: Vec<_> =
             programs.iter().flat_map(|it| sed::read(&it.text).new_text).collect();
         let content = (!programs.is_empty() && programs.iter().all(Value::is_known)
             || !replacements.is_empty())
         .then(|| Arc::new(Stream::shown(Value::literal(replacements.join("\n")))));
+        let edits = sed::edits(command, &programs, &replacements);
         for file in files {
             let path = command.join(file);
+            if edits.is_empty() {
+                self.step(&path, None, context);
+            }
+            edits.iter().for_each(|edit| self.step(&path, Some(edit.clone()), context));
             self.write(path.clone(), content.clone());
             // The replacement is not the file's text, so it must not be read back as a script.
             self.files.remove(key(&path));
@@ -274,6 +312,7 @@ impl Analysis {
         };
         if Arc::get_mut(earlier).is_some() || self.budget.spend(earlier.value.size()) {
             Arc::make_mut(earlier).append(Arc::unwrap_or_clone(content));
+            Arc::make_mut(earlier).is_approximate = true;
         }
     }
 }

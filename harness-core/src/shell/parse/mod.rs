@@ -12,7 +12,9 @@ mod zsh;
 
 use super::dialect::Dialect;
 use super::gap::{Budget, Gap, STEP};
-use super::syntax::{Assignment, Chain, List, Node, Part, Pipeline, Stage, Word, name_length};
+use super::syntax::{
+    Assignment, Chain, List, Node, Part, Pipeline, Prefix, Stage, Word, name_length,
+};
 
 /// Reserved words that end a list.
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
@@ -120,24 +122,25 @@ impl<'a> Parser<'a> {
     }
 
     fn pipelines(&mut self) -> Vec<Pipeline> {
-        let mut pipelines = vec![Pipeline { stages: self.stages(), is_fallback: false }];
+        let mut pipelines = vec![self.pipeline()];
         loop {
             let is_fallback = self.eat("||");
             if !is_fallback && !self.eat("&&") {
                 return pipelines;
             }
             self.skip_lines();
-            pipelines.push(Pipeline { stages: self.stages(), is_fallback });
+            pipelines.push(Pipeline { is_fallback, ..self.pipeline() });
         }
     }
 
-    fn stages(&mut self) -> Vec<Stage> {
+    fn pipeline(&mut self) -> Pipeline {
+        let prefix = self.skip_prefixes();
         let mut stages = vec![self.stage()];
         while !self.rest().starts_with("||") && (self.eat("|&") || self.eat("|")) {
             self.skip_lines();
             stages.push(self.stage());
         }
-        stages
+        Pipeline { stages, is_fallback: false, prefix }
     }
 
     fn stage(&mut self) -> Stage {
@@ -154,11 +157,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips `!`, `coproc`, and a `time` that is not simply the wrapper of one command.
-    fn skip_prefixes(&mut self) {
+    fn skip_prefixes(&mut self) -> Option<Prefix> {
+        let mut prefix = None;
         loop {
             self.skip_blanks();
             let start = self.at;
             if self.eat_keyword("coproc") {
+                prefix = Some(Prefix::Coprocess);
                 let unnamed = self.at;
                 self.at += name_length(self.rest());
                 self.skip_blanks();
@@ -169,10 +174,12 @@ impl<'a> Parser<'a> {
                 self.eat_keyword("-p");
                 if !self.is_at_compound() && self.keyword() != "!" {
                     self.at = start;
-                    return;
+                    return prefix;
                 }
-            } else if !self.eat_keyword("!") {
-                return;
+            } else if self.eat_keyword("!") {
+                prefix = prefix.xor(Some(Prefix::Not));
+            } else {
+                return prefix;
             }
         }
     }
@@ -335,7 +342,7 @@ impl<'a> Parser<'a> {
 
 /// A list of one node.
 fn only(node: Node) -> List {
-    let pipelines = vec![Pipeline { stages: vec![node.into()], is_fallback: false }];
+    let pipelines = vec![Pipeline { stages: vec![node.into()], is_fallback: false, prefix: None }];
     vec![Chain { pipelines, in_background: false }]
 }
 

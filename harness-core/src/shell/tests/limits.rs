@@ -88,7 +88,7 @@ fn no_input_panics() {
     let tokens: Vec<&str> = "$( ) ( (( )) ${ } { , .. ' \" ` \\ $' $ \n ; ;; & | < > << <<- <<< <( = \
         [ ] [[ ]] # ! é \0 \u{1} ~ / - -- -c -é -m -i -I x x= $x $@ $1 ${x:- E if then fi for in do \
         done case esac f() f echo printf % cat eval sh env xargs find -exec cd git sed s/ tee cp \
-        export shift read curl -O ssh npx @ \\x alias.x= \
+        export shift read mv rm python open( curl -O ssh npx @ \\x alias.x= \
         foreach end repeat always (N) <1-2> &! trap local exit set else @' @{ @( % %é% ^ :: .é C: \
         $env: -Path: /s rd iex pwsh cmd /c -e <#"
         .split(' ')
@@ -104,7 +104,10 @@ fn no_input_panics() {
             }
         }
         let shell = ["bash", "pwsh", "bash", "cmd", "fish", "csh", "nu"][round % 7];
-        for command in Script::parse_for(shell, &line).commands() {
+        let script = Script::parse_for(shell, &line);
+        for (index, command) in script.commands().iter().enumerate() {
+            _ = (script.writer(index), script.success_of(index));
+            assert!(!script.runs_only_after(index, index), "{line:?}");
             assert!(command.operands().count() <= command.arguments().count(), "{line:?}");
             assert!(
                 command.flag_values(&["-m"]).count() <= command.arguments().count(),

@@ -4,6 +4,9 @@ mod arguments;
 mod commands;
 mod dialects;
 mod limits;
+mod steps;
+mod success;
+mod writers;
 mod writes;
 
 use super::{Command, Script};

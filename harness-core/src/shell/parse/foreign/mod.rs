@@ -55,7 +55,7 @@ impl Parser<'_> {
                 self.skip_foreign_lines();
                 stages.push(self.foreign_stage());
             }
-            pipelines.push(Pipeline { stages, is_fallback });
+            pipelines.push(Pipeline { stages, is_fallback, prefix: None });
             is_fallback = self.eat("||");
             if !is_fallback && !self.eat("&&") {
                 return pipelines;
