@@ -66,6 +66,13 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
 }
 
+/// Whether `word` is one of those in `list`, which has a space between each two.
+///
+/// Searching the whole list is several times faster than splitting it, and settles most words.
+pub(crate) fn is_listed(word: &str, list: &str) -> bool {
+    list.contains(word) && list.split(' ').any(|listed| listed == word)
+}
+
 /// The first 64 bits of a SHA-256, in hex: enough to tell versions of one thing apart.
 pub fn digest(bytes: &[u8]) -> String {
     hex(&hmac_sha256::Hash::hash(bytes)[..8])

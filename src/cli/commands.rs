@@ -27,7 +27,7 @@ pub(super) const HEADINGS: [(&str, &str); 6] = [
 
 /// A compiler for what teams tell their coding agents
 #[derive(Parser)]
-#[command(name = "harness", version)]
+#[command(name = "harness", version, defer = true)]
 pub(super) enum Command {
     /// Set up a project here
     Init(init::Flags),

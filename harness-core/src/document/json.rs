@@ -1,7 +1,5 @@
 //! A [`Node`] as JSON, which is how the lock file and generated tests carry it.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value as Json;
 
 use super::{Node, Spanned, Value};
@@ -17,9 +15,9 @@ impl Node {
             Value::Boolean(value) => Json::from(*value),
             Value::Array(items) => items.iter().map(Node::to_json).collect(),
             Value::Table(entries) => {
-                let sorted: BTreeMap<_, _> =
-                    entries.iter().map(|(key, node)| (key.text.as_str(), node.to_json())).collect();
-                sorted.into_iter().collect()
+                let mut sorted = Vec::from_iter(entries);
+                sorted.sort_by_key(|(key, _)| &key.text);
+                sorted.into_iter().map(|(key, node)| (&key.text, node.to_json())).collect()
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Which files hold credentials, as far as their names tell.
 
+use crate::text::is_listed;
+
 /// What a file's name says of its text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Privacy {
@@ -40,8 +42,8 @@ pub(crate) fn privacy(path: &str) -> Privacy {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let ends_in = |ends: &str| {
-        let starts = ends.split(' ').filter_map(|end| path.strip_suffix(end));
-        starts.into_iter().any(|start| start.is_empty() || start.ends_with('/'))
+        let mut starts = ends.split(' ').filter_map(|end| path.strip_suffix(end));
+        ends.contains(name) && starts.any(|start| start.is_empty() || start.ends_with('/'))
     };
     if is_environment_file(name) || ends_in(STORES) {
         return Privacy::Certain;
@@ -95,5 +97,5 @@ pub(crate) fn is_environment_file(path: &str) -> bool {
 }
 
 fn has_word(name: &str, words: &str) -> bool {
-    name.split(['.', '-', '_', '/']).any(|word| words.split(' ').any(|known| known == word))
+    name.split(['.', '-', '_', '/']).any(|word| is_listed(word, words))
 }

@@ -89,11 +89,11 @@ impl Dialect {
 
 /// Whether `name` has PowerShell's form of `Verb-Noun`.
 pub(super) fn is_cmdlet(name: &str) -> bool {
-    let is_word = |word: &str| {
-        word.starts_with(|first: char| first.is_ascii_uppercase())
-            && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    };
-    name.split_once('-').is_some_and(|(verb, noun)| is_word(verb) && is_word(noun))
+    let is_capital = |word: &str| word.starts_with(|first: char| first.is_ascii_uppercase());
+    let is_word =
+        |word: &str| is_capital(word) && word.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    is_capital(name)
+        && name.split_once('-').is_some_and(|(verb, noun)| is_word(verb) && is_word(noun))
 }
 
 fn without_extension(name: &str) -> Option<&str> {

@@ -13,6 +13,7 @@ use crate::shell::location::{Anchor, Location};
 use crate::shell::script::FileRead;
 use crate::shell::sed;
 use crate::shell::value::{Origin, Stream, Value};
+use crate::text::is_listed;
 
 /// Programs that print the text of their operands, or else of their input, in some form.
 const PRINTERS: &str = "cat gcat tac nl head tail less more most bat batcat zcat bzcat xzcat zless strings \
@@ -116,7 +117,7 @@ fn spell(Location { anchor, path }: &Location) -> Option<String> {
 fn reading(command: &Command) -> Option<FileUse> {
     let operands = || Vec::from_iter(command.operand_values().cloned());
     let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
-    let is_among = |programs: &str| programs.split(' ').any(|it| it == command.program());
+    let is_among = |programs: &str| is_listed(command.program(), programs);
     let (files, prints) = match command.program() {
         "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" => return search(command, 0),
         "git" => return git(command),
