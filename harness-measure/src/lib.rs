@@ -29,6 +29,7 @@ mod history;
 pub mod http;
 mod interval;
 pub mod ledger;
+mod names;
 mod observer;
 mod page;
 mod place;
@@ -38,6 +39,7 @@ pub mod report;
 mod rulebook;
 mod scan;
 mod source;
+mod tally;
 pub mod validity;
 
 pub use backtest::{Backtest, Hit};

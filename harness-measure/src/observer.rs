@@ -1,14 +1,16 @@
 //! Passes one transcript's steps to the judge, as the hook would have.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use harness_adapters::port::transcript::{Detail, Step};
+use harness_core::detect::Memory;
 use harness_core::event::path::within_project;
 use harness_core::judge::{Context, Memories, Verdict, judge};
 use harness_core::panic::catch_panic;
 use harness_project::Locator;
 use harness_project::error::EnforcementError;
+use serde::{Deserialize, Serialize};
 
 use super::place::root_of;
 use super::rulebook::{Decider, MeasuredDetector};
@@ -23,6 +25,13 @@ pub struct Observer<'a> {
     faults: Vec<Option<String>>,
     locator: Option<Locator>,
     runtime: Option<&'a str>,
+}
+
+/// What an [`Observer`] has learnt of a transcript: counts and hashes, and no text.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Recollection {
+    memories: Vec<(Option<String>, Vec<[Memory; 2]>)>,
+    root: Option<PathBuf>,
 }
 
 impl<'a> Observer<'a> {
@@ -40,6 +49,28 @@ impl<'a> Observer<'a> {
     /// The same observer for a transcript of `runtime`, which rules aimed elsewhere do not concern.
     pub(crate) fn of_runtime(self, runtime: &'a str) -> Observer<'a> {
         Observer { runtime: Some(runtime), ..self }
+    }
+
+    /// The same observer, in the state of the one that gave `recollection`.
+    pub(crate) fn recalling(self, recollection: Recollection) -> Observer<'a> {
+        let recall = |[violation, opportunity]: [Memory; 2]| Memories { violation, opportunity };
+        let agents = recollection.memories.into_iter();
+        let memories = agents.map(|(agent, each)| (agent, each.into_iter().map(recall).collect()));
+        Observer {
+            memories: memories.collect(),
+            locator: recollection.root.map(Locator::new),
+            ..self
+        }
+    }
+
+    /// Its state; `None` once a detector has panicked.
+    pub(crate) fn recollection(&self) -> Option<Recollection> {
+        let save = |it: &Memories| [it.violation.clone(), it.opportunity.clone()];
+        let agents = self.memories.iter();
+        let memories = agents.map(|(agent, each)| (agent.clone(), each.iter().map(save).collect()));
+        let root = self.locator.as_ref().map(|locator| locator.root().to_owned());
+        let has_faults = self.faults.iter().any(Option::is_some);
+        (!has_faults).then(|| Recollection { memories: memories.collect(), root })
     }
 
     /// How much of a transcript these detectors must be shown.

@@ -2,35 +2,41 @@
 
 use std::{fs, io};
 
-use harness_adapters::port::transcript::{Lineage, Response, plain_path};
-use harness_core::judge::Verdict;
-use harness_core::text::{digest, one_line, shorten};
+use harness_adapters::port::transcript::{Earlier, Lineage, Response, plain_path};
+use harness_core::text::digest;
 
-use super::observer::Observer;
+use super::names::{id, name};
 use super::place::repository_of;
 use super::rulebook::MeasuredDetector;
 use super::source::Source;
-use crate::ledger::{Entry, Mark, Packed, Reading, Spent};
+use super::tally::Tally;
+use crate::ledger::{Bookmarked, Entry, Packed, Reading, Spent};
 
-/// Ids come from the transcript, so their length is bounded.
-const LONGEST_ID: usize = 128;
-
-pub(super) fn read(source: &Source, detectors: &[&MeasuredDetector]) -> io::Result<Reading> {
+/// Reads what the file has gained since `earlier` if that is all that changed, or else all of it.
+pub(super) fn read(
+    source: &Source,
+    detectors: &[&MeasuredDetector],
+    earlier: Option<&Bookmarked>,
+) -> io::Result<Reading> {
     if source.size == 0 && source.path.is_dir() {
         fs::read_dir(&source.path)?;
     }
-    let (mut observer, mut marks) = (
-        Observer::new(detectors).of_runtime(source.reader.name()),
-        vec![Packed::default(); detectors.len()],
-    );
-    let transcript = source.reader.read(&source.path, observer.detail(), &mut |mut step| {
-        observer.show(&mut step, |index, verdict, step| {
-            let is_violation = verdict == Verdict::Broken;
-            let call = step.call_id.as_deref().filter(|_| is_violation).map(id).unwrap_or_default();
-            let (key, time, turn) = (step.key, step.time, step.turn);
-            marks[index].push_mark(Mark { key, time, turn, is_violation, call: &call });
-        });
-    })?;
+    let blank = || Tally::new(detectors, source.reader.name());
+    let gained = earlier.and_then(|stored| {
+        let (tally, bookmark) = blank().resume(stored)?;
+        let (responses, calls) = (unpack(stored), stored.calls.keys().collect());
+        read_after(Some(Earlier { bookmark, responses, calls }), source, tally).ok()
+    });
+    gained.map_or_else(|| read_after(None, source, blank()), Ok)
+}
+
+fn read_after(earlier: Option<Earlier>, source: &Source, mut tally: Tally) -> io::Result<Reading> {
+    let (path, detail) = (&source.path, tally.observer.detail());
+    let pass = source.reader.read_after(earlier, path, detail, &mut |step| tally.count(step))?;
+    let transcript = pass.transcript;
+    let bookmark = pass.bookmark.and_then(|it| tally.bookmark(it, transcript.folder.as_deref()));
+    pass.last_replies.into_iter().for_each(|step| tally.count(step));
+    let Tally { detectors, observer, marks, .. } = tally;
 
     let digests = |has_failed: bool| {
         let indices =
@@ -38,8 +44,6 @@ pub(super) fn read(source: &Source, detectors: &[&MeasuredDetector]) -> io::Resu
         Vec::from_iter(indices.map(|index| &*detectors[index].digest)).join(" ")
     };
     let (names, responses) = pack(&transcript.responses);
-    let mut calls = Packed::default();
-    transcript.calls.iter().for_each(|key| calls.push_key(*key));
     let repository = transcript.folder.map(|folder| repository_of(&folder).unwrap_or(folder));
     let entry = Entry {
         file: file_of(source),
@@ -60,7 +64,7 @@ pub(super) fn read(source: &Source, detectors: &[&MeasuredDetector]) -> io::Resu
         failed: digests(true),
         names,
         responses,
-        calls,
+        calls: Packed::of_keys(&transcript.calls),
     };
     // Reports skip empty sessions, so fail here or the unreadable lines would go unreported.
     if entry.is_empty() && entry.unreadable_lines > 0 {
@@ -78,6 +82,7 @@ pub(super) fn read(source: &Source, detectors: &[&MeasuredDetector]) -> io::Resu
         fresh: Vec::from_iter(detectors.iter().map(|detector| &*detector.revision)).join(" "),
         marks: marks.collect(),
         denied: transcript.denied.iter().map(|call| id(call)).collect(),
+        bookmark,
     })
 }
 
@@ -111,14 +116,12 @@ fn pack<'a>(responses: &'a [Response]) -> (Vec<String>, Packed) {
     (names.into_iter().map(name).collect(), packed)
 }
 
-fn id(text: &str) -> String {
-    one_line(&shorten(text, LONGEST_ID))
-}
-
-/// A role's or a model's name. Text that looks like prose may be private, so it becomes `other`.
-fn name(text: &str) -> String {
-    let is_plausible = (1..=LONGEST_ID).contains(&text.len())
-        && text.matches(' ').count() <= 2
-        && text.chars().all(|each| each.is_alphanumeric() || " -_.:/@[]".contains(each));
-    if is_plausible { text } else { "other" }.to_owned()
+fn unpack(stored: &Bookmarked) -> Vec<Response> {
+    let name_at = |place: Option<usize>| stored.names.get(place?).cloned();
+    let response = |spent| {
+        let Spent { key, time, tokens, is_unfinished, is_inline_agent, .. } = spent;
+        let (model, inline_role) = (name_at(spent.model), name_at(spent.inline_role));
+        Response { key, time, model, tokens, is_unfinished, is_inline_agent, inline_role }
+    };
+    stored.responses.responses().map(response).collect()
 }

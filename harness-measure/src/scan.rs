@@ -12,12 +12,12 @@ use super::history::Scope;
 use super::reading::{file_of, read};
 use super::rulebook::{Decider, MeasuredDetector, Rulebook};
 use super::source::Source;
-use crate::ledger::{Ledger, LedgerError, Version};
+use crate::ledger::{Bookmarked, Ledger, LedgerError, Version};
 
 /// Each thread may hold a very long line, and more of them would wait on the disk.
 const MOST_THREADS: usize = 8;
 /// Bytes of transcript between commits. An interrupted scan loses at most about this much work.
-const BATCH: u64 = 256 << 20;
+const BATCH: u64 = 64 << 20;
 
 /// How far a scan has come, in bytes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -40,9 +40,11 @@ pub struct Scanned {
 struct Job<'a> {
     source: &'a Source,
     detectors: Vec<&'a MeasuredDetector>,
+    /// Where an earlier scan stopped, if the file has changed since.
+    earlier: Option<Bookmarked>,
 }
 
-/// Reads each of `sources` that is new or has changed, and each in `scope` that a detector has yet to see.
+/// Reads what is new in each of `sources`, and all of each in `scope` that a detector has yet to see.
 pub fn scan(
     ledger: &mut Ledger,
     sources: &[Source],
@@ -57,7 +59,6 @@ pub fn scan(
         has_opportunity: detector.has_opportunity(),
         first_seen: calendar::now(),
     });
-    ledger.note_versions(&rulebook.root.to_string_lossy(), &Vec::from_iter(versions))?;
 
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
     let next = AtomicUsize::new(0);
@@ -66,13 +67,16 @@ pub fn scan(
         for _ in 0..threads.min(jobs.len()) {
             let (sender, jobs, next) = (sender.clone(), &jobs, &next);
             threads_scope.spawn(move || {
-                while let Some(Job { source, detectors }) =
+                while let Some(Job { source, detectors, earlier }) =
                     jobs.get(next.fetch_add(1, Ordering::Relaxed))
-                    && sender.send((*source, read(source, detectors))).is_ok()
-                {}
+                    && sender.send((*source, read(source, detectors, earlier.as_ref()))).is_ok()
+                {
+                }
             });
         }
         drop(sender);
+        // A commit waits for the disk, so this one comes after the readers have started.
+        ledger.note_versions(&rulebook.root.to_string_lossy(), &Vec::from_iter(versions))?;
 
         let mut progress =
             Progress { done: 0, total: jobs.iter().map(|job| job.source.size).sum() };
@@ -90,11 +94,11 @@ pub fn scan(
             progress.done += source.size;
             on_progress(progress);
             if progress.done - stored >= BATCH {
-                ledger.store(&std::mem::take(&mut batch))?;
+                ledger.store(&std::mem::take(&mut batch), calendar::now())?;
                 stored = progress.done;
             }
         }
-        ledger.store(&batch).map(|()| scanned)
+        ledger.store(&batch, calendar::now()).map(|()| scanned)
     })
 }
 
@@ -106,19 +110,24 @@ fn plan<'a>(
     scope: &Scope,
 ) -> Result<Vec<Job<'a>>, LedgerError> {
     let known = ledger.known()?;
-    let job = |source: &'a Source| {
-        let mut detectors = Vec::from_iter(runnable(rulebook));
-        if let Some(known) =
-            known.get(&file_of(source)).filter(|known| known.stamp == source.stamp())
-        {
-            detectors.retain(|detector| !known.fresh.contains(&detector.revision));
-            if detectors.is_empty() || !scope.may_cover(known.repository.as_deref(), known.ended) {
-                return None;
+    let mut jobs = Vec::new();
+    for source in sources {
+        let (file, mut detectors) = (file_of(source), Vec::from_iter(runnable(rulebook)));
+        let earlier = match known.get(&file) {
+            Some(known) if known.stamp == source.stamp() => {
+                detectors.retain(|detector| !known.fresh.contains(&detector.revision));
+                if detectors.is_empty()
+                    || !scope.may_cover(known.repository.as_deref(), known.ended)
+                {
+                    continue;
+                }
+                None
             }
-        }
-        Some(Job { source, detectors })
-    };
-    let mut jobs = Vec::from_iter(sources.iter().filter_map(job));
+            Some(_) => ledger.bookmarked(&file)?,
+            None => None,
+        };
+        jobs.push(Job { source, detectors, earlier });
+    }
     jobs.sort_by_key(|job| Reverse(job.source.size));
     Ok(jobs)
 }

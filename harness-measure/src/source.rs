@@ -82,6 +82,10 @@ impl Source {
 
     /// Differs once the file has changed, or another version would read it.
     pub(super) fn stamp(&self) -> String {
-        format!("{} {} {} {READERS_REVISION}", self.size, self.modified, env!("CARGO_PKG_VERSION"))
+        format!("{} {} {}", self.size, self.modified, readers_version())
     }
+}
+
+pub(super) fn readers_version() -> String {
+    format!("{} {READERS_REVISION}", env!("CARGO_PKG_VERSION"))
 }

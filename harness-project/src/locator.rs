@@ -16,14 +16,25 @@ use crate::worktrees::checkout_holding;
 pub struct Locator {
     root: PathBuf,
     home: Option<PathBuf>,
-    /// A cache of resolved folders. A transcript names the same few thousands of times.
+    /// Caches of resolved paths and of their folders. A transcript names the same few thousands of times.
+    paths: RefCell<HashMap<String, Option<String>>>,
     folders: RefCell<HashMap<PathBuf, Option<String>>>,
 }
 
 impl Locator {
     /// A locator for the project at `root`.
     pub fn new(root: PathBuf) -> Locator {
-        Locator { root, home: env::home_dir(), folders: RefCell::default() }
+        Locator {
+            root,
+            home: env::home_dir(),
+            paths: RefCell::default(),
+            folders: RefCell::default(),
+        }
+    }
+
+    /// The project's folder.
+    pub fn root(&self) -> &Path {
+        &self.root
     }
 
     /// Resolves each path that `event` writes or reads. Relative paths start at `cwd`, or else at the root.
@@ -42,6 +53,11 @@ impl Locator {
     /// The file that `path` leads to, with every link followed. It is relative to whichever of the
     /// project's checkouts holds it, and absolute if none does. The file need not exist.
     pub fn resolve(&self, path: &str) -> Option<String> {
+        let mut paths = self.paths.borrow_mut();
+        paths.entry(path.to_owned()).or_insert_with(|| self.look_up(path)).clone()
+    }
+
+    fn look_up(&self, path: &str) -> Option<String> {
         let whole = match path.strip_prefix("~/") {
             Some(rest) => self.home.as_ref()?.join(rest),
             None => self.root.join(path),

@@ -1,6 +1,7 @@
 //! `harness usage`, from transcripts in a throw-away home to the figures that it prints.
 
 mod gaps;
+mod growth;
 mod ledger;
 mod prices;
 mod readers;

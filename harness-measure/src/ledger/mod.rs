@@ -4,6 +4,7 @@
 //! whole, including events copied from another, and reports remove the duplicates. So figures do
 //! not depend on scan order, concurrent scans or interruptions. The hook never opens it.
 
+mod bookmarks;
 mod hook;
 mod packed;
 mod store;
@@ -12,6 +13,7 @@ mod transcripts;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub(crate) use bookmarks::{Bookmark, Bookmarked};
 pub use hook::Handling;
 pub(crate) use hook::Intervention;
 pub(crate) use packed::{Mark, Packed, Spent};
@@ -61,23 +63,13 @@ impl Ledger {
             .and_then(|connection| connection.busy_timeout(TIMEOUT).map(|()| connection))
             .map_err(|cause| LedgerError::Database(path.to_owned(), cause))?;
         let mut ledger = Ledger { connection, path: path.to_owned() };
-        let version = |connection: &Connection| {
-            connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
-        };
-        if ledger.read(version)? == 0 {
-            ledger.write(|transaction| {
-                // Another process may have got here first.
-                if version(transaction)? == 0 {
-                    transaction.execute_batch(include_str!("schema.sql"))?;
-                    transaction.pragma_update(None, "user_version", VERSION)?;
-                }
-                Ok(())
-            })?;
+        if ledger.read(version)? > VERSION {
+            return Err(LedgerError::Newer(ledger.path));
         }
-        match ledger.read(version)? {
-            VERSION => Ok(ledger),
-            _ => Err(LedgerError::Newer(ledger.path)),
+        if !ledger.read(|connection| connection.table_exists(None, "bookmarks"))? {
+            ledger.create_tables()?;
         }
+        Ok(ledger)
     }
 
     /// An empty ledger that never reaches the disk.
@@ -86,8 +78,19 @@ impl Ledger {
         let connection = Connection::open_in_memory()
             .map_err(|cause| LedgerError::Database(path.clone(), cause))?;
         let mut ledger = Ledger { connection, path };
-        ledger.write(|transaction| transaction.execute_batch(include_str!("schema.sql")))?;
+        ledger.create_tables()?;
         Ok(ledger)
+    }
+
+    /// Creates those that are missing. Another process may have got here first.
+    fn create_tables(&mut self) -> Result<(), LedgerError> {
+        self.write(|transaction| {
+            if version(transaction)? == 0 {
+                transaction.execute_batch(include_str!("schema.sql"))?;
+                transaction.pragma_update(None, "user_version", VERSION)?;
+            }
+            transaction.execute_batch(include_str!("bookmarks.sql"))
+        })
     }
 
     fn read<T>(
@@ -107,4 +110,8 @@ impl Ledger {
             .and_then(|transaction| change(&transaction).and_then(|()| transaction.commit()))
             .map_err(|cause| LedgerError::Database(self.path.clone(), cause))
     }
+}
+
+fn version(connection: &Connection) -> rusqlite::Result<u32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }

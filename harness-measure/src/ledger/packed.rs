@@ -50,7 +50,21 @@ impl Packed {
         self.0.len() / 16
     }
 
-    pub(crate) fn push_key(&mut self, key: u64) {
+    /// Its length in bytes.
+    pub(crate) fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The list as it was when it had `size` bytes.
+    pub(crate) fn first(&self, size: usize) -> Option<Packed> {
+        Some(Packed(self.0.get(..size)?.to_vec()))
+    }
+
+    pub(crate) fn of_keys(keys: &[u64]) -> Packed {
+        Packed(keys.iter().flat_map(|key| key.to_le_bytes()).collect())
+    }
+
+    fn push_key(&mut self, key: u64) {
         self.0.extend(key.to_le_bytes());
     }
 

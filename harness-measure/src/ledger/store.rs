@@ -39,7 +39,7 @@ impl<'a> Statements<'a> {
 
     /// Replaces the file's figures. The marks of detectors that did not run this time are kept.
     pub(super) fn store(&mut self, reading: &Reading) -> rusqlite::Result<()> {
-        let Reading { entry, stamp, fresh, marks, denied } = reading;
+        let Reading { entry, stamp, fresh, marks, denied, .. } = reading;
         if self.would_forget(entry)? {
             self.set_aside.execute([&entry.file])?;
         }

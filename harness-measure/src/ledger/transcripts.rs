@@ -6,7 +6,7 @@ use harness_adapters::port::transcript::{Lineage, Time};
 use rusqlite::{Row, params};
 
 use super::store::Statements;
-use super::{Ledger, LedgerError, Packed};
+use super::{Bookmark, Ledger, LedgerError, Packed, bookmarks};
 
 /// One transcript, as the ledger has it.
 #[derive(Debug, Default)]
@@ -49,6 +49,7 @@ pub(crate) struct Reading {
     /// Each detector's marks, by its digest.
     pub(crate) marks: Vec<(String, Packed)>,
     pub(crate) denied: Vec<String>,
+    pub(crate) bookmark: Option<Bookmark>,
 }
 
 /// Enough of an entry to tell whether its file must be read again.
@@ -80,10 +81,11 @@ impl Ledger {
         self.read(|connection| connection.prepare(query)?.query_map([], known)?.collect())
     }
 
-    pub(crate) fn store(&mut self, readings: &[Reading]) -> Result<(), LedgerError> {
+    pub(crate) fn store(&mut self, readings: &[Reading], now: Time) -> Result<(), LedgerError> {
         self.write(|transaction| {
             let statements = &mut Statements::prepare(transaction)?;
-            readings.iter().try_for_each(|reading| statements.store(reading))
+            readings.iter().try_for_each(|reading| statements.store(reading))?;
+            bookmarks::store(transaction, readings, now)
         })
     }
 

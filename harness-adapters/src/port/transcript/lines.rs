@@ -1,6 +1,7 @@
 //! The lines of a file that may be huge, damaged, or growing as it is read.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use harness_core::text::{decode_utf8_lossy, has_more_json_values};
@@ -22,6 +23,8 @@ pub(crate) struct Lines {
     offset: u64,
     /// How many lines were skipped for being longer than [`MAX_PAYLOAD`].
     oversized: u32,
+    /// Where a later pass can go on; `None` if this one has counted a line that may yet grow.
+    pub(super) resume_at: Option<u64>,
 }
 
 pub(crate) struct Line<'a> {
@@ -31,31 +34,51 @@ pub(crate) struct Line<'a> {
     is_whole: bool,
 }
 
+impl Line<'_> {
+    /// Calls `read` on the line unless it is blank, and returns whether it could be read.
+    pub(crate) fn parse(&self, read: impl FnMut(&str) -> serde_json::Result<()>) -> bool {
+        let text = decode_utf8_lossy(self.bytes);
+        // Serde would accept a JSON array as a struct's fields in order, so arrays are refused.
+        let is_refused = text.starts_with('[') || has_more_json_values(self.bytes, MAX_VALUES);
+        text.trim_ascii().is_empty() || (!is_refused && with_repair(&text, read).is_ok())
+    }
+}
+
 impl Lines {
     pub(crate) fn open(path: &Path) -> io::Result<Lines> {
-        let (file, buffer) = (file::open(path)?, vec![0; FIRST_BUFFER]);
-        Ok(Lines { file, buffer, start: 0, end: 0, offset: 0, oversized: 0 })
+        Ok(Lines::new(file::open(path)?, 0))
     }
 
-    /// Calls `read` on each line that is not blank, and returns how many could not be read.
-    pub(crate) fn each(
-        mut self,
-        mut read: impl FnMut(&Line, &str) -> serde_json::Result<()>,
-    ) -> io::Result<u32> {
+    /// The lines of a file that is not compressed, from the one at `offset`.
+    pub(super) fn at(path: &Path, offset: u64) -> io::Result<Lines> {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(offset))?;
+        Ok(Lines::new(Box::new(file), offset))
+    }
+
+    fn new(file: Box<dyn Read>, offset: u64) -> Lines {
+        let (buffer, resume_at) = (vec![0; FIRST_BUFFER], Some(offset));
+        Lines { file, buffer, start: 0, end: 0, offset, oversized: 0, resume_at }
+    }
+
+    /// Calls `read` on each line, which says whether it could read it. Returns how many it could not.
+    pub(crate) fn each(&mut self, mut read: impl FnMut(&Line) -> bool) -> io::Result<u32> {
         let mut unreadable: u32 = 0;
         while let Some(line) = self.next()? {
-            let text = decode_utf8_lossy(line.bytes);
-            // Serde would accept a JSON array as a struct's fields in order, so arrays are refused.
-            let is_list = text.starts_with('[');
-            let is_dense = has_more_json_values(line.bytes, MAX_VALUES);
-            let is_read = text.trim_ascii().is_empty()
-                || (!is_list && !is_dense && with_repair(&text, |json| read(&line, json)).is_ok());
+            let is_read = read(&line);
+            let is_cut = !is_read && !line.is_whole;
             // A file with CR line endings would otherwise look like a single half-written line.
-            if !is_read && !line.is_whole && line.bytes.trim_ascii().contains(&b'\r') {
+            if is_cut && line.bytes.trim_ascii().contains(&b'\r') {
                 return Err(io::Error::other("its lines end in CR; save it with LF or CRLF"));
             }
-            let is_being_written = !line.is_whole && !is_list;
+            let is_being_written = is_cut && !decode_utf8_lossy(line.bytes).starts_with('[');
             unreadable = unreadable.saturating_add(u32::from(!is_read && !is_being_written));
+            let next_line = line.is_whole.then(|| line.offset + line.bytes.len() as u64 + 1);
+            self.resume_at = next_line.or(is_being_written.then_some(line.offset));
+            if next_line.is_none() {
+                // Whatever has been written since is the rest of this line, and no line of its own.
+                break;
+            }
         }
         Ok(unreadable.saturating_add(self.oversized))
     }
@@ -74,6 +97,7 @@ impl Lines {
             }
             if is_oversized || searched >= MAX_PAYLOAD {
                 self.oversized += u32::from(!is_oversized);
+                self.resume_at = None;
                 (self.start, searched, is_oversized) = (self.end, 0, true);
             }
             match (self.fill()?, searched) {

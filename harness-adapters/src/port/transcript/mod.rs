@@ -6,6 +6,7 @@
 pub(crate) mod content;
 pub(crate) mod file;
 pub(crate) mod lines;
+pub(crate) mod pass;
 pub(crate) mod recorder;
 mod tokens;
 
@@ -15,6 +16,8 @@ use std::path::{Path, PathBuf};
 pub use file::plain_path;
 use harness_core::event::Event;
 use harness_core::text::decode_utf8_lossy;
+pub use pass::{Bookmark, Earlier, Pass};
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 pub use tokens::{FAST, Response, Tokens};
 
@@ -59,11 +62,26 @@ pub trait Reader: Sync {
         path: &Path,
         detail: Detail,
         visit: &mut dyn FnMut(Step),
-    ) -> io::Result<Transcript>;
+    ) -> io::Result<Transcript> {
+        let pass = self.read_after(None, path, detail, visit)?;
+        pass.last_replies.into_iter().for_each(visit);
+        Ok(pass.transcript)
+    }
+
+    /// As [`Reader::read`], for the steps between an `earlier` bookmark and a new one.
+    ///
+    /// It fails before the first step if the file has changed other than by growing.
+    fn read_after(
+        &self,
+        earlier: Option<Earlier>,
+        path: &Path,
+        detail: Detail,
+        visit: &mut dyn FnMut(Step),
+    ) -> io::Result<Pass>;
 }
 
 /// How much tool output to read. That text is most of a transcript's bytes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Detail {
     /// Every result with its text.
     Full,
@@ -93,7 +111,7 @@ pub struct Step {
 }
 
 /// The summary of one transcript file.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Transcript {
     /// The session's id as hooks get it; for a subagent, that of the session it serves.
     pub session: String,
@@ -112,19 +130,22 @@ pub struct Transcript {
     /// How many turns it has.
     pub turns: u32,
     /// Each response of a model, once.
+    #[serde(skip)]
     pub responses: Vec<Response>,
     /// The size in tokens of its own agent's context after the latest response.
     pub context: Option<u64>,
     /// The [`Step::key`] of each tool call of its own agent.
+    #[serde(skip)]
     pub calls: Vec<u64>,
     /// The ids of the calls that a hook denied.
+    #[serde(skip)]
     pub denied: Vec<String>,
     /// Lines that were damaged or too long. A half-written last line is not one.
     pub unreadable_lines: u32,
 }
 
 /// A thread, and the thread whose history it copies. Equal keys mark duplicates only in related threads.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lineage {
     /// The runtime's id for this thread.
     pub thread: String,

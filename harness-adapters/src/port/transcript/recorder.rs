@@ -3,27 +3,50 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use harness_core::event::{Action, Call, Event, Kind};
+use harness_core::event::{Action, Call, Event, Kind, key};
+use serde::{Deserialize, Serialize};
 
-use super::{Response, Step, Time, Tokens, Transcript};
+use super::{Pass, Response, Step, Time, Tokens, Transcript};
 use crate::port::Rejection;
 
-pub(crate) struct Recorder<'a> {
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Recorder {
     pub(crate) transcript: Transcript,
     /// The time of the current line.
     pub(crate) time: Option<Time>,
     /// The subagent that wrote the current line, if the line is in its parent's file.
     pub(crate) inline_agent: Option<String>,
-    visit: &'a mut dyn FnMut(Step),
+    /// Where the current line starts in its file.
+    pub(super) line: u64,
+    /// The steps that the reader has yet to hand on.
+    #[serde(skip)]
+    pub(crate) steps: Vec<Step>,
+    #[serde(skip)]
     seen: HashSet<u64>,
     /// Each response's place in the transcript's list, by its key.
+    #[serde(skip)]
     responses: HashMap<u64, usize>,
     /// The calls that await a result, by id.
     open_calls: HashMap<String, OpenCall>,
     /// Each agent's latest reply, until what follows shows whether it ended the turn.
-    pending_replies: Vec<Step>,
+    pending_replies: Vec<PendingReply>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct PendingReply {
+    key: u64,
+    turn: u32,
+    time: Option<Time>,
+    inline_agent: Option<String>,
+    model: Option<String>,
+    /// A bookmark leaves the text out. It is read again from its line, and known by its hash.
+    #[serde(skip)]
+    text: String,
+    line: u64,
+    hash: u64,
+}
+
+#[derive(Serialize, Deserialize)]
 pub(crate) struct OpenCall {
     key: u64,
     inline_agent: Option<String>,
@@ -32,18 +55,9 @@ pub(crate) struct OpenCall {
     pub(crate) role: Option<String>,
 }
 
-impl<'a> Recorder<'a> {
-    pub(crate) fn new(transcript: Transcript, visit: &'a mut dyn FnMut(Step)) -> Recorder<'a> {
-        Recorder {
-            transcript,
-            time: None,
-            inline_agent: None,
-            visit,
-            seen: HashSet::new(),
-            responses: HashMap::new(),
-            open_calls: HashMap::new(),
-            pending_replies: Vec::new(),
-        }
+impl Recorder {
+    pub(crate) fn new(transcript: Transcript) -> Recorder {
+        Recorder { transcript, ..Recorder::default() }
     }
 
     /// Records the current line's timestamp, if it has one.
@@ -79,8 +93,16 @@ impl<'a> Recorder<'a> {
             return;
         }
         self.flush_reply(false);
-        self.pending_replies
-            .push(self.step(key, Event::new(Kind::Reply { text, model, is_final: false })));
+        self.pending_replies.push(PendingReply {
+            key,
+            turn: self.transcript.turns,
+            time: self.time,
+            inline_agent: self.inline_agent.clone(),
+            model,
+            hash: self::key(&[&text]),
+            text,
+            line: self.line,
+        });
     }
 
     /// Emits a call, unless its key was seen before. A call that cannot be parsed still counts.
@@ -115,7 +137,7 @@ impl<'a> Recorder<'a> {
         let cwd = cwd.filter(|_| has_paths).or_else(|| folder.clone());
         let step =
             Step { call_id: Some(id.to_owned()), folder, cwd, ..self.step(key, Event::call(call)) };
-        (self.visit)(step);
+        self.steps.push(step);
     }
 
     pub(crate) fn open_call(&self, id: &str) -> Option<&OpenCall> {
@@ -130,7 +152,7 @@ impl<'a> Recorder<'a> {
         let event = Event::new(Kind::Result { text: text(is_spawn), is_from_subagent: is_spawn });
         self.flush_reply(false);
         let step = Step { call_id: Some(id), ..self.step(!key, event) };
-        (self.visit)(step);
+        self.steps.push(step);
     }
 
     /// Emits a subagent's answer that arrived as a message, not as a call's result.
@@ -173,24 +195,48 @@ impl<'a> Recorder<'a> {
     /// Emits the current agent's pending reply, if it has one.
     pub(crate) fn flush_reply(&mut self, ends_turn: bool) {
         let Some(place) =
-            self.pending_replies.iter().position(|step| step.inline_agent == self.inline_agent)
+            self.pending_replies.iter().position(|reply| reply.inline_agent == self.inline_agent)
         else {
             return;
         };
-        let mut step = self.pending_replies.swap_remove(place);
-        if ends_turn && let Kind::Reply { text, model, .. } = step.event.kind() {
-            let (text, model) = (text.clone(), model.clone());
-            step.event = Event::new(Kind::Reply { text, model, is_final: true });
-        }
-        (self.visit)(step);
+        let PendingReply { key, turn, time, model, text, .. } =
+            self.pending_replies.swap_remove(place);
+        let event = Event::new(Kind::Reply { text, model, is_final: ends_turn });
+        self.steps.push(Step { turn, time, ..self.step(key, event) });
     }
 
-    pub(crate) fn finish(mut self, unreadable_lines: u32) -> Transcript {
-        while let Some(step) = self.pending_replies.first() {
-            self.inline_agent = step.inline_agent.clone();
+    /// Ends the file, once every step so far has been handed on.
+    pub(crate) fn finish(mut self) -> Pass {
+        while let Some(reply) = self.pending_replies.first() {
+            self.inline_agent = reply.inline_agent.clone();
             self.flush_reply(true);
         }
-        Transcript { unreadable_lines, ..self.transcript }
+        Pass { transcript: self.transcript, bookmark: None, last_replies: self.steps }
+    }
+
+    pub(super) fn seen(&self) -> impl Iterator<Item = u64> {
+        self.seen.iter().copied()
+    }
+
+    pub(super) fn take_pending_text(&mut self) -> Option<String> {
+        Some(self.pending_replies.pop()?.text)
+    }
+
+    /// Puts back what serialising leaves out; `None` if `reply_at` no longer finds a reply on its line.
+    pub(super) fn restore(
+        &mut self,
+        seen: Vec<u64>,
+        responses: Vec<Response>,
+        calls: Vec<u64>,
+        reply_at: impl Fn(u64) -> Option<String>,
+    ) -> Option<()> {
+        for reply in &mut self.pending_replies {
+            reply.text = reply_at(reply.line).filter(|text| key(&[text]) == reply.hash)?;
+        }
+        self.seen = seen.into_iter().collect();
+        self.responses = responses.iter().map(|response| response.key).zip(0..).collect();
+        (self.transcript.responses, self.transcript.calls) = (responses, calls);
+        Some(())
     }
 
     /// Emits an event that implies that the agent's pending reply ended its turn.
@@ -198,7 +244,7 @@ impl<'a> Recorder<'a> {
         if self.is_new(key) {
             self.flush_reply(true);
             let step = self.step(key, Event::new(kind));
-            (self.visit)(step);
+            self.steps.push(step);
         }
     }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use harness_core::event::key;
 use memchr::memmem::{self, Finder};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::records::{Block, Kind, Line, Message, Usage};
@@ -16,9 +16,11 @@ use crate::port::Environment;
 use crate::port::setup::read_json;
 use crate::port::transcript::content::text_of;
 use crate::port::transcript::file::{is_of_type, plain_path};
-use crate::port::transcript::lines::Lines;
+use crate::port::transcript::pass::{self, LineReader};
 use crate::port::transcript::recorder::Recorder;
-use crate::port::transcript::{Detail, FAST, Reader, Step, Transcript, home_of, stem};
+use crate::port::transcript::{
+    Detail, Earlier, FAST, Pass, Reader, Step, Transcript, home_of, stem,
+};
 
 /// The file in which the client logs requests that have no `assistant` line, such as compactions.
 const SIDE_CALLS: &str = "calls.jsonl.record";
@@ -48,18 +50,14 @@ impl Reader for Transcripts {
         true
     }
 
-    fn read(
+    fn read_after(
         &self,
+        earlier: Option<Earlier>,
         path: &Path,
         detail: Detail,
         visit: &mut dyn FnMut(Step),
-    ) -> io::Result<Transcript> {
-        let (recorder, is_side_calls) =
-            (Recorder::new(identify(path), visit), path.ends_with(SIDE_CALLS));
-        let agents = HashMap::new();
-        let mut file = File { path, detail, is_side_calls, side_model: None, agents, recorder };
-        let unreadable = Lines::open(path)?.each(|_, line| file.read_line(line))?;
-        Ok(file.recorder.finish(unreadable))
+    ) -> io::Result<Pass> {
+        pass::read::<File>(path, detail, earlier, visit)
     }
 }
 
@@ -75,23 +73,48 @@ fn identify(path: &Path) -> Transcript {
     Transcript { session, agent, role, ..Transcript::default() }
 }
 
-struct File<'a> {
-    path: &'a Path,
+/// Whether a subagent of the session at `path` has a transcript of its own.
+fn has_file(path: &Path, agent: &str) -> bool {
+    plain_path(path).with_extension("").join(format!("subagents/agent-{agent}.jsonl")).exists()
+}
+
+#[derive(Serialize, Deserialize)]
+struct File {
+    #[serde(skip)]
+    path: PathBuf,
     detail: Detail,
     is_side_calls: bool,
     /// The model of the latest side call. The line with its response does not name one.
     side_model: Option<String>,
     /// Whether each subagent with lines in this file has a file of its own too.
     agents: HashMap<String, bool>,
-    recorder: Recorder<'a>,
+    recorder: Recorder,
 }
 
-impl File<'_> {
+impl LineReader for File {
+    fn begin(path: &Path, detail: Detail) -> File {
+        File {
+            path: path.to_owned(),
+            detail,
+            is_side_calls: path.ends_with(SIDE_CALLS),
+            side_model: None,
+            agents: HashMap::new(),
+            recorder: Recorder::new(identify(path)),
+        }
+    }
+
+    fn resume(self, path: &Path) -> Option<File> {
+        let is_current = identify(path).role == self.recorder.transcript.role
+            && self.agents.iter().all(|(agent, had_file)| has_file(path, agent) == *had_file);
+        is_current.then(|| File { path: path.to_owned(), ..self })
+    }
+
+    fn recorder(&mut self) -> &mut Recorder {
+        &mut self.recorder
+    }
+
     fn read_line(&mut self, json: &str) -> serde_json::Result<()> {
         let bytes = json.as_bytes();
-        if self.recorder.transcript.folder.is_some() && self.skim(bytes) {
-            return Ok(());
-        }
         let is_nesting = || memmem::find(bytes, br#""agent_progress""#).is_some();
         let line: Line = match serde_json::from_str(json) {
             Ok(line) => line,
@@ -114,8 +137,7 @@ impl File<'_> {
         Ok(())
     }
 
-    /// Handles a line without parsing it if possible, and returns whether it did. Most bytes are
-    /// irrelevant or tool output.
+    /// Most bytes are irrelevant or tool output.
     ///
     /// Inside a JSON string every quote is escaped, so these patterns match only real fields.
     fn skim(&mut self, line: &[u8]) -> bool {
@@ -125,14 +147,15 @@ impl File<'_> {
                 r#""attachment":{"#,
                 r#""tool_use_id":""#,
                 r#""reject""#,
-                r#""type":"progress","data":{"type":"#,
+                r#":"progress","data":{"type":"#,
                 r#"}{""#,
             ]
             .map(Finder::new)
         });
         let [user, attachment, result, rejection, progress, second_record] = &*PATTERNS;
         let head = &line[..line.len().min(HEAD)];
-        if !line.ends_with(b"}") || self.is_side_calls {
+        let is_object = matches!(line, [b'{', .., b'}']);
+        if !is_object || self.is_side_calls || self.recorder.transcript.folder.is_none() {
             return false;
         }
         if user.find(head).is_none() {
@@ -160,7 +183,9 @@ impl File<'_> {
         }
         is_plain
     }
+}
 
+impl File {
     /// Records the line's time, session, folder and agent.
     fn enter(&mut self, line: &Line) {
         self.recorder.at(line.timestamp.as_deref());
@@ -180,10 +205,7 @@ impl File<'_> {
     /// Whether the current line belongs to a subagent with its own, fuller transcript.
     fn has_own_transcript(&mut self) -> bool {
         self.recorder.inline_agent.clone().is_some_and(|agent| {
-            *self.agents.entry(agent).or_insert_with_key(|agent| {
-                let folder = plain_path(self.path).with_extension("");
-                folder.join(format!("subagents/agent-{agent}.jsonl")).exists()
-            })
+            *self.agents.entry(agent).or_insert_with_key(|agent| has_file(&self.path, agent))
         })
     }
 

@@ -1,6 +1,6 @@
 //! The lines of Codex's rollouts, as far as they are read.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
@@ -72,7 +72,7 @@ pub(super) struct Snapshot {
     pub(super) last_token_usage: Option<Usage>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Usage {
     input_tokens: Option<u64>,
     cached_input_tokens: Option<u64>,

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use harness_core::event::key;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::items::RawCall;
@@ -11,10 +12,10 @@ use super::records::{Line, Meta, Payload, Snapshot, Usage};
 use crate::port::Environment;
 use crate::port::transcript::content::text_of;
 use crate::port::transcript::file::is_of_type;
-use crate::port::transcript::lines::Lines;
+use crate::port::transcript::pass::{self, LineReader};
 use crate::port::transcript::recorder::Recorder;
 use crate::port::transcript::{
-    Detail, Lineage, Reader, Response, Step, Tokens, Transcript, home_of, stem,
+    Detail, Earlier, Lineage, Pass, Reader, Response, Step, Tokens, Transcript, home_of, stem,
 };
 
 /// What the client tells the model in place of a denied call's output.
@@ -44,58 +45,69 @@ impl Reader for Transcripts {
         first_line["type"] == "session_meta"
     }
 
-    fn read(
+    fn read_after(
         &self,
+        earlier: Option<Earlier>,
         path: &Path,
         detail: Detail,
         visit: &mut dyn FnMut(Step),
-    ) -> io::Result<Transcript> {
-        let lineage = Some(Lineage { thread: stem(path), origin: None });
-        let transcript = Transcript { session: stem(path), lineage, ..Transcript::default() };
-        let mut rollout = Rollout {
-            recorder: Recorder::new(transcript, visit),
-            detail,
-            meta: None,
-            model: None,
-            turn_id: None,
-            total: None,
-            differences: Vec::new(),
-        };
-        let unreadable = Lines::open(path)?.each(|_, line| rollout.read_line(line.as_bytes()))?;
-        let mut transcript = rollout.recorder.finish(unreadable);
-        let differences = rollout.differences.into_iter().map(|(_, response)| response);
-        transcript.responses.splice(..0, differences);
-        let latest = transcript.responses.iter().rev().find_map(|response| response.tokens);
-        transcript.context = latest.map(Tokens::total);
-        Ok(transcript)
+    ) -> io::Result<Pass> {
+        pass::read::<Rollout>(path, detail, earlier, visit)
     }
 }
 
-struct Rollout<'a> {
-    recorder: Recorder<'a>,
+#[derive(Serialize, Deserialize)]
+struct Rollout {
+    recorder: Recorder,
     detail: Detail,
-    /// The first `session_meta`. Any other is a copy of an origin's.
-    meta: Option<Meta>,
+    /// From the first `session_meta`. Any other is a copy of an origin's.
+    start: Option<Start>,
     model: Option<String>,
     turn_id: Option<String>,
     /// The latest running total.
     total: Option<Usage>,
-    /// The differences between running totals, each with its turn. They stand in for responses
-    /// before the turn of the first `token_usage_record`, as a newer client may have resumed the
-    /// thread.
-    differences: Vec<(u32, Response)>,
+    /// The turn of each difference between running totals. These are the first responses, and stand
+    /// in for those before the turn of the first `token_usage_record`, as a newer client may have
+    /// resumed the thread.
+    differences: Vec<u32>,
 }
 
-impl Rollout<'_> {
-    fn read_line(&mut self, bytes: &[u8]) -> serde_json::Result<()> {
-        let line: Line = serde_json::from_slice(bytes)?;
-        let own_from = self.meta.as_ref().and_then(|meta| meta.subagent_history_start_ordinal);
+/// How the thread began.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Start {
+    is_fork: bool,
+    /// The ordinal of the first line that is not a copy of the parent's.
+    own_from: Option<u64>,
+}
+
+impl LineReader for Rollout {
+    fn begin(path: &Path, detail: Detail) -> Rollout {
+        let lineage = Some(Lineage { thread: stem(path), origin: None });
+        let transcript = Transcript { session: stem(path), lineage, ..Transcript::default() };
+        Rollout {
+            recorder: Recorder::new(transcript),
+            detail,
+            start: None,
+            model: None,
+            turn_id: None,
+            total: None,
+            differences: Vec::new(),
+        }
+    }
+
+    fn recorder(&mut self) -> &mut Recorder {
+        &mut self.recorder
+    }
+
+    fn read_line(&mut self, json: &str) -> serde_json::Result<()> {
+        let line: Line = serde_json::from_str(json)?;
+        let own_from = self.start.and_then(|start| start.own_from);
         let is_copy = line.ordinal.zip(own_from).is_some_and(|(ordinal, own)| ordinal < own);
         let Some(raw) = line.payload.filter(|_| !is_copy) else { return Ok(()) };
         self.recorder.at(line.timestamp.as_deref());
         let payload = || serde_json::from_str::<Payload>(raw.get());
         match &*line.kind {
-            "session_meta" if self.meta.is_none() => {
+            "session_meta" if self.start.is_none() => {
                 self.identify(serde_json::from_str(raw.get())?)
             }
             "turn_context" => self.read_context(&payload()?),
@@ -107,7 +119,9 @@ impl Rollout<'_> {
         }
         Ok(())
     }
+}
 
+impl Rollout {
     fn identify(&mut self, meta: Meta) {
         let transcript = &mut self.recorder.transcript;
         let thread = meta.id.clone().unwrap_or_else(|| transcript.session.clone());
@@ -124,8 +138,9 @@ impl Rollout<'_> {
         let may_repeat = meta.history_mode.as_deref() != Some("paginated");
         let origin = meta.forked_from_id.clone().filter(|_| may_repeat);
         transcript.lineage = Some(Lineage { thread, origin });
-        self.model = meta.model.clone();
-        self.meta = Some(meta);
+        let own_from = meta.subagent_history_start_ordinal;
+        self.start = Some(Start { is_fork: meta.forked_from_id.is_some(), own_from });
+        self.model = meta.model;
     }
 
     /// A compaction repeats the turn's context, under the same id where there is one.
@@ -142,11 +157,18 @@ impl Rollout<'_> {
 
     fn read_record(&mut self, record: &Payload) {
         let own_turn = self.recorder.transcript.turns;
-        while self.differences.pop_if(|(turn, _)| *turn == own_turn).is_some() {}
-        let count = self.recorder.transcript.responses.len().to_string();
+        while self.differences.pop_if(|turn| *turn == own_turn).is_some() {
+            self.recorder.transcript.responses.pop();
+        }
+        let count = self.records().to_string();
         let key = key(&["response", record.response_id.as_deref().unwrap_or(&count)]);
         let model = record.model.as_deref().or(self.model.as_deref());
         self.recorder.response(key, model, record.usage.and_then(Usage::tokens));
+    }
+
+    /// How many responses have a `token_usage_record`.
+    fn records(&self) -> usize {
+        self.recorder.transcript.responses.len().saturating_sub(self.differences.len())
     }
 
     fn read_event(&mut self, event: Payload) {
@@ -209,10 +231,10 @@ impl Rollout<'_> {
     fn read_snapshot(&mut self, snapshot: &Snapshot) {
         let Some(total) = snapshot.total_token_usage else { return };
         let before = self.total.replace(total);
-        if before == Some(total) || !self.recorder.transcript.responses.is_empty() {
+        if before == Some(total) || self.records() > 0 {
             return;
         }
-        let is_fork = self.meta.as_ref().is_some_and(|meta| meta.forked_from_id.is_some());
+        let is_fork = self.start.is_some_and(|start| start.is_fork);
         let last = snapshot.last_token_usage.and_then(Usage::tokens);
         let tokens = match (before.and_then(Usage::tokens), total.tokens()) {
             (Some(before), Some(now)) if now.prompt() >= before.prompt() => {
@@ -225,8 +247,10 @@ impl Rollout<'_> {
         };
         let (key, time, model) =
             (key(&[&total.identity()]), self.recorder.time, self.model.clone());
-        let response = Response { key, time, model, tokens, ..Response::default() };
-        self.differences.push((self.recorder.transcript.turns, response));
+        let Transcript { responses, context, turns, .. } = &mut self.recorder.transcript;
+        responses.push(Response { key, time, model, tokens, ..Response::default() });
+        *context = tokens.map(Tokens::total).or(*context);
+        self.differences.push(*turns);
     }
 
     /// A key without the time, since a replayed line has a new time but the same turn and text.

@@ -21,7 +21,7 @@ use crate::port::transcript::file::{self, is_of_type};
 use crate::port::transcript::lines::Lines;
 use crate::port::transcript::recorder::Recorder;
 use crate::port::transcript::{
-    Detail, Lineage, Reader, Step, Tokens, Transcript, first_line, stem,
+    Detail, Earlier, Lineage, Pass, Reader, Step, Tokens, Transcript, first_line, stem,
 };
 use crate::port::wire::payload::with_repair;
 use crate::port::{Environment, MAX_RESULT, MAX_VALUES};
@@ -48,7 +48,14 @@ impl Reader for Transcripts {
         ["sessionId", "projectHash"].iter().all(|field| first_line.get(field).is_some())
     }
 
-    fn read(&self, path: &Path, _: Detail, visit: &mut dyn FnMut(Step)) -> io::Result<Transcript> {
+    /// A new line can replace any earlier message, so a chat gets no bookmark.
+    fn read_after(
+        &self,
+        _: Option<Earlier>,
+        path: &Path,
+        _: Detail,
+        visit: &mut dyn FnMut(Step),
+    ) -> io::Result<Pass> {
         if is_of_type(path, &["json"]) {
             return read_document(path, visit);
         }
@@ -64,11 +71,12 @@ impl Reader for Transcripts {
             file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut line))?;
             chat.read_message(&line);
         }
-        Ok(chat.recorder.finish(unreadable + chat.unreadable))
+        chat.recorder.transcript.unreadable_lines += unreadable;
+        Ok(chat.recorder.finish())
     }
 }
 
-fn read_document(path: &Path, visit: &mut dyn FnMut(Step)) -> io::Result<Transcript> {
+fn read_document(path: &Path, visit: &mut dyn FnMut(Step)) -> io::Result<Pass> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Document<'a> {
@@ -91,36 +99,37 @@ fn read_document(path: &Path, visit: &mut dyn FnMut(Step)) -> io::Result<Transcr
     for message in document.messages {
         chat.read_message(message.get().as_bytes());
     }
-    Ok(chat.recorder.finish(chat.unreadable))
+    Ok(chat.recorder.finish())
 }
 
 struct Chat<'a> {
-    recorder: Recorder<'a>,
+    recorder: Recorder,
     origin: Origin,
-    unreadable: u32,
+    visit: &'a mut dyn FnMut(Step),
 }
 
 impl<'a> Chat<'a> {
     fn begin(path: &Path, header: &Json, visit: &'a mut dyn FnMut(Step)) -> Chat<'a> {
-        let mut recorder = Recorder::new(identify(path, header), visit);
+        let mut recorder = Recorder::new(identify(path, header));
         recorder.at(header["startTime"].as_str());
         let root = recorder.transcript.folder.as_ref().and_then(|folder| folder.to_str());
         // With no known root, a chat in the client's own folder is assumed to come from this machine.
         let is_posix =
             root.map_or(cfg!(unix) && chats(path).is_some(), |root| root.starts_with('/'));
         let origin = if is_posix { Origin::PosixTranscript } else { Origin::OtherTranscript };
-        Chat { recorder, origin, unreadable: 0 }
+        Chat { recorder, origin, visit }
     }
 
     fn read_message(&mut self, json: &[u8]) {
         if has_more_json_values(json, MAX_VALUES) {
-            self.unreadable += 1;
+            self.recorder.transcript.unreadable_lines += 1;
             return;
         }
         let read = with_repair(&decode_utf8_lossy(json), |json| {
             serde_json::from_str(json).map(|it| record(&mut self.recorder, it, self.origin))
         });
-        self.unreadable += u32::from(read.is_err());
+        self.recorder.transcript.unreadable_lines += u32::from(read.is_err());
+        self.recorder.steps.drain(..).for_each(&mut *self.visit);
     }
 }
 
@@ -201,7 +210,7 @@ fn role(parent: &Path, agent: &str) -> Option<String> {
     let files = fs::read_dir(parent.parent()?).ok()?.flatten().map(|entry| entry.path());
     let mut role = None;
     for file in files.filter(|file| file.to_string_lossy().ends_with(&ending)) {
-        let searched = Lines::open(&file).ok()?.each(|_, line| {
+        let mut search = |line: &str| {
             if memchr::memmem::find(line.as_bytes(), agent.as_bytes()).is_some() {
                 let calls = serde_json::from_str::<Message>(line)?.tool_calls.unwrap_or_default();
                 let own = calls.iter().find(|call| call.agent_id.as_deref() == Some(agent));
@@ -209,8 +218,8 @@ fn role(parent: &Path, agent: &str) -> Option<String> {
                 role = name.map(str::to_owned).or(role.take());
             }
             Ok(())
-        });
-        searched.ok()?;
+        };
+        Lines::open(&file).ok()?.each(|line| line.parse(&mut search)).ok()?;
     }
     role
 }
@@ -222,13 +231,15 @@ fn last_versions(path: &Path) -> io::Result<(Vec<(u64, usize)>, u32)> {
         id: Option<String>,
     }
     let (mut places, mut ranks) = (Vec::new(), HashMap::new());
-    let unreadable = Lines::open(path)?.each(|line, json| {
-        if let Identified { id: Some(id) } = serde_json::from_str(json)? {
-            let rank = *ranks.entry(id).or_insert(places.len());
-            places.resize(places.len().max(rank + 1), (0, 0));
-            places[rank] = (line.offset, line.bytes.len());
-        }
-        Ok(())
+    let unreadable = Lines::open(path)?.each(|line| {
+        line.parse(|json| {
+            if let Identified { id: Some(id) } = serde_json::from_str(json)? {
+                let rank = *ranks.entry(id).or_insert(places.len());
+                places.resize(places.len().max(rank + 1), (0, 0));
+                places[rank] = (line.offset, line.bytes.len());
+            }
+            Ok(())
+        })
     })?;
     Ok((places, unreadable))
 }
