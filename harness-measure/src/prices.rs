@@ -86,6 +86,14 @@ impl Prices {
         self.of(model)?.cost(tokens)
     }
 
+    /// The most that one response would cost on any listed model. Cached input with no price counts as input.
+    pub fn highest_cost(&self, tokens: Tokens) -> f64 {
+        let input = tokens.input.saturating_add(tokens.cache_read);
+        let uncached = Tokens { input, cache_read: 0, ..tokens };
+        let costs = self.models.values().filter_map(|it| it.cost(tokens).or(it.cost(uncached)));
+        costs.fold(0.0, f64::max)
+    }
+
     /// Looks a model up. A known name with a suffix matches only if the suffix is a date or a
     /// version.
     pub(super) fn of(&self, model: &str) -> Option<Tariff<'_>> {

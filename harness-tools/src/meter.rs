@@ -10,10 +10,8 @@ use harness_store::{StoreError, Transaction};
 
 use crate::runs::{Cost, Fallback, FallbackReason, History, Usage};
 
-/// Dollars for a million tokens of a model that the price table lacks.
-const FALLBACK_INPUT: f64 = 2.5;
-const FALLBACK_CACHE_READ: f64 = 0.25;
-const FALLBACK_OUTPUT: f64 = 10.0;
+/// A call is not made if the budgets leave room for fewer output tokens than this.
+const SHORTEST_REPLY: u64 = 1024;
 const DAY: u64 = 24 * 60 * 60;
 
 /// The meter of one run.
@@ -32,6 +30,8 @@ pub struct Reservation {
     day: u64,
     /// How much.
     pub cost: Cost,
+    /// The longest reply that it pays for.
+    pub output_tokens: u64,
 }
 
 impl<'a> Meter<'a> {
@@ -45,31 +45,30 @@ impl<'a> Meter<'a> {
         Meter { history, prices, limits, model, spent: Cost::default() }
     }
 
-    /// Sets aside the price of `most` on the day of `now`, unless that would pass a budget.
+    /// Sets aside the price of `most` on the day of `now`, or that of a shorter reply if the budgets have no room for it.
     pub fn reserve(&mut self, most: Usage, now: u64) -> Result<Reservation, Fallback> {
-        let (day, cost) = (now / DAY, self.price(most).estimated());
-        let check = |budget: &str, dollars: f64, spent: Cost| {
-            if (spent + cost).microdollars <= Cost::from_dollars(dollars).microdollars {
-                return Ok(());
-            }
-            Err(FallbackReason::BudgetExceeded.because(format!(
-                "the next call may cost ${:.4}, and ${:.4} of the ${dollars} `{budget}` is spent",
-                cost.dollars(),
-                spent.dollars()
-            )))
-        };
-        check("run_budget", self.limits.run_budget, self.spent)?;
-        self.history.store().write(|db| {
-            check("day_budget", self.limits.day_budget, spent_on(db, day)?)?;
-            Ok::<_, Fallback>(charge(db, day, cost.microdollars)?)
+        let day = now / DAY;
+        let most = self.fit(most, "run_budget", self.limits.run_budget, self.spent)?;
+        let reservation = self.history.store().write(|db| {
+            let most = self.fit(most, "day_budget", self.limits.day_budget, spent_on(db, day)?)?;
+            let cost = self.price(most).estimated();
+            charge(db, day, cost.microdollars)?;
+            Ok::<_, Fallback>(Reservation { day, cost, output_tokens: most.output })
         })?;
-        self.spent.microdollars += cost.microdollars;
-        Ok(Reservation { day, cost })
+        self.spent.microdollars += reservation.cost.microdollars;
+        Ok(reservation)
+    }
+
+    /// Why a reply that was cut off at its shortened reservation is of no use.
+    pub fn ran_out_at(&self, output_tokens: u64) -> Fallback {
+        self.exceeded(format!(
+            "the reply was cut off at the {output_tokens} tokens that the budgets left"
+        ))
     }
 
     /// Replaces a reservation with the price of `usage`, and returns the cost. Without usage, it is charged in full.
     pub fn settle(&mut self, reservation: Reservation, usage: Option<Usage>) -> Cost {
-        let Reservation { day, cost: reserved } = reservation;
+        let Reservation { day, cost: reserved, .. } = reservation;
         let cost = usage.map_or(reserved, |usage| self.price(usage));
         let change = cost.microdollars - reserved.microdollars;
         // If the store cannot be updated it keeps the reserved amount, so the run's total must too.
@@ -81,16 +80,43 @@ impl<'a> Meter<'a> {
         cost
     }
 
-    fn price(&self, usage: Usage) -> Cost {
-        if usage == Usage::default() {
-            return Cost::default();
+    /// Halves the reply until the call fits in what is left of a budget.
+    fn fit(
+        &self,
+        mut most: Usage,
+        budget: &str,
+        dollars: f64,
+        spent: Cost,
+    ) -> Result<Usage, Fallback> {
+        while (spent + self.price(most)).microdollars > Cost::from_dollars(dollars).microdollars {
+            if most.output <= SHORTEST_REPLY {
+                return Err(self.exceeded(format!(
+                    "the next call may cost ${:.4}, and ${:.4} of the ${dollars} `{budget}` is spent",
+                    self.price(most).dollars(),
+                    spent.dollars()
+                )));
+            }
+            most.output = SHORTEST_REPLY.max(most.output / 2);
         }
-        self.prices.cost(self.model, usage.into()).map(Cost::from_dollars).unwrap_or_else(|| {
-            let per_million = (usage.input as f64 + usage.cache_write as f64) * FALLBACK_INPUT
-                + usage.cache_read as f64 * FALLBACK_CACHE_READ
-                + usage.output as f64 * FALLBACK_OUTPUT;
-            Cost::from_dollars(per_million / 1e6).estimated()
-        })
+        Ok(most)
+    }
+
+    fn exceeded(&self, mut detail: String) -> Fallback {
+        if self.prices.cost(self.model, Usage::default().into()).is_none() {
+            detail += &format!(
+                "; help: `{}` is metered at the highest known price until `prices.toml` has its own",
+                self.model
+            );
+        }
+        FallbackReason::BudgetExceeded.because(detail)
+    }
+
+    fn price(&self, usage: Usage) -> Cost {
+        match self.prices.cost(self.model, usage.into()) {
+            _ if usage == Usage::default() => Cost::default(),
+            Some(dollars) => Cost::from_dollars(dollars),
+            None => Cost::from_dollars(self.prices.highest_cost(usage.into())).estimated(),
+        }
     }
 }
 

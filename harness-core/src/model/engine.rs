@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Effort;
 use crate::document::Spanned;
 
 /// How long a run on a model may take, and what it may cost.
@@ -9,12 +10,14 @@ use crate::document::Spanned;
 pub struct Limits {
     /// Seconds for one model call, with its retries.
     pub call_timeout: f64,
-    /// Seconds for all the model calls of a run.
+    /// Seconds for all the model calls and tool calls of a run.
     pub run_timeout: f64,
     /// Model calls in the tool loop.
     pub iterations: u64,
     /// The longest reply, reasoning included.
     pub output_tokens: u64,
+    /// How hard a model that reasons should think.
+    pub effort: Effort,
     /// Dollars for one run.
     pub run_budget: f64,
     /// Dollars for all runs and evals of one day in UTC.
@@ -24,11 +27,12 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Limits {
         Limits {
-            call_timeout: 25.0,
-            run_timeout: 45.0,
+            call_timeout: 120.0,
+            run_timeout: 300.0,
             iterations: 6,
-            output_tokens: 4096,
-            run_budget: 0.5,
+            output_tokens: 8192,
+            effort: Effort::Low,
+            run_budget: 1.0,
             day_budget: 10.0,
         }
     }

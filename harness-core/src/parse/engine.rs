@@ -5,8 +5,15 @@ use crate::document::{Node, Spanned, Table, Value};
 use crate::finding::{Finding, Findings};
 use crate::model::{Cause, Limits, Routing};
 
-const LIMIT_KEYS: &[&str] =
-    &["call_timeout", "run_timeout", "iterations", "output_tokens", "run_budget", "day_budget"];
+const LIMIT_KEYS: &[&str] = &[
+    "call_timeout",
+    "run_timeout",
+    "iterations",
+    "output_tokens",
+    "effort",
+    "run_budget",
+    "day_budget",
+];
 
 pub(super) fn read_limits(node: &Node, findings: &mut Findings) -> Limits {
     let mut table = Table::open(node, LIMIT_KEYS, findings);
@@ -23,6 +30,7 @@ pub(super) fn read_limits(node: &Node, findings: &mut Findings) -> Limits {
         output_tokens: table
             .optional("output_tokens", count(1_000_000.0, "tokens"))
             .unwrap_or(usual.output_tokens),
+        effort: table.optional("effort", Node::keyword).unwrap_or(usual.effort),
         run_budget: table.optional("run_budget", dollars).unwrap_or(usual.run_budget),
         day_budget: table.optional("day_budget", dollars).unwrap_or(usual.day_budget),
     }

@@ -1,7 +1,9 @@
 //! One run in progress: its subject, its trace, and the guarded calls that both engines make.
 
-use std::cell::RefCell;
-use std::time::Instant;
+use std::cell::{Cell, RefCell};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use harness_core::model::{Access, Pii};
 use harness_core::text::shorten;
@@ -14,6 +16,8 @@ use crate::runs::{Action, Event, Step};
 
 /// The most characters of one text that a trace keeps.
 pub(super) const LONGEST_EXCERPT: usize = 2000;
+/// What a tool gets even after the deadline, so that a late run can still be escalated.
+const LEAST_TOOL_TIME: Duration = Duration::from_secs(2);
 
 pub(super) struct Session<'a> {
     pub(super) gateway: &'a Gateway,
@@ -22,6 +26,8 @@ pub(super) struct Session<'a> {
     /// Bound to the subject's scope, and under no skill yet.
     pub(super) caller: Caller,
     pub(super) started: Instant,
+    /// When the engine at work reaches its `run_timeout`.
+    pub(super) deadline: Cell<Instant>,
     pub(super) trace: RefCell<Vec<Step>>,
 }
 
@@ -58,11 +64,12 @@ impl<'a> Session<'a> {
         input: &Value,
     ) -> Result<Value, CallError> {
         let reader = Caller { may_write: false, ..self.caller_for(Some(skill)) };
-        let output =
-            self.guard(&reader, tool, || match self.gateway.call(&reader, tool, input)? {
+        let output = self.guard(&reader, tool, || {
+            match self.in_time(Gateway::call, &reader, tool, input)? {
                 Reply::Read(output) => Ok(output),
                 Reply::Proposed(_) => unreachable!("a caller who may not write proposes nothing"),
-            });
+            }
+        });
         if let Ok(output) = &output {
             self.record_call(tool, input, Ok(output));
         } else if let Err(CallError::Failed(error)) = &output {
@@ -79,7 +86,8 @@ impl<'a> Session<'a> {
         input: Value,
     ) -> Result<Action, CallError> {
         let caller = self.caller_for(skill);
-        let preview = self.guard(&caller, tool, || self.gateway.preview(&caller, tool, &input));
+        let preview =
+            self.guard(&caller, tool, || self.in_time(Gateway::preview, &caller, tool, &input));
         if let Err(CallError::Failed(error)) = &preview {
             self.record_call(tool, &input, Err(error));
         }
@@ -124,6 +132,25 @@ impl<'a> Session<'a> {
 
     fn caller_for(&self, skill: Option<&SkillEntry>) -> Caller {
         Caller { skill: skill.map(|skill| skill.id.clone()), ..self.caller.clone() }
+    }
+
+    /// Makes a read or a preview, and stops waiting for it at the deadline. A thread cannot be
+    /// killed, so the tool runs on, but its snapshot takes no write.
+    fn in_time<T: Send + 'static>(
+        &self,
+        call: fn(&Gateway, &Caller, &str, &Value) -> Result<T, CallError>,
+        caller: &Caller,
+        tool: &str,
+        input: &Value,
+    ) -> Result<T, CallError> {
+        let (sender, outcome) = mpsc::channel();
+        let (gateway, caller) = (self.gateway.clone(), caller.clone());
+        let (name, input) = (tool.to_owned(), input.clone());
+        let work = move || drop(sender.send(call(&gateway, &caller, &name, &input)));
+        thread::Builder::new().spawn(work).map_err(Error::new)?;
+        let time_left = self.deadline.get().saturating_duration_since(Instant::now());
+        let late = |_| Error::new(format!("`{tool}` did not finish within the `run_timeout`"));
+        outcome.recv_timeout(time_left.max(LEAST_TOOL_TIME)).map_err(late)?
     }
 
     /// Runs `call` unless the tool reaches personal data outside the scope, and records any refusal.

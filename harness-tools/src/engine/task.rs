@@ -1,6 +1,6 @@
 //! An input from its loading to its outcome, on live data or on a fixture.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use harness_core::finding::suggest;
 use harness_core::text::shorten;
@@ -56,7 +56,8 @@ impl<'a> Task<'a> {
     pub(crate) fn perform(self, asked: Engine) -> (Outcome, Vec<Step>) {
         let Task { engines, gateway, intake, subject, caller } = self;
         let (started, trace) = (Instant::now(), Default::default());
-        let session = Session { gateway, intake, subject: &*subject, caller, started, trace };
+        let (subject, deadline) = (&*subject, deadline_from_now(engines).into());
+        let session = Session { gateway, intake, subject, caller, started, deadline, trace };
         let mut outcome = Outcome::running(Engine::Rules);
         let ended = catch_panic(|| {
             let conclusion = conclude(engines, &session, asked, &mut outcome)?;
@@ -91,11 +92,16 @@ fn conclude<'a>(
             }
             Err(Stopped::GaveUp(fallback)) => {
                 session.record(Event::Fallback(fallback.clone()));
+                session.deadline.set(deadline_from_now(engines));
                 (outcome.engine, outcome.fallback) = (Engine::Rules, Some(fallback));
             }
         }
     }
     Ok(rules::conclude(session, engines.setup.diagnosers))
+}
+
+fn deadline_from_now(engines: &Engines) -> Instant {
+    Instant::now() + Duration::from_secs_f64(engines.setup.limits.run_timeout)
 }
 
 /// The intake of `surface`, or else all of them: the default surface's first, and then by name.

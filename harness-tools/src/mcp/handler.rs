@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use axum::http::request::Parts;
+use harness_core::model::Access;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
@@ -12,7 +13,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value as Json;
 
 use super::wire;
-use super::worker::Worker;
+use super::worker::{Start, Worker};
 use crate::registry::{Caller, Gateway};
 
 const INSTRUCTIONS: &str = "Read tools run at once. A write tool changes nothing: it files a proposal \
@@ -51,8 +52,16 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let (gateway, caller) = (self.gateway.clone(), self.caller(&context)?.clone());
         let input = Json::Object(request.arguments.unwrap_or_default());
-        let call = move || wire::call(&gateway, &caller, &request.name, &input);
-        self.worker.run(call).await?.map(CallToolResponse::from)
+        let is_write =
+            gateway.registry().tool(&request.name).is_some_and(|it| it.access == Access::Write);
+        let call = move || {
+            if context.ct.is_cancelled() {
+                return Err(ErrorData::internal_error("the call was cancelled", None));
+            }
+            wire::call(&gateway, &caller, &request.name, &input)
+        };
+        let start = if is_write { Start::AfterInput } else { Start::AtOnce };
+        self.worker.run_from(start, call).await?.map(CallToolResponse::from)
     }
 
     /// Before protocol 2026-07-28, a session is told of changes without asking.

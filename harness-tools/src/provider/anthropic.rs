@@ -3,19 +3,23 @@
 use serde_json::{Value, json};
 
 use super::schema::without_root_branches;
-use super::{Call, Function, Reply, Request, Stop, Turn};
+use super::{Call, Dialect, Function, Reply, Request, Stop, Turn};
 use crate::runs::Usage;
 
 /// The answer is one more tool. It is not forced, since a model that always thinks refuses that.
-pub(super) fn body(model: &str, request: &Request) -> Value {
+pub(super) fn body(model: &str, request: &Request, dialect: Dialect) -> Value {
     let tools = request.tools.iter().chain([&request.answer]).map(tool);
-    json!({
+    let mut body = json!({
         "model": model,
         "max_tokens": request.output_tokens,
         "system": request.system,
         "messages": Vec::from_iter(request.turns.iter().map(message)),
         "tools": Vec::from_iter(tools),
-    })
+    });
+    if !dialect.lacks_effort {
+        body["output_config"] = json!({ "effort": request.effort });
+    }
+    body
 }
 
 fn tool(Function { name, description, schema }: &Function) -> Value {
@@ -49,6 +53,8 @@ pub(super) fn read(answer: &Value) -> Option<Reply> {
         stop: match answer["stop_reason"].as_str() {
             Some("refusal") => Stop::Refused,
             Some("max_tokens" | "model_context_window_exceeded" | "pause_turn") => Stop::CutOff,
+            // The API says to discard such a reply, and to run none of its calls.
+            Some("schema_enforcement_failed") => Stop::CutOff,
             _ => Stop::Finished,
         },
         usage: usage(&answer["usage"]),

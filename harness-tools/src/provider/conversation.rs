@@ -1,5 +1,6 @@
 //! What is said to a model and what it says back, in neither provider's format.
 
+use harness_core::model::Effort;
 use serde_json::Value;
 
 use crate::runs::Usage;
@@ -17,6 +18,8 @@ pub struct Request {
     pub answer: Function,
     /// The longest reply, reasoning included.
     pub output_tokens: u64,
+    /// How hard a model that reasons should think.
+    pub effort: Effort,
 }
 
 /// A name with a JSON Schema.

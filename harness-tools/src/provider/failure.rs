@@ -8,6 +8,7 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
 use ureq::http::{HeaderMap, StatusCode};
 
+use super::Complaint;
 use crate::runs::FallbackReason;
 
 const RETRIES: u32 = 2;
@@ -15,6 +16,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_MESSAGE: usize = 400;
 const NOT_FOUND_HELP: &str =
     "; help: check HARNESS_MODEL and the base URL, which for `openai` mostly ends in `/v1`";
+const WORKSPACE_HELP: &str = "; help: set ANTHROPIC_WORKSPACE_ID";
 /// Billing errors. They have status 429, but retrying does not help.
 const OUT_OF_MONEY: [&str; 7] = [
     "billing_not_active",
@@ -35,8 +37,8 @@ pub struct Failure {
     pub message: String,
     /// Whether the provider may have done the work, and so may bill it.
     pub may_be_billed: bool,
-    /// Whether the provider found fault with the request itself.
-    pub(super) is_bad_request: bool,
+    /// The fault that the provider found with the request itself.
+    pub(super) complaint: Option<Complaint>,
     retry: Retry,
 }
 
@@ -45,12 +47,15 @@ enum Retry {
     Never,
     Backoff,
     After(Duration),
+    /// At once, with a request that the server should like better.
+    Rephrased,
 }
 
 impl Failure {
     /// How long to wait before the next attempt, after `retries` earlier retries; `None` to give up.
     pub fn pause(&self, retries: u32) -> Option<Duration> {
         match self.retry {
+            Retry::Rephrased => Some(Duration::ZERO),
             _ if retries >= RETRIES => None,
             Retry::Never => None,
             Retry::After(pause) => Some(pause),
@@ -61,13 +66,18 @@ impl Failure {
         }
     }
 
-    pub(super) fn new(reason: FallbackReason, message: &str) -> Failure {
-        let message = one_line(&shorten(message, LONGEST_MESSAGE));
-        Failure { reason, message, may_be_billed: true, is_bad_request: false, retry: Retry::Never }
+    /// Whether the next attempt is another request, and so uses up no retry.
+    pub fn is_rephrased(&self) -> bool {
+        matches!(self.retry, Retry::Rephrased)
     }
 
-    pub(super) fn retried_at_once(self) -> Failure {
-        Failure { retry: Retry::After(Duration::ZERO), ..self }
+    pub(super) fn new(reason: FallbackReason, message: &str) -> Failure {
+        let message = one_line(&shorten(message, LONGEST_MESSAGE));
+        Failure { reason, message, may_be_billed: true, complaint: None, retry: Retry::Never }
+    }
+
+    pub(super) fn rephrased(self) -> Failure {
+        Failure { retry: Retry::Rephrased, ..self }
     }
 
     /// The provider answered, but not with success.
@@ -94,14 +104,29 @@ impl Failure {
             message => message.unwrap_or(body),
         };
         let code = codes.first().map(|code| format!(" {code}")).unwrap_or_default();
-        let help = if status == StatusCode::NOT_FOUND { NOT_FOUND_HELP } else { "" };
+        let help = match status {
+            StatusCode::NOT_FOUND => NOT_FOUND_HELP,
+            _ if explanation.contains("anthropic-workspace-id") => WORKSPACE_HELP,
+            _ => "",
+        };
+        let parameter = error["param"].as_str().unwrap_or_default();
+        let complaint = match status.as_u16() {
+            // OpenAI gives a 404 for an unknown model too, and for one that needs another API.
+            404 | 405 | 501 if parameter != "model" && !codes.contains(&"model_not_found") => {
+                Some(Complaint::NoSuchPath)
+            }
+            400 | 404 | 422 => {
+                let words = shorten(explanation, LONGEST_MESSAGE);
+                Some(Complaint::Says(format!("{words} `{parameter}`")))
+            }
+            _ => None,
+        };
         let explanation = shorten(explanation, LONGEST_MESSAGE - 2 * help.len());
         let message = format!("HTTP {}{code}: {explanation}{help}", status.as_u16());
         // A gateway that gave up waiting has not stopped the model behind it.
         let may_be_billed = status == StatusCode::GATEWAY_TIMEOUT;
-        let is_bad_request = matches!(status.as_u16(), 400 | 422);
         let failure = Failure::new(FallbackReason::ProviderError, &message);
-        Failure { may_be_billed, is_bad_request, retry, ..failure }
+        Failure { may_be_billed, complaint, retry, ..failure }
     }
 
     /// No whole answer came.

@@ -1,13 +1,14 @@
-//! Asks a model, over Anthropic's Messages API or OpenAI's chat completions.
+//! Asks a model, over Anthropic's Messages API or OpenAI's Responses API or chat completions.
 //!
 //! The key goes to the configured address alone: no redirect is followed, and the key is masked in
 //! whatever comes back. [`Provider::send`] makes one attempt, so that each retry can be metered.
 
 mod anthropic;
+mod chat;
 mod conversation;
 mod dialect;
 mod failure;
-mod openai;
+mod responses;
 mod schema;
 mod settings;
 mod transport;
@@ -20,11 +21,11 @@ use harness_core::keywords;
 use serde_json::Value;
 
 pub use self::conversation::{Call, Function, Reply, Request, Stop, Turn};
-use self::dialect::Dialect;
+use self::dialect::{Complaint, Dialect, Format};
 pub use self::failure::Failure;
 pub use self::settings::NotConfigured;
 use self::transport::Transport;
-use crate::runs::{FallbackReason, Usage};
+use crate::runs::Usage;
 
 /// One model at one address.
 pub struct Provider {
@@ -39,7 +40,7 @@ keywords! {
     pub enum Api {
         /// Messages.
         Anthropic = "anthropic",
-        /// Chat completions, which local servers speak too.
+        /// Responses, or the chat completions that local servers speak.
         OpenAi = "openai",
     }
 }
@@ -54,42 +55,55 @@ impl Provider {
     pub fn estimate(&self, request: &Request) -> Usage {
         // Tokenisers give about four bytes a token for English and three for JSON, and a provider
         // adds a few hundred tokens of its own to explain the tools.
-        let bytes = self.body(request).to_string().len() as u64;
+        let bytes = self.body(request, *self.dialect()).to_string().len() as u64;
         Usage { input: bytes / 2 + 500, output: request.output_tokens, ..Usage::default() }
     }
 
     /// Makes one attempt, which ends by `deadline`.
     pub fn send(&self, request: &Request, deadline: Instant) -> Result<Reply, Failure> {
-        let answer = self.transport.post(&self.body(request), deadline);
-        let answer = answer.map_err(|failure| self.adapt_to(failure))?;
-        let reply = match self.api {
-            Api::Anthropic => anthropic::read(&answer),
-            Api::OpenAi => openai::read(&answer),
+        let dialect = *self.dialect();
+        let format = self.format(dialect);
+        let answer = self.transport.post(format.path(), &self.body(request, dialect), deadline);
+        let answer = answer.map_err(|failure| self.adapt_to(failure, request, dialect))?;
+        let reply = match format {
+            Format::Messages => anthropic::read(&answer),
+            Format::Responses => responses::read(&answer),
+            Format::Chat => chat::read(&answer),
         };
         reply.ok_or_else(|| {
-            // Some gateways send an error with the status 200.
-            let message = answer["error"]["message"].as_str().map_or_else(
+            // A failed response has the status 200, and so have some gateways' errors.
+            self.transport.unusable(answer["error"]["message"].as_str().map_or_else(
                 || format!("the reply is not in the `{}` format: {answer}", self.api),
                 |message| format!("the reply is an error: {message}"),
-            );
-            Failure::new(FallbackReason::ProviderError, &message)
+            ))
         })
     }
 
-    fn body(&self, request: &Request) -> Value {
+    fn format(&self, dialect: Dialect) -> Format {
         match self.api {
-            Api::Anthropic => anthropic::body(&self.model, request),
-            Api::OpenAi => openai::body(&self.model, request, *self.dialect()),
+            Api::Anthropic => Format::Messages,
+            Api::OpenAi if dialect.prefers_responses && !dialect.lacks_responses => {
+                Format::Responses
+            }
+            Api::OpenAi => Format::Chat,
         }
     }
 
-    fn adapt_to(&self, failure: Failure) -> Failure {
-        let can_adapt = self.api == Api::OpenAi && failure.is_bad_request;
-        if can_adapt && self.dialect().learn(&failure.message) {
-            failure.retried_at_once()
-        } else {
-            failure
+    fn body(&self, request: &Request, dialect: Dialect) -> Value {
+        match self.format(dialect) {
+            Format::Messages => anthropic::body(&self.model, request, dialect),
+            Format::Responses => responses::body(&self.model, request, dialect),
+            Format::Chat => chat::body(&self.model, request, dialect),
         }
+    }
+
+    /// Learns from a refusal of what was `sent`, and asks for another attempt if that would differ.
+    fn adapt_to(&self, failure: Failure, request: &Request, sent: Dialect) -> Failure {
+        let Some(complaint) = &failure.complaint else { return failure };
+        let mut dialect = self.dialect();
+        dialect.learn(self.format(sent), complaint);
+        let is_same = self.body(request, *dialect) == self.body(request, sent);
+        if is_same { failure } else { failure.rephrased() }
     }
 
     fn dialect(&self) -> MutexGuard<'_, Dialect> {

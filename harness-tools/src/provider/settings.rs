@@ -1,13 +1,16 @@
-//! Chooses the provider from the environment. No error repeats a key or an address.
+//! Chooses the provider from the variables that the vendors' own clients read.
+//!
+//! No error repeats a key, a header or an address.
 
 use harness_core::finding::suggest;
 use harness_core::keyword::Keyword;
-use ureq::http::Uri;
+use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
 
-use super::{Api, Dialect, Provider, Transport};
+use super::{Api, Dialect, Format, Provider, Transport};
 
 const PROVIDER: &str = "HARNESS_PROVIDER";
 const MODEL: &str = "HARNESS_MODEL";
+const AUTHORIZATION: &str = "authorization";
 
 /// Why no model can be asked.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -23,13 +26,22 @@ pub enum NotConfigured {
     Mistaken(String),
 }
 
+/// A variable, and the header that carries its value.
+type Sent = (&'static str, &'static str);
+
 struct Vendor {
-    key: &'static str,
+    /// The API key comes first.
+    credentials: &'static [Sent],
+    /// Which part of an organisation pays.
+    accounts: &'static [Sent],
+    custom_headers: &'static str,
     base_url: &'static str,
     default_base_url: &'static str,
-    path: &'static str,
     model: &'static str,
 }
+
+/// The environment, in which a blank variable is not set.
+struct Variables<'a>(&'a dyn Fn(&str) -> Option<String>);
 
 impl Provider {
     /// The provider that this process's variables name.
@@ -46,80 +58,143 @@ impl Provider {
     pub fn from_variables(
         read: impl Fn(&str) -> Option<String>,
     ) -> Result<Provider, NotConfigured> {
-        let get = |name: &str| Some(read(name)?.trim().to_owned()).filter(|it| !it.is_empty());
-        let mistake = |message: String| Err(NotConfigured::Mistaken(message));
-        let has_key = |api: &&Api| get(api.vendor().key).is_some();
-        // A base URL alone may well be meant for another program.
-        let is_local = |api: &&Api| get(api.vendor().base_url).is_some() && get(MODEL).is_some();
-        let api = match get(PROVIDER) {
-            Some(name) => match Api::from_word(&name) {
-                Some(api) => api,
-                None => {
-                    let help = suggest(&name, Api::words());
-                    return mistake(format!("{PROVIDER} names no provider; help: {help}"));
-                }
-            },
-            None => {
-                let found =
-                    Api::ALL.iter().find(has_key).or_else(|| Api::ALL.iter().rfind(is_local));
-                *found.ok_or(NotConfigured::Absent)?
-            }
-        };
+        let variables = Variables(&read);
+        let api = variables.api()?;
         let vendor = api.vendor();
-        let key = get(vendor.key);
-        if key.is_none() && !is_local(&&api) {
-            return Err(NotConfigured::Absent);
-        }
-        if key.as_ref().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
-            return mistake(format!(
-                "{} has a character that no key has; help: copy it again",
-                vendor.key
-            ));
-        }
-        let base_url = get(vendor.base_url).unwrap_or_else(|| vendor.default_base_url.to_owned());
-        let base_url = base_url.trim_end_matches('/');
-        let Some(address) = address(base_url, vendor.path) else {
+        let given = variables.get(vendor.base_url);
+        let given = given.as_deref().unwrap_or(vendor.default_base_url).trim_end_matches('/');
+        let Some((base_url, host)) = read_base_url(api, given) else {
             let (name, example) = (vendor.base_url, vendor.default_base_url);
-            return mistake(format!("{name} is no base URL; help: write one like {example}"));
+            return Err(mistake(format!("{name} is no base URL; help: write one like {example}")));
         };
-        let needs_completion_tokens = base_url == vendor.default_base_url;
+        let model = variables.get(MODEL).unwrap_or_else(|| vendor.model.to_owned());
+        let is_openai = host == "api.openai.com" || host.ends_with(".api.openai.com");
+        let prefers_responses = is_openai
+            || given.ends_with(Format::Responses.path())
+            || gpt_generation(&model) >= Some(6);
+        let keys = Vec::from_iter(variables.set(vendor.credentials).map(|(_, key)| key));
         Ok(Provider {
             api,
-            model: get(MODEL).unwrap_or_else(|| vendor.model.to_owned()),
-            transport: Transport::new(api, address, key),
-            dialect: Dialect { needs_completion_tokens, ..Dialect::default() }.into(),
+            model,
+            transport: Transport::new(base_url, variables.headers(api)?, keys),
+            dialect: Dialect { prefers_responses, ..Dialect::default() }.into(),
         })
     }
 }
 
+impl Variables<'_> {
+    fn get(&self, name: &str) -> Option<String> {
+        Some(self.0(name)?.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    fn api(&self) -> Result<Api, NotConfigured> {
+        let has_key = |api: &&Api| self.get(api.vendor().credentials[0].0).is_some();
+        // A base URL alone may well be meant for another program.
+        let is_local = |api: &&Api| self.get(api.vendor().base_url).and(self.get(MODEL)).is_some();
+        let is_usable =
+            |api: &&Api| is_local(api) || self.set(api.vendor().credentials).next().is_some();
+        let all = || Api::ALL.iter();
+        let found = match self.get(PROVIDER) {
+            Some(name) => {
+                let api = Api::from_word(&name).ok_or_else(|| {
+                    let help = suggest(&name, Api::words());
+                    mistake(format!("{PROVIDER} names no provider; help: {help}"))
+                })?;
+                all().find(|it| **it == api).filter(is_usable)
+            }
+            // A gateway's token comes last, since it is often there for a coding agent.
+            None => all().find(has_key).or(all().rfind(is_local)).or(all().find(is_usable)),
+        };
+        found.copied().ok_or(NotConfigured::Absent)
+    }
+
+    /// Those of `variables` that are set, with their values.
+    fn set(&self, variables: &[Sent]) -> impl Iterator<Item = (Sent, String)> {
+        variables.iter().filter_map(|sent| Some((*sent, self.get(sent.0)?)))
+    }
+
+    /// A custom header replaces any other of its name.
+    fn headers(&self, api: Api) -> Result<HeaderMap, NotConfigured> {
+        let (vendor, mut headers) = (api.vendor(), HeaderMap::new());
+        headers.insert("content-type", HeaderValue::from_static("application/json"));
+        if api == Api::Anthropic {
+            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+        }
+        for ((variable, header), value) in
+            self.set(vendor.credentials).chain(self.set(vendor.accounts))
+        {
+            let scheme = if header == AUTHORIZATION { "Bearer " } else { "" };
+            let is_plain = value.bytes().all(|byte| byte.is_ascii_graphic());
+            let value = HeaderValue::try_from(format!("{scheme}{value}")).ok().filter(|_| is_plain);
+            let problem = "has a character that no key or id has; help: copy it again";
+            headers.insert(header, value.ok_or_else(|| mistake(format!("{variable} {problem}")))?);
+        }
+        let custom = self.get(vendor.custom_headers).unwrap_or_default();
+        for (name, value) in custom.lines().filter_map(|line| line.split_once(':')) {
+            let (Ok(name), Ok(mut value)) =
+                (HeaderName::try_from(name.trim()), HeaderValue::try_from(value.trim()))
+            else {
+                return Err(mistake(format!(
+                    "{} has a line that is no header; help: write `Name: value` on each",
+                    vendor.custom_headers
+                )));
+            };
+            value.set_sensitive(true);
+            headers.insert(name, value);
+        }
+        Ok(headers)
+    }
+}
+
 impl Api {
-    /// As with each vendor's own client, OpenAI's base URL ends in `/v1` and Anthropic's does not.
     fn vendor(self) -> Vendor {
         match self {
             Api::Anthropic => Vendor {
-                key: "ANTHROPIC_API_KEY",
+                credentials: &[
+                    ("ANTHROPIC_API_KEY", "x-api-key"),
+                    ("ANTHROPIC_AUTH_TOKEN", AUTHORIZATION),
+                ],
+                accounts: &[("ANTHROPIC_WORKSPACE_ID", "anthropic-workspace-id")],
+                custom_headers: "ANTHROPIC_CUSTOM_HEADERS",
                 base_url: "ANTHROPIC_BASE_URL",
                 default_base_url: "https://api.anthropic.com",
-                path: "/v1/messages",
                 model: "claude-sonnet-5",
             },
             Api::OpenAi => Vendor {
-                key: "OPENAI_API_KEY",
+                credentials: &[("OPENAI_API_KEY", AUTHORIZATION)],
+                accounts: &[
+                    ("OPENAI_ORG_ID", "openai-organization"),
+                    ("OPENAI_PROJECT_ID", "openai-project"),
+                ],
+                custom_headers: "OPENAI_CUSTOM_HEADERS",
                 base_url: "OPENAI_BASE_URL",
                 default_base_url: "https://api.openai.com/v1",
-                path: "/chat/completions",
                 model: "gpt-5.4-mini",
             },
         }
     }
 }
 
-/// People paste the whole address, or add the `/v1` that the other vendor wants.
-fn address(base_url: &str, path: &str) -> Option<Uri> {
-    let base_url = base_url.strip_suffix(path).unwrap_or(base_url);
-    let path = path.strip_prefix("/v1").filter(|_| base_url.ends_with("/v1")).unwrap_or(path);
-    let address: Uri = format!("{base_url}{path}").parse().ok()?;
+fn mistake(message: String) -> NotConfigured {
+    NotConfigured::Mistaken(message)
+}
+
+/// What a format's path is appended to, and its host. People paste a whole address, or give
+/// Anthropic the `/v1` that OpenAI wants.
+fn read_base_url(api: Api, given: &str) -> Option<(String, String)> {
+    let endings = match api {
+        Api::Anthropic => [Format::Messages.path(), "/v1"],
+        Api::OpenAi => [Format::Chat.path(), Format::Responses.path()],
+    };
+    let base_url = endings.iter().find_map(|ending| given.strip_suffix(ending)).unwrap_or(given);
+    let address: Uri = base_url.parse().ok()?;
+    let host = address.host().filter(|host| !host.is_empty())?;
     let is_plain =
-        !base_url.contains(['?', '#']) && address.host().is_some_and(|it| !it.is_empty());
-    (is_plain && matches!(address.scheme_str(), Some("http" | "https"))).then_some(address)
+        !base_url.contains(['?', '#']) && matches!(address.scheme_str(), Some("http" | "https"));
+    is_plain.then(|| (base_url.to_owned(), host.to_ascii_lowercase()))
+}
+
+/// 6 for `gpt-6.1-sol`. Azure spells GPT-3.5 `gpt-35`, so one digit is read.
+fn gpt_generation(model: &str) -> Option<u32> {
+    model.strip_prefix("gpt-")?.chars().next()?.to_digit(10)
 }

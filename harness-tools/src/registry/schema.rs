@@ -6,6 +6,8 @@ use serde_json::{Map, Value as Json, json};
 
 /// Keywords whose schemas describe the same value as the one that holds them.
 const BRANCHES: [&str; 3] = ["allOf", "anyOf", "oneOf"];
+/// The other keywords that say what kind of value a schema takes.
+const SHAPES: [&str; 4] = ["type", "$ref", "const", "enum"];
 
 /// The schema of `Input`, with every object closed to fields that its type does not have.
 pub(crate) fn strict_schema<Input: JsonSchema>() -> Json {
@@ -30,10 +32,12 @@ pub(crate) fn strict_schema<Input: JsonSchema>() -> Json {
 }
 
 fn close(schema: &mut Json) {
+    if *schema == true {
+        *schema = json!({});
+    }
     let Json::Object(schema) = schema else { return };
     // Such as `uint`, which no standard knows and a strict validator refuses. The bounds stay.
-    let types = schema.get("type").map_or(&[][..], one_or_many);
-    if types.iter().any(|name| name == "integer" || name == "number") {
+    if has_type(schema, "integer") || has_type(schema, "number") {
         schema.remove("format");
     }
     let has_branches = BRANCHES.iter().any(|keyword| schema.contains_key(*keyword));
@@ -44,11 +48,28 @@ fn close(schema: &mut Json) {
     let is_map = is_map.iter().any(|keyword| schema.contains_key(*keyword));
     if is_flattened && !is_map {
         schema.insert("unevaluatedProperties".to_owned(), json!(false));
-    } else if !has_branches && !is_map && is_object(schema) {
+    } else if !has_branches && !is_map && has_type(schema, "object") {
         schema.entry("properties").or_insert(json!({}));
         schema.insert("additionalProperties".to_owned(), json!(false));
     }
     close_within(schema, is_flattened);
+    spell_out(schema);
+}
+
+/// Adds keywords that allow nothing new and forbid nothing, but that model servers insist on.
+///
+/// Ollama and llama.cpp refuse a schema that names no type, and OpenAI an array without `items`.
+fn spell_out(schema: &mut Map<String, Json>) {
+    if !SHAPES.iter().chain(&BRANCHES).any(|keyword| schema.contains_key(*keyword)) {
+        let every_type = json!(["string", "number", "boolean", "object", "array", "null"]);
+        schema.insert("type".to_owned(), every_type);
+    }
+    if has_type(schema, "array") && !schema.contains_key("items") {
+        // `items` is about what follows a tuple's own items, and `maxItems` lets nothing follow.
+        let own = schema.get("prefixItems").filter(|_| schema.contains_key("maxItems"));
+        let items = own.map_or(json!({}), |own| json!({ "anyOf": own }));
+        schema.insert("items".to_owned(), items);
+    }
 }
 
 fn close_within(schema: &mut Map<String, Json>, is_flattened: bool) {
@@ -70,8 +91,8 @@ fn close_within(schema: &mut Map<String, Json>, is_flattened: bool) {
     }
 }
 
-fn is_object(schema: &Map<String, Json>) -> bool {
-    schema.get("type").is_some_and(|types| one_or_many(types).iter().any(|name| name == "object"))
+fn has_type(schema: &Map<String, Json>, kind: &str) -> bool {
+    schema.get("type").is_some_and(|types| one_or_many(types).iter().any(|name| name == kind))
 }
 
 fn one_or_many(value: &Json) -> &[Json] {

@@ -261,3 +261,34 @@ fn a_write_runs_only_once_approved_and_a_panic_undoes_it() {
     assert_eq!(approve(&good).result, Json::from("agent:test"));
     assert_eq!(sales(), Reply::Read(json!([77])));
 }
+
+#[test]
+fn tuples_and_free_values_are_spelled_as_every_model_server_takes_them() {
+    #[derive(Serialize, JsonSchema)]
+    struct Loose {
+        pair: (String, Json),
+        bare: Json,
+        /// With a description.
+        described: Option<Json>,
+        list: Vec<Json>,
+        map: BTreeMap<String, Json>,
+    }
+    let schema = strict_schema::<Loose>();
+    let field = |path: &str| schema.pointer(&format!("/properties/{path}")).unwrap();
+    assert_eq!(field("pair/items/anyOf"), field("pair/prefixItems"));
+    for free in
+        ["pair/prefixItems/1", "bare", "described", "list/items", "map/additionalProperties"]
+    {
+        assert!(field(free)["type"].is_array() && field(free)["items"].is_object(), "{free}");
+    }
+
+    let schema = InputSchema::new(schema);
+    let input = |pair: Json, free: &Json| json!({ "pair": pair, "bare": free, "described": free, "list": [free], "map": { "a": free } });
+    for free in [json!(null), json!(1.5), json!("a"), json!(true), json!([[1]]), json!({ "a": {} })]
+    {
+        assert_eq!(schema.validate(&input(json!(["a", free]), &free)), Ok(()), "{free}");
+    }
+    for pair in [json!([1, "a"]), json!(["a"]), json!(["a", 1, "a"])] {
+        assert!(schema.validate(&input(pair.clone(), &Json::Null)).is_err(), "{pair}");
+    }
+}

@@ -16,7 +16,7 @@ const MAX_MICRODOLLARS: i64 = 1_000_000_000_000;
 #[serde(from = "JsonCost", into = "JsonCost")]
 pub struct Cost {
     pub(crate) microdollars: i64,
-    /// Whether any part uses the fallback price, or is a reservation that no usage report replaced.
+    /// Whether any part uses the highest known price for want of its own, or is a reservation that no usage report replaced.
     pub is_estimated: bool,
 }
 

@@ -104,3 +104,18 @@ fn a_message_past_the_limits_costs_only_itself() {
     assert_eq!(reply(1)["error"]["code"], -32600);
     assert_eq!(content(reply(3))["id"], "T-1001");
 }
+
+#[test]
+fn a_write_that_is_cancelled_before_its_turn_files_nothing() {
+    let resolve =
+        |id, ticket| call(id, "ticket_resolve", json!({ "ticket": ticket, "reply": "Done." }));
+    let reads = (3..300).map(|id| call(id, "ticket_get", json!({ "ticket": "T-1001" })));
+    let cancel = json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 1 } });
+    let sent = [initialize(), resolve(1, "T-1001"), resolve(2, "T-1002")];
+    let lines =
+        Vec::from_iter(sent.into_iter().chain(reads).chain([cancel]).map(|it| it.to_string()));
+    let desk = Desk::on_sqlite();
+    desk.output("mcp", &lines.join("\n"));
+    let waiting = desk.output("approvals", "");
+    assert!(waiting.contains("T-1002") && !waiting.contains("T-1001"), "{waiting}");
+}

@@ -39,9 +39,9 @@ impl<'a> Model<'a> {
 
     /// Returns a complete reply. Retries and their pauses count towards the call's and the run's timeout.
     pub(super) fn ask(&mut self, stage: Stage, request: &mut Request) -> Result<Reply, Fallback> {
-        request.output_tokens = self.limits.output_tokens;
+        request.effort = self.limits.effort;
         let call_ends = Instant::now() + Duration::from_secs_f64(self.limits.call_timeout);
-        let run_ends = self.session.started + Duration::from_secs_f64(self.limits.run_timeout);
+        let run_ends = self.session.deadline.get();
         let deadline = call_ends.min(run_ends);
         let (limit, seconds) = if call_ends < run_ends {
             ("call_timeout", self.limits.call_timeout)
@@ -56,6 +56,12 @@ impl<'a> Model<'a> {
                 return Err(timeout());
             }
             let failure = match self.attempt(stage, request, deadline)? {
+                Ok(reply)
+                    if reply.stop == Stop::CutOff
+                        && request.output_tokens < self.limits.output_tokens =>
+                {
+                    return Err(self.meter.ran_out_at(request.output_tokens));
+                }
                 Ok(reply) => return require_finished(reply),
                 Err(failure) if failure.reason == FallbackReason::Timeout => return Err(timeout()),
                 Err(failure) => failure,
@@ -66,7 +72,7 @@ impl<'a> Model<'a> {
                 return Err(reason.because(format!("{message} (a retry would pass {limit})")));
             }
             thread::sleep(pause);
-            retries += 1;
+            retries += u32::from(!failure.is_rephrased());
         }
     }
 
@@ -74,10 +80,12 @@ impl<'a> Model<'a> {
     fn attempt(
         &mut self,
         stage: Stage,
-        request: &Request,
+        request: &mut Request,
         deadline: Instant,
     ) -> Result<Result<Reply, Failure>, Fallback> {
+        request.output_tokens = self.limits.output_tokens;
         let reservation = self.meter.reserve(self.provider.estimate(request), now())?;
+        request.output_tokens = reservation.output_tokens;
         self.checkpoint(stage, reservation.cost);
         let sent = self.provider.send(request, deadline);
         let (usage, text, error) = match &sent {

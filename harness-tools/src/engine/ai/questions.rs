@@ -3,7 +3,7 @@
 //! Only the project's own text is an instruction. Whatever an input, a tool or the model itself wrote
 //! goes through [`data`].
 
-use harness_core::model::{Access, Cause};
+use harness_core::model::{Access, Cause, Effort};
 use harness_core::text::shorten;
 use harness_core::toolset::SkillEntry;
 use serde_json::{Map, Value, json};
@@ -142,7 +142,9 @@ fn request(task: &str, name: &str, fields: Vec<(&str, Value)>, question: String)
             description: "Gives your answer.".to_owned(),
             schema,
         },
+        // The model sets these two from the run's limits.
         output_tokens: 0,
+        effort: Effort::Low,
     }
 }
 

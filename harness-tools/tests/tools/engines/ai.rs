@@ -1,6 +1,6 @@
 use harness_core::model::Limits;
 use harness_project::state::now;
-use harness_store::Store;
+use harness_store::{Location, Store};
 use harness_tools::provider::Api;
 use harness_tools::runs::{Cost, Engine, FallbackReason, History, Outcome, Status};
 use serde_json::{Value, json};
@@ -9,7 +9,7 @@ use super::desk::Desk;
 use super::server::{KEY, Script, Server, ok, status};
 
 /// Each costs $0.003 on the default Anthropic model.
-fn call(api: Api, name: &str, input: Value) -> Script {
+pub(crate) fn call(api: Api, name: &str, input: Value) -> Script {
     ok(match api {
         Api::Anthropic => json!({
             "content": [{ "type": "tool_use", "id": "c", "name": name, "input": input }],
@@ -171,7 +171,7 @@ fn auto_falls_back_and_says_why_where_ai_fails() {
                 ProviderError,
                 "a retry would pass",
                 usual(),
-                vec![status(429, "retry-after: 30", "")],
+                vec![status(429, "retry-after: 300", "")],
             ),
             (
                 ProviderError,
@@ -282,4 +282,37 @@ fn a_run_that_waits_for_the_model_is_stored_with_its_trace_and_all_that_it_was_c
         (Status::Running, spent.dollars())
     );
     assert!(run.outcome.cost.is_estimated && run.outcome.model.is_some());
+}
+
+#[test]
+fn an_unknown_model_runs_within_the_budget_at_the_highest_price() {
+    let run = |scripts: Vec<Script>| {
+        let server = Server::start(scripts);
+        let provider = server.provider_with(Api::Anthropic, &[("HARNESS_MODEL", "tomorrow")]);
+        let outcome =
+            Desk::with(provider, Limits::default()).run("1", Engine::Auto).unwrap().outcome;
+        (outcome, server.received().remove(0).body)
+    };
+    let (outcome, first) = run(right_answers().into());
+    assert_eq!(
+        (outcome.engine, outcome.cost.to_string()),
+        (Engine::Ai, "$0.1440 (estimated)".into())
+    );
+    assert_eq!(first["max_tokens"], 4096);
+
+    let (outcome, _) = run(vec![ok(json!({ "content": [], "stop_reason": "max_tokens" }))]);
+    let fallback = outcome.fallback.unwrap();
+    assert_eq!(fallback.reason, FallbackReason::BudgetExceeded);
+    assert!(fallback.detail.contains("`tomorrow` is metered at the highest"), "{fallback:?}");
+}
+
+#[test]
+fn a_tool_that_never_returns_does_not_hold_the_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(&Location::Sqlite(folder.path().join("desk")), None).unwrap();
+    let desk = Desk::on(store, None, Limits { run_timeout: 0.05, ..Limits::default() });
+    desk.change("INSERT INTO ticket VALUES ('9', 'stuck', 'bill')");
+    let outcome = desk.run("9", Engine::Rules).unwrap().outcome;
+    assert_eq!(outcome.status, Status::Escalated);
+    assert!(outcome.reply.contains("`charges` did not finish within the `run_timeout`"));
 }

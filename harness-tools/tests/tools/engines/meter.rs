@@ -34,12 +34,13 @@ fn a_snapshot_has_its_base_price_and_an_unknown_model_an_estimate() {
         meter.settle(reservation, Some(usage)).to_string()
     };
     assert_eq!(cost("claude-haiku-4-5-20251001"), "$0.0114");
-    assert_eq!(cost("claude-haiku-4-5-turbo"), "$0.0235 (estimated)");
+    assert_eq!(cost("claude-haiku-4-5-turbo"), "$0.5100 (estimated)");
 }
 
 #[test]
 fn a_report_replaces_the_reservation_and_without_one_it_stands() {
-    let (history, prices, limits) = (history(), Prices::stock(), Limits::default());
+    let limits = Limits { run_budget: 0.5, ..Limits::default() };
+    let (history, prices) = (history(), Prices::stock());
     let mut meter = Meter::new(&history, &prices, &limits, MODEL);
     let mut call = |usage| {
         let reservation = meter.reserve(cents(20), NOON)?;
@@ -81,4 +82,20 @@ fn concurrent_runs_that_never_settle_stay_within_the_day() {
         }
         assert_eq!(reserve(NOON + 43_200), Ok(()));
     }
+}
+
+#[test]
+fn a_reply_is_shortened_to_what_either_budget_has_left() {
+    let reserve = |limits: Limits| {
+        let (history, prices) = (history(), Prices::stock());
+        let most = Usage { output: 8000, ..Usage::default() };
+        let reservation = Meter::new(&history, &prices, &limits, MODEL).reserve(most, NOON).ok()?;
+        assert_eq!(history.spent_on(NOON).unwrap().dollars(), reservation.cost.dollars());
+        Some(reservation.output_tokens)
+    };
+    let usual = Limits::default;
+    assert_eq!(reserve(usual()), Some(8000));
+    assert_eq!(reserve(Limits { run_budget: 0.03, ..usual() }), Some(4000));
+    assert_eq!(reserve(Limits { day_budget: 0.006, ..usual() }), Some(1024));
+    assert_eq!(reserve(Limits { day_budget: 0.005, ..usual() }), None);
 }

@@ -2,9 +2,11 @@
 
 mod ai;
 mod desk;
+mod dialects;
 mod evals;
 mod history;
 mod meter;
 mod providers;
 mod rules;
+mod sdks;
 mod server;

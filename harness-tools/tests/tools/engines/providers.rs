@@ -1,5 +1,6 @@
 use std::time::{Duration, Instant};
 
+use harness_core::model::Effort;
 use harness_tools::provider::{
     Api, Failure, Function, NotConfigured, Provider, Reply, Request, Stop, Turn,
 };
@@ -8,10 +9,13 @@ use serde_json::{Value, json};
 
 use super::server::{KEY, Script, Server, ok, status};
 
-const ANTHROPIC: &str = include_str!("replies/anthropic-tool-use.json");
-const OPENAI: &str = include_str!("replies/openai-tool-calls.json");
+pub(crate) const ANTHROPIC: &str = include_str!("replies/anthropic-tool-use.json");
+pub(crate) const OPENAI: &str = include_str!("replies/openai-tool-calls.json");
+pub(crate) const RESPONSE: &str = include_str!("replies/openai-response.json");
+/// A model that is asked over the Responses API at any address.
+pub(crate) const ASTRA: (&str, &str) = ("HARNESS_MODEL", "gpt-6-astra");
 
-fn request() -> Request {
+pub(crate) fn request() -> Request {
     let function = |name: &str| Function {
         name: name.to_owned(),
         description: "For a test.".to_owned(),
@@ -23,10 +27,11 @@ fn request() -> Request {
         tools: vec![function("look")],
         answer: function("submit"),
         output_tokens: 64,
+        effort: Effort::Low,
     }
 }
 
-fn send(provider: &Provider, request: &Request) -> Result<Reply, Failure> {
+pub(crate) fn send(provider: &Provider, request: &Request) -> Result<Reply, Failure> {
     provider.send(request, Instant::now() + Duration::from_secs(60))
 }
 
@@ -90,6 +95,7 @@ fn refusals_and_cut_off_replies_are_told_from_answers() {
     for ((api, body), stop) in [
         (anthropic("refusal"), Stop::Refused),
         (anthropic("max_tokens"), Stop::CutOff),
+        (anthropic("schema_enforcement_failed"), Stop::CutOff),
         (anthropic("model_context_window_exceeded"), Stop::CutOff),
         (openai("stop", json!({ "refusal": "No." })), Stop::Refused),
         (openai("content_filter", json!({})), Stop::Refused),
@@ -153,40 +159,6 @@ fn only_passing_errors_are_retried_and_as_the_server_asks() {
 }
 
 #[test]
-fn a_server_that_refuses_a_parameter_is_asked_again_in_its_own_way() {
-    let plain = Request { tools: Vec::new(), ..request() };
-    for (message, request, changes) in [
-        (
-            "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
-            request(),
-            json!({ "max_tokens": null, "max_completion_tokens": 64 }),
-        ),
-        (
-            "To use function tools, set reasoning_effort to 'none'.",
-            request(),
-            json!({ "reasoning_effort": "none" }),
-        ),
-        ("This model has no tool_choice.", request(), json!({ "tool_choice": null })),
-        (
-            "This response_format is unavailable.",
-            plain,
-            json!({ "response_format": null, "tool_choice": "required" }),
-        ),
-    ] {
-        let refusal = |code| status(code, "", json!({ "error": { "message": message } }));
-        let server = Server::start([refusal(401), refusal(400), ok(OPENAI)]);
-        let provider = server.provider(Api::OpenAi);
-        assert_eq!(send(&provider, &request).unwrap_err().pause(0), None);
-        assert_eq!(send(&provider, &request).unwrap_err().pause(0), Some(Duration::ZERO));
-        send(&provider, &request).unwrap();
-        let sent = server.received();
-        for (name, value) in changes.as_object().unwrap() {
-            assert!(sent[1].body[name] != *value && sent[2].body[name] == *value, "{name}");
-        }
-    }
-}
-
-#[test]
 fn an_enum_is_offered_as_one_object() {
     let variant = |tag: &str, field: &str| json!({ "properties": { "by": { "const": tag }, field: { "type": "string" } } });
     let mut request = request();
@@ -214,6 +186,7 @@ fn a_base_url_may_go_too_far_and_a_404_says_what_to_check() {
         ("ANTHROPIC_BASE_URL", "/v1/", "/v1/messages"),
         ("ANTHROPIC_BASE_URL", "/gateway/v1/messages", "/gateway/v1/messages"),
         ("OPENAI_BASE_URL", "/v1/chat/completions", "/v1/chat/completions"),
+        ("OPENAI_BASE_URL", "/v1/responses", "/v1/responses"),
         ("OPENAI_BASE_URL", "", "/chat/completions"),
     ] {
         let server = Server::start([status(404, "", "x".repeat(999))]);
@@ -272,14 +245,91 @@ fn variables_choose_the_provider() {
         choose(&[openai, ("HARNESS_MODEL", "tiny")]).unwrap(),
         r#"Provider(OpenAi, "tiny")"#
     );
+    let token = ("ANTHROPIC_AUTH_TOKEN", KEY);
+    assert_eq!(choose(&[anthropic, token]).unwrap(), r#"Provider(Anthropic, "claude-sonnet-5")"#);
+    for chosen in [("HARNESS_MODEL", "tiny"), ("OPENAI_API_KEY", KEY)] {
+        assert!(choose(&[token, openai, chosen]).unwrap().starts_with("Provider(OpenAi"));
+    }
     let both = [anthropic, openai, ("OPENAI_API_KEY", KEY), ("ANTHROPIC_API_KEY", KEY)];
     assert_eq!(choose(&both).unwrap(), r#"Provider(Anthropic, "claude-sonnet-5")"#);
     for (mistake, expected) in [
         (("HARNESS_PROVIDER", "antropic"), "did you mean `anthropic`?"),
         (("ANTHROPIC_BASE_URL", "no scheme"), "ANTHROPIC_BASE_URL is no base URL"),
         (("ANTHROPIC_API_KEY", "two\nlines"), "ANTHROPIC_API_KEY has a character"),
+        (("ANTHROPIC_WORKSPACE_ID", "wrk 1"), "ANTHROPIC_WORKSPACE_ID has a character"),
+        (("ANTHROPIC_CUSTOM_HEADERS", "a b: hidden"), "has a line that is no header"),
     ] {
         let message = choose(&[&[mistake], &both[..]].concat()).unwrap_err().to_string();
         assert!(message.contains(expected) && !message.contains(mistake.1), "{message}");
     }
+}
+
+#[test]
+fn the_vendors_variables_become_headers_and_a_custom_one_reaches_no_error() {
+    let custom = "X-Gateway: Key gateway-placeholder\n\nanthropic-version: 2099-01-01";
+    let gateway = [
+        ("ANTHROPIC_API_KEY", ""),
+        ("ANTHROPIC_AUTH_TOKEN", KEY),
+        ("ANTHROPIC_WORKSPACE_ID", "wrkspc_1"),
+        ("ANTHROPIC_CUSTOM_HEADERS", custom),
+    ];
+    let server = Server::start([status(401, "", format!("not {KEY}, nor gateway-placeholder"))]);
+    let failure = send(&server.provider_with(Api::Anthropic, &gateway), &request()).unwrap_err();
+    assert_eq!(failure.message, "HTTP 401: not [secret], nor [secret]");
+    let head = server.received().remove(0).head;
+    let bearer = format!("authorization: bearer {KEY}");
+    for header in
+        [&bearer, "anthropic-workspace-id: wrkspc_1", "x-gateway: key gateway-placeholder"]
+    {
+        assert!(head.lines().any(|line| line == header), "{head}");
+    }
+    assert!(!head.contains("x-api-key") && !head.contains("2023-06-01"), "{head}");
+
+    let refusal = json!({ "error": { "message": "anthropic-workspace-id is required" } });
+    let failure = ask(Api::Anthropic, status(400, "", refusal)).unwrap_err();
+    assert!(failure.message.ends_with("help: set ANTHROPIC_WORKSPACE_ID"), "{}", failure.message);
+}
+
+#[test]
+fn a_response_is_read_and_its_reasoning_is_sent_back_unstored() {
+    let (server, mut request) = (Server::start([ok(RESPONSE), ok(RESPONSE)]), request());
+    let provider = server.provider_with(Api::OpenAi, &[ASTRA]);
+    let reply = send(&provider, &request).unwrap();
+    assert_eq!(
+        (&*reply.text, &reply.calls[0].input),
+        ("Let me look.", &json!({ "at": "invoices" }))
+    );
+    assert_eq!(reply.usage, ask(Api::OpenAi, ok(OPENAI)).unwrap().usage);
+
+    let results = vec![(reply.calls[0].id.clone(), Ok("none".to_owned()))];
+    request.turns.extend([Turn::Model(reply.message), Turn::Results(results)]);
+    send(&provider, &request).unwrap();
+    let sent = server.received().remove(1);
+    assert!(sent.head.starts_with("post /v1/responses "));
+    assert_eq!(
+        (&sent.body["store"], &sent.body["reasoning"]["effort"]),
+        (&json!(false), &json!("low"))
+    );
+    assert_eq!(sent.body["input"][1]["encrypted_content"], "c2VhbGVk");
+    let result = json!({ "type": "function_call_output", "call_id": "call_1", "output": "none" });
+    assert_eq!(sent.body["input"][4], result);
+}
+
+#[test]
+fn a_response_that_is_refused_cut_off_or_failed_is_no_answer() {
+    let ask = |body: Value| {
+        send(&Server::start([ok(body)]).provider_with(Api::OpenAi, &[ASTRA]), &request())
+    };
+    let incomplete = |reason: &str| json!({ "status": "incomplete", "incomplete_details": { "reason": reason }, "output": [] });
+    let refusal =
+        json!({ "type": "message", "content": [{ "type": "refusal", "refusal": "No." }] });
+    for (body, stop) in [
+        (incomplete("max_output_tokens"), Stop::CutOff),
+        (incomplete("content_filter"), Stop::Refused),
+        (json!({ "status": "completed", "output": [refusal] }), Stop::Refused),
+    ] {
+        assert_eq!(ask(body).unwrap().stop, stop);
+    }
+    let failed = json!({ "status": "failed", "output": [], "error": { "message": "It broke." } });
+    assert_eq!(ask(failed).unwrap_err().message, "the reply is an error: It broke.");
 }

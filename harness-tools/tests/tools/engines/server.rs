@@ -1,5 +1,6 @@
 //! A provider on loopback that gives scripted replies, and keeps what it was sent.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use harness_tools::provider::{Api, Provider};
@@ -69,16 +70,26 @@ impl Server {
         self.received.lock().unwrap().clone()
     }
 
-    /// Sees none of this process's variables, so it can reach no other server.
     pub(crate) fn provider(&self, api: Api) -> Provider {
-        let variables = |name: &str| match name {
-            "HARNESS_PROVIDER" => Some(api.to_string()),
-            "ANTHROPIC_BASE_URL" => Some(self.url()),
-            "OPENAI_BASE_URL" => Some(format!("{}/v1/", self.url())),
-            "ANTHROPIC_API_KEY" | "OPENAI_API_KEY" => Some(KEY.to_owned()),
-            _ => None,
-        };
-        Provider::from_variables(variables).unwrap()
+        self.provider_with(api, &[])
+    }
+
+    /// Sees none of this process's variables, so it can reach no other server.
+    pub(crate) fn provider_with(&self, api: Api, more: &[(&str, &str)]) -> Provider {
+        let variables = self.variables(api, more);
+        Provider::from_variables(|name| variables.get(name).cloned()).unwrap()
+    }
+
+    pub(crate) fn variables(&self, api: Api, more: &[(&str, &str)]) -> BTreeMap<String, String> {
+        let usual = [
+            ("HARNESS_PROVIDER", api.to_string()),
+            ("ANTHROPIC_BASE_URL", self.url()),
+            ("OPENAI_BASE_URL", format!("{}/v1/", self.url())),
+            ("ANTHROPIC_API_KEY", KEY.to_owned()),
+            ("OPENAI_API_KEY", KEY.to_owned()),
+        ];
+        let more = more.iter().map(|(name, value)| (*name, (*value).to_owned()));
+        usual.into_iter().chain(more).map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Chat completions, as OpenAI and the servers that imitate it speak them.
+//! Chat completions, as gateways and local servers speak them.
 
 use serde_json::{Value, json};
 
@@ -65,16 +65,19 @@ pub(super) fn read(answer: &Value) -> Option<Reply> {
     })
 }
 
-/// The arguments are JSON in a string, though some servers send the object itself, or nothing for none.
 fn call(call: &Value) -> Option<Call> {
-    let arguments = &call["function"]["arguments"];
-    let input = match arguments.as_str().map(str::trim) {
+    let (id, function) = (call["id"].as_str().unwrap_or_default().to_owned(), &call["function"]);
+    let input = read_arguments(&function["arguments"]);
+    Some(Call { id, name: function["name"].as_str()?.to_owned(), input })
+}
+
+/// The arguments are JSON in a string, though some servers send the object itself, or nothing for none.
+pub(super) fn read_arguments(arguments: &Value) -> Value {
+    match arguments.as_str().map(str::trim) {
         Some("") => json!({}),
         Some(text) => serde_json::from_str(text).unwrap_or_else(|_| arguments.clone()),
         None => arguments.clone(),
-    };
-    let id = call["id"].as_str().unwrap_or_default().to_owned();
-    Some(Call { id, name: call["function"]["name"].as_str()?.to_owned(), input })
+    }
 }
 
 /// `prompt_tokens` includes cached tokens. Some servers count reasoning only in `total_tokens`.
