@@ -33,7 +33,7 @@ pub fn check(input: &[u8]) {
     let cut = choose(input, input.len() + 1);
     let start = input[..cut].iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
     let (lines, half_line) = input[..cut].split_at(start);
-    let detail = [Detail::Full, Detail::WithoutOutput][input.len() % 2];
+    let detail = [Detail::Full, Detail::WithoutOutput, Detail::Outcomes][input.len() % 3];
     let whole = read(input, detail);
     if !lines.is_empty() {
         // A blank line so long that the reader's first piece ends at the cut.
@@ -65,7 +65,7 @@ fn summary(steps: &[Step], transcript: &Transcript) -> Vec<String> {
     }
     assert!(transcript.calls.iter().all(|key| calls.contains(key)));
     assert!(transcript.started <= transcript.ended);
-    let spell = |Step { event, key, turn, time, call_id, folder, cwd, inline_agent }: &Step| {
+    let spell = |Step { event, key, turn, time, call_id, folder, cwd, inline_agent, .. }: &Step| {
         format!("{:?}", (describe(event), key, turn, time, call_id, folder, cwd, inline_agent))
     };
     steps.iter().map(spell).chain([format!("{transcript:?} {:?}", transcript.tokens())]).collect()

@@ -30,7 +30,7 @@ pub struct Hook {
     pub event: Option<Event>,
     /// After a tool, the call that ran.
     pub finished_call: Option<Event>,
-    /// After a tool, how the call ended.
+    /// After a tool, how the call ended, as far as the payload says. [`Adapter::status`](super::Adapter::status) may know more.
     pub status: Status,
     /// At a session's start, how it began.
     pub start: Option<Start>,

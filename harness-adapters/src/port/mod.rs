@@ -17,7 +17,7 @@ pub(crate) mod wire;
 
 use std::path::{Path, PathBuf};
 
-use harness_core::event::Call;
+use harness_core::event::{Call, Status};
 
 pub(crate) use capabilities::Evidence;
 pub use capabilities::{Capabilities, Capability, DiscoveryError, Installation, Support};
@@ -107,6 +107,11 @@ pub trait Adapter: Sync {
     /// mixes it with other text.
     fn final_reply(&self, _stop: &Hook) -> Option<String> {
         None
+    }
+
+    /// How the finished call ended. Where the payload does not say, this may read the transcript.
+    fn status(&self, hook: &Hook) -> Status {
+        hook.status
     }
 
     /// The hook's whole standard output, for exit status 0.

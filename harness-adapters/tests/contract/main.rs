@@ -14,4 +14,6 @@ mod places;
 mod rejections;
 mod replies;
 mod runtime;
+mod statuses;
+mod steps;
 mod wake;

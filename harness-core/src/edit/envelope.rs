@@ -2,35 +2,40 @@
 
 use super::{Edit, Hunk, Place, Step, joined};
 
-/// The steps of a patch; `None` if it strays from the format, where clients differ in what they accept.
-pub fn steps_of_envelope(patch: &str) -> Option<Vec<Step>> {
-    let body = patch.trim().strip_prefix("*** Begin Patch")?.strip_suffix("*** End Patch")?;
-    let mut lines = body.lines().peekable();
-    let mut steps = Vec::new();
-    while let Some(header) = lines.find(|line| !line.is_empty()) {
-        let (verb, path) = read_header(header)?;
-        let is_inside = |line: &&str| !line.starts_with("*** ") || *line == END_OF_FILE;
-        let moved = lines.next_if(|line| verb == "Update File" && line.starts_with("*** Move to:"));
-        let mut section = Vec::from_iter(std::iter::from_fn(|| lines.next_if(is_inside)));
-        match verb {
-            "Update File" => {
-                let target = moved.map_or(Some(path), |line| Some(read_header(line)?.1))?;
-                steps.extend(Step::moving(path, target));
-                let hunks = read_hunks(&section)?;
-                steps.extend((!hunks.is_empty()).then(|| Step::new(target, Edit::Patch(hunks))));
+impl Step {
+    /// The steps of a patch; `None` if it strays from the format, where clients differ in what they accept.
+    pub fn of_envelope(patch: &str) -> Option<Vec<Step>> {
+        let body = patch.trim().strip_prefix("*** Begin Patch")?.strip_suffix("*** End Patch")?;
+        let mut lines = body.lines().peekable();
+        let mut steps = Vec::new();
+        while let Some(header) = lines.find(|line| !line.is_empty()) {
+            let (verb, path) = read_header(header)?;
+            let is_inside = |line: &&str| !line.starts_with("*** ") || *line == END_OF_FILE;
+            let moved =
+                lines.next_if(|line| verb == "Update File" && line.starts_with("*** Move to:"));
+            let mut section = Vec::from_iter(std::iter::from_fn(|| lines.next_if(is_inside)));
+            match verb {
+                "Update File" => {
+                    let target = moved.map_or(Some(path), |line| Some(read_header(line)?.1))?;
+                    steps.extend(Step::moving(path, target));
+                    let hunks = read_hunks(&section)?;
+                    steps
+                        .extend((!hunks.is_empty()).then(|| Step::new(target, Edit::Patch(hunks))));
+                }
+                "Add File" => {
+                    while section.pop_if(|line| line.is_empty()).is_some() {}
+                    let added: Option<Vec<_>> =
+                        section.iter().map(|it| it.strip_prefix('+')).collect();
+                    steps.push(Step::new(path, Edit::Set(joined(added?.into_iter()))));
+                }
+                "Delete File" if section.iter().all(|line| line.is_empty()) => {
+                    steps.push(Step::new(path, Edit::Delete));
+                }
+                _ => return None,
             }
-            "Add File" => {
-                while section.pop_if(|line| line.is_empty()).is_some() {}
-                let added: Option<Vec<_>> = section.iter().map(|it| it.strip_prefix('+')).collect();
-                steps.push(Step::new(path, Edit::Set(joined(added?.into_iter()))));
-            }
-            "Delete File" if section.iter().all(|line| line.is_empty()) => {
-                steps.push(Step::new(path, Edit::Delete));
-            }
-            _ => return None,
         }
+        Some(steps)
     }
-    Some(steps)
 }
 
 const END_OF_FILE: &str = "*** End of File";

@@ -59,9 +59,15 @@ pub(super) fn patched(text: &str, hunks: &[Hunk]) -> Option<String> {
             new = without_blank_end(new).unwrap_or(new);
             search.find(old, place)
         })?;
-        result.extend(&lines[copied..start]);
-        result.extend(new.iter().map(String::as_str));
-        copied = start + old.len();
+        // The lines of context around the change stay as the file pads them.
+        let is_same = |(old, new): &(&String, &String)| old == new;
+        let before = old.iter().zip(new).take_while(is_same).count();
+        let after = old[before..].iter().rev().zip(new[before..].iter().rev());
+        let (after, end) = (after.take_while(is_same).count(), start + old.len());
+        result.extend(&lines[copied..start + before]);
+        result.extend(new[before..new.len() - after].iter().map(String::as_str));
+        result.extend(&lines[end - after..end]);
+        copied = end;
         search.from = copied;
     }
     Some(joined(result.into_iter().chain(lines[copied..].iter().copied()).chain(appended)))

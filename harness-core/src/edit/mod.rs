@@ -8,9 +8,7 @@ mod hunk;
 mod tests;
 mod unified;
 
-pub use self::envelope::steps_of_envelope;
 pub use self::hunk::{Hunk, Place};
-pub(crate) use self::unified::steps_of_diff;
 
 /// One operation on one file. A call's steps happen in order.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -55,7 +53,7 @@ impl Step {
     }
 
     /// The steps that move a file, which are none if it stays where it is.
-    fn moving(from: &str, to: &str) -> impl Iterator<Item = Step> {
+    pub fn moving(from: &str, to: &str) -> impl Iterator<Item = Step> + use<> {
         let steps = || [Step::new(to, Edit::CopyOf(from.into())), Step::new(from, Edit::Delete)];
         (from != to).then(steps).into_iter().flatten()
     }

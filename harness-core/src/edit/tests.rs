@@ -1,13 +1,13 @@
 //! An edit and a file go in, and the file afterwards comes out.
 
-use super::{Edit, Step, steps_of_diff, steps_of_envelope};
+use super::{Edit, Step};
 
 fn replace(old: &str, new: &str, is_everywhere: bool) -> Edit {
     Edit::Replace { old: old.into(), new: new.into(), is_everywhere }
 }
 
 fn envelope(body: &str) -> Option<Vec<Step>> {
-    steps_of_envelope(&format!("*** Begin Patch\n{body}\n*** End Patch\n"))
+    Step::of_envelope(&format!("*** Begin Patch\n{body}\n*** End Patch\n"))
 }
 
 #[test]
@@ -51,6 +51,7 @@ fn an_update_lands_where_the_clients_put_it() {
         ("@@\n a\n\n-x\n+y", "a\n\nx\n", Some("a\n\ny\n")),
         ("@@\r\n-x\r\n+y\r", "x\n", Some("y\n")),
         ("@@\n-b\n+c\n@@\n-a\n+d", "a\nb\n", None),
+        ("@@\n a\n-x\n+y\n b", "  a\nx\nb \n", Some("  a\ny\nb \n")),
         ("@@ z\n-x\n+y", "x\n", None),
     ] {
         let steps = envelope(&format!("*** Update File: f\n{hunks}")).unwrap();
@@ -97,7 +98,7 @@ fn a_diff_lands_nearest_to_its_line_numbers() {
         ("@@ -0,0 +1 @@\n+y\n", "a\n", "y\na\n"),
         ("@@ -1,2 +1,2 @@ f\n a\n--- b\n\\ No newline\n+++ c\n", "a\n-- b", "a\n++ c\n"),
     ] {
-        let steps = steps_of_diff(&format!("--- a/f\n+++ b/f\n{hunks}"), 1).unwrap();
+        let steps = Step::of_diff(&format!("--- a/f\n+++ b/f\n{hunks}"), 1).unwrap();
         assert_eq!(steps[0].edit.apply(before).as_deref(), Some(after), "{hunks}");
     }
 }
@@ -112,7 +113,7 @@ fn a_diff_adds_deletes_and_moves() {
         Step::new("d", Edit::CopyOf("c".into())),
         Step::new("c", Edit::Delete),
     ];
-    assert_eq!(steps_of_diff(diff, 1).unwrap(), expected);
+    assert_eq!(Step::of_diff(diff, 1).unwrap(), expected);
 }
 
 #[test]
@@ -122,6 +123,6 @@ fn a_diff_with_wrong_counts_or_two_names_has_no_steps() {
         "--- f\n+++ f\n@@ -1,5 +1,5 @@\n-x\n+y\n",
         "--- f.orig\n+++ f\n@@ -1 +1 @@\n-x\n+y\n",
     ] {
-        assert_eq!(steps_of_diff(diff, 0), None, "{diff}");
+        assert_eq!(Step::of_diff(diff, 0), None, "{diff}");
     }
 }

@@ -8,40 +8,53 @@ use super::{Edit, Hunk, Place, Step, joined};
 /// The starts of lines after which git changes a file in a way that is not followed here.
 const UNREAD: [&str; 4] = ["GIT binary patch", "Binary files ", "copy from ", "new file mode 12"];
 
-/// The steps of a diff; `None` if it is not exact. `strip` leading folders are dropped from names, as by `patch -p`.
-pub(crate) fn steps_of_diff(diff: &str, strip: usize) -> Option<Vec<Step>> {
-    let name = |line: &str| {
-        let name = line.split('\t').next().unwrap_or(line).trim();
-        (name != "/dev/null")
-            .then(|| name.splitn(strip.saturating_add(1), '/').last().unwrap_or(name).to_owned())
-    };
-    let mut lines = diff.lines().peekable();
-    let mut steps = Vec::new();
-    while let Some(line) = lines.next() {
-        if let Some(from) = line.strip_prefix("rename from ") {
-            let to = lines.next()?.strip_prefix("rename to ")?;
-            steps.extend(Step::moving(from, to));
-        } else if let Some(old) = line.strip_prefix("--- ") {
-            let (old, new) = (name(old), name(lines.next()?.strip_prefix("+++ ")?));
-            let hunks = read_hunks(&mut lines)?;
-            steps.push(match (old, new) {
-                (old, None) => Step::new(old?, Edit::Delete),
-                (None, Some(new)) => {
-                    let added = hunks.iter().flat_map(|hunk| &hunk.new).map(String::as_str);
-                    Step::new(new, Edit::Set(joined(added)))
-                }
-                (Some(old), Some(new)) => {
-                    // Given two names and no rename, `patch` chooses by what is on the disk.
-                    let is_moved = steps.last() == Some(&Step::new(&old, Edit::Delete));
-                    (old == new || is_moved).then(|| Step::new(new, Edit::Patch(hunks)))?
-                }
-            });
-        } else if line.starts_with(['+', '@']) || UNREAD.iter().any(|it| line.starts_with(it)) {
-            return None;
+impl Step {
+    /// The steps of a diff; `None` if it is not exact. `strip` leading folders are dropped from names, as by `patch -p`.
+    pub(crate) fn of_diff(diff: &str, strip: usize) -> Option<Vec<Step>> {
+        let name = |line: &str| {
+            let name = line.split('\t').next().unwrap_or(line).trim();
+            (name != "/dev/null").then(|| {
+                name.splitn(strip.saturating_add(1), '/').last().unwrap_or(name).to_owned()
+            })
+        };
+        let mut lines = diff.lines().peekable();
+        let mut steps = Vec::new();
+        while let Some(line) = lines.next() {
+            if let Some(from) = line.strip_prefix("rename from ") {
+                let to = lines.next()?.strip_prefix("rename to ")?;
+                steps.extend(Step::moving(from, to));
+            } else if let Some(old) = line.strip_prefix("--- ") {
+                let (old, new) = (name(old), name(lines.next()?.strip_prefix("+++ ")?));
+                let hunks = read_hunks(&mut lines)?;
+                steps.push(match (old, new) {
+                    (old, None) => Step::new(old?, Edit::Delete),
+                    (None, Some(new)) => {
+                        let added = hunks.iter().flat_map(|hunk| &hunk.new).map(String::as_str);
+                        Step::new(new, Edit::Set(joined(added)))
+                    }
+                    (Some(old), Some(new)) => {
+                        // Given two names and no rename, `patch` chooses by what is on the disk.
+                        let is_moved = steps.last() == Some(&Step::new(&old, Edit::Delete));
+                        (old == new || is_moved).then(|| Step::new(new, Edit::Patch(hunks)))?
+                    }
+                });
+            } else if line.starts_with(['+', '@']) || UNREAD.iter().any(|it| line.starts_with(it)) {
+                return None;
+            }
         }
+        // Git quotes a name that has escapes.
+        (!steps.is_empty() && !steps.iter().any(|step| step.path.contains('"'))).then_some(steps)
     }
-    // Git quotes a name that has escapes.
-    (!steps.is_empty() && !steps.iter().any(|step| step.path.contains('"'))).then_some(steps)
+}
+
+impl Edit {
+    /// The edit of one file's diff, whose header is skipped; `None` if it is not exact.
+    pub fn of_hunks(diff: &str) -> Option<Edit> {
+        let mut lines = diff.lines().peekable();
+        while lines.next_if(|line| !line.starts_with("@@")).is_some() {}
+        let hunks = read_hunks(&mut lines)?;
+        lines.all(|line| !line.starts_with(['+', '-', '@'])).then_some(Edit::Patch(hunks))
+    }
 }
 
 fn read_hunks(lines: &mut Peekable<Lines>) -> Option<Vec<Hunk>> {

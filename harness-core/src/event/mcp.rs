@@ -7,15 +7,15 @@ use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
-use super::{Action, Call, Event, Kind, Read, Witness, Write};
+use super::{Action, Call, Edit, Event, Kind, Read, Step, Witness, Write};
 use crate::document::{Node, Table, parse_toml};
 use crate::finding::{Finding, Findings};
 
 /// What runtimes put between a server's name and its tool's.
 const SEPARATORS: [char; 5] = ['_', '-', ':', '/', '.'];
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 14] = [
     "name", "server", "unless", "read", "write", "content", "delete", "shell", "typed", "sql",
-    "runs", "folder",
+    "runs", "folder", "old", "whole",
 ];
 /// The keys of which a description needs one.
 const EFFECTS: [&str; 7] = ["read", "write", "delete", "shell", "typed", "sql", "runs"];
@@ -36,6 +36,11 @@ pub struct McpTool {
     /// A shell line, in which `{name}` stands for an argument.
     runs: Option<String>,
     folder: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    old: Vec<String>,
+    /// Whether it acts on the whole file. By default a deletion does, and a write does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    whole: Option<bool>,
 }
 
 /// What the descriptions say of one call.
@@ -43,6 +48,7 @@ pub struct McpTool {
 struct Effects {
     reads: Vec<Read>,
     writes: Vec<Write>,
+    steps: Vec<Step>,
     lines: Vec<String>,
 }
 
@@ -76,13 +82,13 @@ impl Event {
             false if is_known => Witness::Stock,
             false => return None,
         };
-        let Effects { reads, writes, mut lines } = effects;
+        let Effects { reads, writes, steps, mut lines } = effects;
         if !writes.is_empty() {
             call.action = Action::Edit;
         } else if call.witness == Witness::Stock {
             call.action = Action::Read;
         }
-        (call.reads, call.writes) = (reads, writes);
+        (call.reads, call.writes, call.steps) = (reads, writes, steps);
         lines.dedup();
         if lines.len() > 1 {
             // Each line gets its own `sh -c`, so that an unclosed quote or heredoc cannot hide the
@@ -107,6 +113,7 @@ impl McpTool {
         let mut table = Table::open(node, &KEYS, findings);
         let names = table.required("name", read_names).unwrap_or_default();
         let runs = table.optional("runs", read_template);
+        let whole = table.optional("whole", Node::boolean);
         let mut list = |key| table.optional(key, read_names).unwrap_or_default();
         let tool = McpTool {
             names,
@@ -121,6 +128,8 @@ impl McpTool {
             sql: list("sql"),
             runs,
             folder: list("folder"),
+            old: list("old"),
+            whole,
         };
         if let Some(content) = table.get("content").filter(|_| !table.mentions("write")) {
             let help = "add `write`, with the argument that holds the path";
@@ -183,7 +192,18 @@ impl McpTool {
         effects.reads.extend(paths(&self.read).into_iter().map(Read::printed));
 
         let (written, contents) = (paths(&self.write), texts(input, &self.content));
-        let count = written.len();
+        let (count, deleted) = (written.len(), paths(&self.delete));
+        if !effects.writes.is_empty() && count + deleted.len() > 0 {
+            // Two descriptions may disagree, so the call is known by its texts alone.
+            effects.steps.clear();
+        } else {
+            if let [path] = &written[..] {
+                let edits = self.edits(input, &contents).into_iter();
+                effects.steps.extend(edits.map(|edit| Step::new(path, edit)));
+            }
+            let edit = if self.whole == Some(false) { Edit::Hidden } else { Edit::Delete };
+            effects.steps.extend(deleted.iter().map(|path| Step::new(path, edit.clone())));
+        }
         effects.writes.extend(written.into_iter().enumerate().map(|(index, path)| {
             let content = match contents.len() {
                 0 => None,
@@ -193,10 +213,29 @@ impl McpTool {
             Write { path: Some(path), content }
         }));
         let deletion = |path| Write { path: Some(path), content: Some(String::new()) };
-        effects.writes.extend(paths(&self.delete).into_iter().map(deletion));
+        effects.writes.extend(deleted.into_iter().map(deletion));
 
         let start = folder.map(|folder| format!("cd {}\n", quote_path(folder))).unwrap_or_default();
         effects.lines.extend(self.lines(input).map(|line| format!("{start}{line}")));
+    }
+
+    /// What a call with these `contents` does to its one file. It is empty if the call does not show that.
+    fn edits(&self, input: &Json, contents: &[&str]) -> Vec<Edit> {
+        let replaced = texts(input, &self.old);
+        let appends = input["mode"] == "append" || input["append"] == true;
+        match contents {
+            [text] if self.whole == Some(true) && appends => vec![Edit::Append((*text).into())],
+            [text] if self.whole == Some(true) => vec![Edit::Set((*text).into())],
+            _ if replaced.len() == contents.len() && contents.len() <= MOST_PATHS => {
+                let replace = |(old, new): (&str, &&str)| Edit::Replace {
+                    old: old.into(),
+                    new: (*new).into(),
+                    is_everywhere: input["replaceAll"] == true || input["replace_all"] == true,
+                };
+                replaced.into_iter().zip(contents).map(replace).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The shell lines that do what the call does.

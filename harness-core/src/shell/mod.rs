@@ -54,7 +54,13 @@ impl Script {
 
     /// Reads `line` as the text of `shell`, such as `PowerShell`. An unknown one is taken for bash.
     pub(crate) fn parse_for(shell: &str, line: &str) -> Script {
-        analysis::analyse(line, dialect::Dialect::of(shell), Default::default())
+        analysis::analyse(line, dialect::Dialect::of(shell), Default::default(), false)
+    }
+
+    /// Reads a `line` that its runtime runs as `eval "$line" && …`, where `set -e` has no effect.
+    #[doc(hidden)]
+    pub fn parse_tested(line: &str) -> Script {
+        analysis::analyse(line, dialect::Dialect::Posix, Default::default(), true)
     }
 
     /// Parses a rule's `shell` pattern, without the second parse as a Windows shell.
@@ -67,6 +73,6 @@ impl Script {
     /// Reads shell text that `command` would run in its own directory.
     #[doc(hidden)]
     pub fn parse_inside(command: &Command, line: &str) -> Script {
-        analysis::analyse(line, dialect::Dialect::Posix, command.directory.clone())
+        analysis::analyse(line, dialect::Dialect::Posix, command.directory.clone(), false)
     }
 }

@@ -14,7 +14,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use file::plain_path;
-use harness_core::event::Event;
+use harness_core::event::{Event, Status};
 use harness_core::text::decode_utf8_lossy;
 pub use pass::{Bookmark, Earlier, Pass};
 use serde::{Deserialize, Serialize};
@@ -87,6 +87,8 @@ pub enum Detail {
     Full,
     /// Only a subagent's result is sure to have its text.
     WithoutOutput,
+    /// As `Full`, and each step has its [`Step::branch`] and each result its [`Step::outcome`].
+    Outcomes,
 }
 
 /// One event, and where in its transcript it stands.
@@ -108,6 +110,19 @@ pub struct Step {
     pub cwd: Option<PathBuf>,
     /// The subagent that acted, where its lines lie in its parent's file.
     pub inline_agent: Option<String>,
+    /// The git branch, where the runtime records it. Codex records only the one that the thread started on.
+    pub branch: Option<String>,
+    /// On a result, its call and how that ended. `folder` and `cwd` are then the call's.
+    pub outcome: Option<Box<Outcome>>,
+}
+
+/// A call that has returned.
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    /// The call.
+    pub call: Event,
+    /// How it ended. One that was denied has failed.
+    pub status: Status,
 }
 
 /// The summary of one transcript file.

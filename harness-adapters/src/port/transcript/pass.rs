@@ -83,6 +83,7 @@ pub(crate) fn read<R: LineReader>(
             .ok_or_else(|| io::Error::other("it has changed, and not only grown"))?,
         None => (R::begin(path, detail), Lines::open(path)?),
     };
+    reader.recorder().gives_outcomes = detail == Detail::Outcomes;
     let unreadable = lines.each(|line| {
         reader.recorder().line = line.offset;
         let is_read = reader.skim(line.bytes) || line.parse(|json| reader.read_line(json));
@@ -96,6 +97,7 @@ pub(crate) fn read<R: LineReader>(
     let place = offset.and_then(|offset| Place::of(path, offset));
     // A file that changed meanwhile may no longer be the one that was read.
     let place = place.filter(|_| modified() == modified_at_start);
+    let place = place.filter(|_| !reader.recorder().holds_a_call());
     let state = place.and_then(|place| serde_json::to_value((place, &reader)).ok());
     let recorder = std::mem::take(reader.recorder());
     let bookmark = state.map(|state| Bookmark { state, seen: recorder.seen().collect() });

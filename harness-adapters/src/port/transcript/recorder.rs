@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use harness_core::event::{Action, Call, Event, Kind, key};
+use harness_core::event::{Action, Call, Event, Kind, Status, key};
 use serde::{Deserialize, Serialize};
 
-use super::{Pass, Response, Step, Time, Tokens, Transcript};
+use super::{Outcome, Pass, Response, Step, Time, Tokens, Transcript};
 use crate::port::Rejection;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -16,6 +16,10 @@ pub(crate) struct Recorder {
     pub(crate) time: Option<Time>,
     /// The subagent that wrote the current line, if the line is in its parent's file.
     pub(crate) inline_agent: Option<String>,
+    /// Whether [`Detail::Outcomes`](super::Detail::Outcomes) was asked for.
+    #[serde(skip)]
+    pub(crate) gives_outcomes: bool,
+    branch: Option<String>,
     /// Where the current line starts in its file.
     pub(super) line: u64,
     /// The steps that the reader has yet to hand on.
@@ -53,6 +57,9 @@ pub(crate) struct OpenCall {
     pub(crate) is_spawn: bool,
     /// The role that a spawn asked for.
     pub(crate) role: Option<String>,
+    /// The call's own step, if its result is to have an outcome.
+    #[serde(skip)]
+    step: Option<Box<Step>>,
 }
 
 impl Recorder {
@@ -68,6 +75,18 @@ impl Recorder {
         self.time = Some(time.as_millisecond());
         self.transcript.started = self.transcript.started.or(self.time);
         self.transcript.ended = self.transcript.ended.max(self.time);
+    }
+
+    /// Records the branch that the current line names. A detached head is on none.
+    pub(crate) fn on_branch(&mut self, branch: Option<&str>) {
+        if let Some(branch) = branch.filter(|_| self.gives_outcomes) {
+            self.branch = (!matches!(branch, "" | "HEAD")).then(|| branch.to_owned());
+        }
+    }
+
+    /// Whether a result to come needs its call, which no bookmark may store.
+    pub(super) fn holds_a_call(&self) -> bool {
+        self.open_calls.values().any(|call| call.step.is_some())
     }
 
     pub(crate) fn start_turn(&mut self) {
@@ -124,19 +143,23 @@ impl Recorder {
             Action::Spawn { role, .. } => (true, role.clone()),
             _ => (false, None),
         };
-        let inline_agent = self.inline_agent.clone();
-        self.open_calls.insert(id.to_owned(), OpenCall { key, inline_agent, is_spawn, role });
         if self.inline_agent.is_none() {
             self.transcript.calls.push(key);
         }
         // An unknown tool may turn out to name files too.
-        let has_paths = !call.writes.is_empty()
+        let has_paths = self.gives_outcomes
+            || !call.writes.is_empty()
+            || !call.steps.is_empty()
             || !call.reads.is_empty()
             || matches!(call.action, Action::Other);
         let folder = self.transcript.folder.as_ref().filter(|_| has_paths).cloned();
         let cwd = cwd.filter(|_| has_paths).or_else(|| folder.clone());
         let step =
             Step { call_id: Some(id.to_owned()), folder, cwd, ..self.step(key, Event::call(call)) };
+        let kept = self.gives_outcomes.then(|| Box::new(step.clone()));
+        let inline_agent = self.inline_agent.clone();
+        let open = OpenCall { key, inline_agent, is_spawn, role, step: kept };
+        self.open_calls.insert(id.to_owned(), open);
         self.steps.push(step);
     }
 
@@ -145,13 +168,23 @@ impl Recorder {
     }
 
     /// Emits the result of an open call. The argument of `text` is whether the call was a spawn.
-    pub(crate) fn result(&mut self, id: &str, text: impl FnOnce(bool) -> String) {
+    /// `status` is called only if outcomes are wanted.
+    pub(crate) fn result(
+        &mut self,
+        id: &str,
+        text: impl FnOnce(bool) -> String,
+        status: impl FnOnce(&Call) -> Status,
+    ) {
         let Some((id, call)) = self.open_calls.remove_entry(id) else { return };
-        let OpenCall { key, inline_agent, is_spawn, .. } = call;
+        let OpenCall { key, inline_agent, is_spawn, step: call, .. } = call;
         self.inline_agent = inline_agent;
         let event = Event::new(Kind::Result { text: text(is_spawn), is_from_subagent: is_spawn });
         self.flush_reply(false);
-        let step = Step { call_id: Some(id), ..self.step(!key, event) };
+        let mut step = Step { call_id: Some(id), ..self.step(!key, event) };
+        if let Some(Step { event: call, folder, cwd, .. }) = call.map(|call| *call) {
+            let status = call.as_call().map(status).unwrap_or_default();
+            step = Step { folder, cwd, outcome: Some(Box::new(Outcome { call, status })), ..step };
+        }
         self.steps.push(step);
     }
 
@@ -251,6 +284,17 @@ impl Recorder {
     fn step(&self, key: u64, event: Event) -> Step {
         let (turn, time, inline_agent) =
             (self.transcript.turns, self.time, self.inline_agent.clone());
-        Step { event, key, turn, time, call_id: None, folder: None, cwd: None, inline_agent }
+        Step {
+            event,
+            key,
+            turn,
+            time,
+            call_id: None,
+            folder: None,
+            cwd: None,
+            inline_agent,
+            branch: self.branch.clone(),
+            outcome: None,
+        }
     }
 }

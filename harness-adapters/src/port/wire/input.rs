@@ -50,6 +50,7 @@ pub(crate) fn read(
             if moment == Moment::BeforeTool {
                 hook.event = Some(Event::call(call));
             } else {
+                hook.status = status(event, &call, &payload);
                 hook.event = Some(result(&call, &payload));
                 hook.finished_call = Some(Event::call(call));
             }
@@ -68,6 +69,21 @@ pub(crate) fn read(
         Moment::SubagentStart | Moment::SubagentStop | Moment::SessionEnd | Moment::Other => {}
     }
     Ok(hook)
+}
+
+/// Sets how a finished shell call ended, from the call and its result's text, unless it is known to have failed.
+pub(crate) fn read_exit(hook: &mut Hook, read: impl FnOnce(&Call, &str) -> Status) {
+    if let Some(call) = hook.finished_call.as_ref().and_then(Event::as_call)
+        && let Some(Kind::Result { text, .. }) = hook.event.as_ref().map(Event::kind)
+        && hook.status == Status::Unknown
+    {
+        hook.status = read(call, text);
+    }
+}
+
+/// The status that an exit code stands for.
+pub(crate) fn status_of_code(code: i64) -> Status {
+    if code == 0 { Status::Succeeded } else { Status::Failed }
 }
 
 /// Whether the call is one of the two kinds that a [`crate::port::Rewrite`] can change.
@@ -103,6 +119,10 @@ impl Hook {
         let Some(event) = self.finished_call.as_mut().or(self.event.as_mut()) else { return };
         if let Some(call) = event.describe(own.iter().copied()) {
             convert_windows_paths(call, self.cwd.as_deref());
+            // A server reports that it ran a line, and not how the line ended.
+            if matches!(call.action, Action::Shell { .. }) && self.status == Status::Succeeded {
+                self.status = Status::Unknown;
+            }
             // An MCP server runs in the project's root, whatever the agent's working folder is.
             self.cwd = Some(root.to_owned());
         }
@@ -142,6 +162,18 @@ fn start(source: &str) -> Option<Start> {
         "fork" => Start::Fork,
         _ => return None,
     })
+}
+
+/// A shell tool can succeed although its line failed, so that is left to [`read_exit`].
+fn status(event: &str, call: &Call, payload: &Object) -> Status {
+    let has_failed = event.ends_with("Failure")
+        || payload.get("error").is_some_and(|error| !error.is_null())
+        || payload.get("tool_response").is_some_and(|response| response["isError"] == true);
+    match call.action {
+        _ if has_failed => Status::Failed,
+        Action::Shell { .. } => Status::Unknown,
+        _ => Status::Succeeded,
+    }
 }
 
 fn result(call: &Call, payload: &Object) -> Event {

@@ -1,12 +1,18 @@
 //! Every file that a `*** Begin Patch` text adds, updates, deletes or moves.
 
-use harness_core::event::Write;
+use harness_core::event::{Step, Write};
 
 use super::check_write_count;
+use super::edit::Changes;
 use crate::port::Rejection;
 
+/// The writes cover whatever any client may make of the patch. It has steps only if all read it alike.
+pub(crate) fn changes(patch: &str) -> Result<Changes, Rejection> {
+    Ok(Changes { writes: writes(patch)?, steps: Step::of_envelope(patch).unwrap_or_default() })
+}
+
 /// One write per path, with the added lines. A deleted or moved file's content is empty.
-pub(crate) fn writes(patch: &str) -> Result<Vec<Write>, Rejection> {
+fn writes(patch: &str) -> Result<Vec<Write>, Rejection> {
     let mut files: Vec<(&str, String)> = Vec::new();
     let (mut is_in_update, mut may_move) = (false, false);
     for line in patch.lines().filter(|line| !line.trim().is_empty()) {

@@ -8,7 +8,7 @@ pub(super) mod transcript;
 
 use std::path::PathBuf;
 
-use harness_core::event::Call;
+use harness_core::event::{Call, Event, Status};
 
 use crate::port::wire::output::Dialect;
 use crate::port::wire::payload::{Fields, Object};
@@ -119,7 +119,14 @@ impl Adapter for ClaudeCode<'_> {
         }
         let mode = Fields(&payload).text("permission_mode")?.unwrap_or("default");
         let can_ask = ASKING_MODES.contains(&mode) && self.is_attended();
-        let hook = input::read(event, moment, payload, tools::read_call)?;
+        let reported =
+            payload.get("tool_response").map_or(Status::Succeeded, tools::reported_status);
+        let mut hook = input::read(event, moment, payload, tools::read_call)?;
+        if let Some(call) = hook.finished_call.as_ref().and_then(Event::as_call)
+            && hook.status != Status::Failed
+        {
+            hook.status = tools::status_of(call, reported);
+        }
 
         let client_version = self.announced_version();
         let can_rewrite = input::is_shell_or_spawn(&hook)

@@ -19,6 +19,8 @@ pub(super) struct Line<'a> {
     pub(super) agent_id: Option<Text<'a>>,
     pub(super) request_id: Option<Text<'a>>,
     pub(super) cwd: Option<Text<'a>>,
+    pub(super) git_branch: Option<Text<'a>>,
+    pub(super) tool_use_result: Option<&'a RawValue>,
     pub(super) prompt_source: Option<Text<'a>>,
     pub(super) is_sidechain: Option<bool>,
     pub(super) is_meta: Option<bool>,
@@ -54,6 +56,7 @@ impl Line<'_> {
             timestamp: inner.timestamp.or(self.timestamp),
             session_id: self.session_id,
             cwd: self.cwd,
+            git_branch: self.git_branch,
             parent_call: self.parent_call,
             is_nested: true,
             ..*inner
@@ -132,6 +135,7 @@ pub(super) struct Block<'a> {
     pub(super) input: Json,
     pub(super) tool_use_id: Option<Text<'a>>,
     pub(super) content: Option<&'a RawValue>,
+    pub(super) is_error: Option<bool>,
 }
 
 impl Block<'_> {

@@ -1,6 +1,7 @@
 //! What each of Claude Code's tools does.
 
-use harness_core::event::{Action, Call};
+use harness_core::event::{Action, Call, Status};
+use harness_core::shell::Script;
 use serde_json::Value as Json;
 
 use crate::port::Rejection;
@@ -49,26 +50,53 @@ const EDITING: Editing = Editing {
 
 pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
     let arguments = Fields::of(&input, "tool_input")?;
-    let (action, writes) = match tool.as_str() {
+    let action = match tool.as_str() {
         // A monitor can watch a socket instead of a command.
-        "Monitor" if arguments.text("command")?.is_none() => (Action::Other, Vec::new()),
+        "Monitor" if arguments.text("command")?.is_none() => Action::Other,
         "Bash" | "Monitor" | "PowerShell" | "Shell" => {
             let line = arguments.required_text("command")?.to_owned();
-            return Ok(Call::shell(&tool, input, &line));
+            let mut call = Call::shell(&tool, input, &line);
+            // The client (2.1.358) tests the line's status, so `set -e` in it stops nothing.
+            if let Action::Shell { script, .. } = &mut call.action
+                && tool != "PowerShell"
+                && script.commands().iter().any(|command| command.program() == "set")
+            {
+                *script = Script::parse_tested(&line);
+            }
+            return Ok(call);
         }
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
-            (Action::Edit, EDITING.writes(arguments)?)
+            return Ok(EDITING.changes(arguments)?.into_call(tool, input));
         }
-        "Delete" => (Action::Edit, EDITING.deletion(arguments)?),
+        "Delete" => return Ok(EDITING.deletion(arguments)?.into_call(tool, input)),
         "Agent" | "Task" => {
             let role = arguments.name("subagent_type")?.or(arguments.name("agent_type")?);
             let brief = arguments.text("prompt")?.map(str::to_owned);
-            (Action::Spawn { role, brief }, Vec::new())
+            Action::Spawn { role, brief }
         }
         "Read" | "NotebookRead" => return Ok(read::call(tool, input, true)),
         "Grep" => return Ok(read::search(tool, input)),
-        name if HARMLESS.contains(&name) => (Action::Read, Vec::new()),
-        _ => (Action::Other, Vec::new()),
+        name if HARMLESS.contains(&name) => Action::Read,
+        _ => Action::Other,
     };
-    Ok(Call::new(tool, input, action, writes))
+    Ok(Call::new(tool, input, action, Vec::new()))
+}
+
+/// How a call ended that the client does not report as a failure, given its `response`.
+pub(super) fn reported_status(response: &Json) -> Status {
+    let has = |field: &str| response[field].is_string();
+    if has("backgroundTaskId") || response["status"] == "async_launched" {
+        Status::Running
+    } else if response["interrupted"] == true || has("returnCodeInterpretation") {
+        // Status 1 from a line that ends in `grep` or `diff` counts as no error, whichever command gave it.
+        Status::Failed
+    } else {
+        Status::Succeeded
+    }
+}
+
+/// The status of a call whose response `reported` one. Some calls return while their work goes on.
+pub(super) fn status_of(call: &Call, reported: Status) -> Status {
+    let is_in_background = call.tool == "Monitor" || call.input["run_in_background"] == true;
+    if is_in_background { Status::Running } else { reported }
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use harness_core::event::key;
+use harness_core::event::{Call, Status, key};
 use memchr::memmem::{self, Finder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -21,6 +21,7 @@ use crate::port::transcript::recorder::Recorder;
 use crate::port::transcript::{
     Detail, Earlier, FAST, Pass, Reader, Step, Transcript, home_of, stem,
 };
+use crate::port::wire::payload;
 
 /// The file in which the client logs requests that have no `assistant` line, such as compactions.
 const SIDE_CALLS: &str = "calls.jsonl.record";
@@ -71,6 +72,15 @@ fn identify(path: &Path) -> Transcript {
         Some(meta["agentType"].as_str()?.to_owned())
     });
     Transcript { session, agent, role, ..Transcript::default() }
+}
+
+/// The line holds the same response that a hook is given.
+fn status(line: &Line, result: &Block, call: &Call) -> Status {
+    if result.is_error == Some(true) {
+        return Status::Failed;
+    }
+    let response = line.tool_use_result.and_then(|raw| payload::parse(raw.get().as_bytes()).ok());
+    tools::status_of(call, tools::reported_status(&response.unwrap_or_default().into()))
 }
 
 /// Whether a subagent of the session at `path` has a transcript of its own.
@@ -179,7 +189,7 @@ impl LineReader for File {
             && self.recorder.open_call(id).is_some_and(|call| !call.is_spawn)
             && rejection.find(line).is_none();
         if is_plain {
-            self.recorder.result(id, |_| String::new());
+            self.recorder.result(id, |_| String::new(), |_| Status::Unknown);
         }
         is_plain
     }
@@ -189,6 +199,7 @@ impl File {
     /// Records the line's time, session, folder and agent.
     fn enter(&mut self, line: &Line) {
         self.recorder.at(line.timestamp.as_deref());
+        self.recorder.on_branch(line.git_branch.as_deref());
         let transcript = &mut self.recorder.transcript;
         if let Some(session) = line.session_id.as_deref().filter(|id| *id != transcript.session) {
             transcript.session = session.to_owned();
@@ -274,9 +285,9 @@ impl File {
             if line.is_denied_by_hook() {
                 self.recorder.transcript.denied.push(id.to_owned());
             }
-            self.recorder.result(id, |is_spawn| {
-                text_of(result.content.filter(|_| is_spawn || self.detail == Detail::Full))
-            });
+            let is_wanted = self.detail != Detail::WithoutOutput;
+            let text = |is_spawn| text_of(result.content.filter(|_| is_spawn || is_wanted));
+            self.recorder.result(id, text, |call| status(line, result, call));
         }
         if !results.is_empty() || [line.is_meta, line.is_compact_summary].contains(&Some(true)) {
             return;

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use harness_core::event::{Action, Call, Write};
+use harness_core::event::{Call, Edit, Step, Write};
 use serde_json::{Value as Json, json};
 
 use super::records::Payload;
 use super::tools;
 use crate::port::Rejection;
 use crate::port::transcript::content::text_of;
+use crate::port::wire::edit::Changes;
 use crate::port::wire::paths;
 use crate::port::wire::payload::parse;
 
@@ -63,8 +64,10 @@ impl RawCall {
         match self.input["changes"].as_object().filter(|_| tool == "apply_patch") {
             Some(changes) => {
                 let writes = changes.iter().flat_map(|(path, change)| writes(path, change));
-                let writes = writes.collect();
-                Ok(Call::new(tool, self.input, Action::Edit, writes))
+                let steps = changes.iter().filter_map(|(path, change)| steps(path, change));
+                let changes =
+                    Changes { writes: writes.collect(), steps: steps.flatten().collect() };
+                Ok(changes.into_call(tool, self.input))
             }
             None => tools::read_call(tool, self.input),
         }
@@ -100,4 +103,15 @@ fn writes(path: &str, change: &Json) -> Vec<Write> {
         Some(moved) => vec![write(path, Some(String::new())), write(moved, content)],
         None => vec![write(path, content)],
     }
+}
+
+fn steps(path: &str, change: &Json) -> Option<Vec<Step>> {
+    let target = change["move_path"].as_str().unwrap_or(path);
+    let edit = match (change["type"].as_str()?, change["unified_diff"].as_str()) {
+        ("delete", _) => Edit::Delete,
+        ("add", _) => Edit::Set(change["content"].as_str()?.to_owned()),
+        (_, Some(diff)) if diff.contains("@@") => Edit::of_hunks(diff)?,
+        _ => return Some(Step::moving(path, target).collect()),
+    };
+    Some(Step::moving(path, target).chain([Step::new(target, edit)]).collect())
 }

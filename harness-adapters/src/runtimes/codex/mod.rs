@@ -5,12 +5,13 @@ mod headless;
 mod items;
 mod records;
 pub(super) mod setup;
+mod status;
 mod tools;
 pub(super) mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use harness_core::event::{Call, Event};
+use harness_core::event::{Call, Event, Status};
 
 use crate::port::wire::output::Dialect;
 use crate::port::wire::payload::Fields;
@@ -96,6 +97,13 @@ impl Adapter for Codex<'_> {
         let hook = input::read(event, moment, payload, tools::read_call)?;
         let call = hook.event.as_ref().and_then(Event::as_call);
         Ok(Hook { can_rewrite: call.is_some_and(tools::can_rewrite), ..hook })
+    }
+
+    fn status(&self, hook: &Hook) -> Status {
+        let is_untold = hook.moment == Moment::AfterTool && hook.status == Status::Unknown;
+        let call = hook.call_id.as_deref().filter(|_| is_untold);
+        let found = hook.transcript.as_deref().zip(call);
+        found.and_then(|(path, call)| status::in_transcript(path, call)).unwrap_or(hook.status)
     }
 
     fn render(&self, event: &str, hook: Option<&Hook>, reply: &Reply) -> String {

@@ -31,6 +31,7 @@ pub(super) struct Meta {
     pub(super) history_mode: Option<String>,
     pub(super) subagent_history_start_ordinal: Option<u64>,
     pub(super) source: Json,
+    pub(super) git: Json,
 }
 
 /// The payload of any other line, or the item in one. Which fields it has depends on its type.
@@ -55,6 +56,8 @@ pub(super) struct Payload<'a> {
     pub(super) command: Json,
     pub(super) changes: Json,
     pub(super) action: Json,
+    pub(super) exit_code: Option<&'a RawValue>,
+    pub(super) status: Option<&'a RawValue>,
     pub(super) input: Option<&'a RawValue>,
     pub(super) output: Option<&'a RawValue>,
     pub(super) aggregated_output: Option<&'a RawValue>,

@@ -37,30 +37,30 @@ const HARMLESS: &[&str] = &[
 pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
     let name = without_namespace(&tool);
     if let ("apply_patch", Json::String(text)) = (name, &input) {
-        let writes = patch::writes(text)?;
-        return Ok(Call::new(tool, input, Action::Edit, writes));
+        return Ok(patch::changes(text)?.into_call(tool, input));
     }
     let arguments = Fields::of(&input, "tool_input")?;
-    let (action, writes) = match name {
+    let action = match name {
         "Bash" | "exec_command" | "shell_command" | "shell" => {
             let line = shell_line(arguments)?;
             return Ok(Call::shell(&tool, input, &line));
         }
         "apply_patch" => {
             let text = arguments.any_text(&["command", "input", "patch"])?;
-            (Action::Edit, patch::writes(text.ok_or(Rejection::MissingField("command"))?)?)
+            let text = text.ok_or(Rejection::MissingField("command"))?;
+            return Ok(patch::changes(text)?.into_call(tool, input));
         }
         "spawn_agent" => {
             let brief =
                 arguments.text("message")?.filter(|_| !tool.starts_with(ENCRYPTED_NAMESPACE));
             let (role, brief) = (arguments.name("agent_type")?, brief.map(str::to_owned));
-            (Action::Spawn { role, brief }, Vec::new())
+            Action::Spawn { role, brief }
         }
         "view_image" => return Ok(read::call(tool, input, true)),
-        name if HARMLESS.contains(&name) => (Action::Read, Vec::new()),
-        _ => (Action::Other, Vec::new()),
+        name if HARMLESS.contains(&name) => Action::Read,
+        _ => Action::Other,
     };
-    Ok(Call::new(tool, input, action, writes))
+    Ok(Call::new(tool, input, action, Vec::new()))
 }
 
 /// Whether Codex was verified to accept a rewrite of this form of call.

@@ -3,12 +3,13 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use harness_core::event::key;
+use harness_core::event::{Status, key};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::items::RawCall;
 use super::records::{Line, Meta, Payload, Snapshot, Usage};
+use super::status;
 use crate::port::Environment;
 use crate::port::transcript::content::text_of;
 use crate::port::transcript::file::is_of_type;
@@ -123,6 +124,7 @@ impl LineReader for Rollout {
 
 impl Rollout {
     fn identify(&mut self, meta: Meta) {
+        self.recorder.on_branch(meta.git["branch"].as_str());
         let transcript = &mut self.recorder.transcript;
         let thread = meta.id.clone().unwrap_or_else(|| transcript.session.clone());
         let spawn = &meta.source["subagent"]["thread_spawn"];
@@ -184,7 +186,7 @@ impl Rollout {
     fn read_item(&mut self, mut item: Payload) {
         let call = RawCall::of(&mut item);
         let id = item.call_id.as_deref().or(item.id.as_deref());
-        let is_wanted = self.detail == Detail::Full;
+        let is_wanted = self.detail != Detail::WithoutOutput;
         match (&*item.kind, call, id) {
             (kind, Some(call), id) => {
                 let count = self.recorder.transcript.calls.len().to_string();
@@ -195,16 +197,20 @@ impl Rollout {
                 self.recorder.call((key(&["call", id]), id), &tool, cwd, |tool| call.read(tool));
                 if matches!(kind, "CommandExecution" | "FileChange" | "McpToolCall") {
                     let output = item.aggregated_output.filter(|_| is_wanted);
-                    self.recorder.result(id, |_| text_of(output));
+                    self.recorder.result(id, |_| text_of(output), |_| status::of_item(&item));
                 }
             }
             ("function_call_output" | "custom_tool_call_output", _, Some(id)) => {
                 let output = item.output.map_or("", |raw| raw.get().trim_start_matches('"'));
-                if DENIALS.iter().any(|denial| output.starts_with(denial)) {
+                let is_denied = DENIALS.iter().any(|denial| output.starts_with(denial));
+                if is_denied {
                     self.recorder.transcript.denied.push(id.to_owned());
                 }
-                self.recorder
-                    .result(id, |is_spawn| text_of(item.output.filter(|_| is_wanted || is_spawn)));
+                let text = |is_spawn| text_of(item.output.filter(|_| is_wanted || is_spawn));
+                self.recorder.result(id, text, |_| match is_denied {
+                    true => Status::Failed,
+                    false => status::of_output(&text_of(item.output)),
+                });
             }
             ("UserMessage", ..) => self.prompt(text_of(item.content)),
             ("agent_message", ..) if self.recorder.transcript.agent.is_none() => {

@@ -106,6 +106,7 @@ impl Adapter for Copilot<'_> {
         let time = time.map(|time| time.as_str().map_or_else(|| time.to_string(), str::to_owned));
         payload.entry("tool_use_id").or_insert(time.into());
         let mut hook = input::read(event, moment, payload, tools::read_call)?;
+        input::read_exit(&mut hook, tools::shell_status);
         // A subagent fires prompt and stop events as well as its own, so these duplicates are ignored.
         if hook.subagent.is_some() && matches!(moment, Moment::Prompt | Moment::Stop) {
             (hook.moment, hook.event) = (Moment::Other, None);

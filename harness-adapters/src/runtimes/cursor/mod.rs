@@ -111,6 +111,7 @@ impl Adapter for Cursor<'_> {
         let moment = if is_cut_short || is_denied { Moment::Other } else { moment };
         let mut hook = input::read(event, moment, payload, tools::read_call)?;
         input::enter_folder(&mut hook, &["working_directory", "cwd"])?;
+        input::read_exit(&mut hook, tools::shell_status);
         // Cursor's transcript has no token counts, so it is needed only for a stop's final reply.
         hook.transcript.take_if(|_| moment != Moment::Stop);
         Ok(hook)

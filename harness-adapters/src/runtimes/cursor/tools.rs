@@ -1,10 +1,11 @@
 //! What each of Cursor's tools does. Its manual gives no arguments for an edit, so each reported spelling is read.
 
-use harness_core::event::{Action, Call, Write};
+use harness_core::event::{Action, Call, Status, Write};
 use serde_json::Value as Json;
 
 use crate::port::Rejection;
 use crate::port::wire::edit::Editing;
+use crate::port::wire::input::status_of_code;
 use crate::port::wire::payload::{self, Fields};
 use crate::port::wire::{patch, read};
 
@@ -35,9 +36,13 @@ pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
             let line = arguments()?.required_text("command")?.to_owned();
             return Ok(Call::shell(&tool, input, &line));
         }
-        ("Write" | "Edit" | "ApplyPatch", Some(text)) => (Action::Edit, patch::writes(text)?),
-        ("Write" | "Edit" | "StrReplace", _) => (Action::Edit, EDITING.writes(arguments()?)?),
-        ("Delete", _) => (Action::Edit, EDITING.deletion(arguments()?)?),
+        ("Write" | "Edit" | "ApplyPatch", Some(text)) => {
+            return Ok(patch::changes(text)?.into_call(tool, input));
+        }
+        ("Write" | "Edit" | "StrReplace", _) => {
+            return Ok(EDITING.changes(arguments()?)?.into_call(tool, input));
+        }
+        ("Delete", _) => return Ok(EDITING.deletion(arguments()?)?.into_call(tool, input)),
         ("FetchMcpResource", _) => match arguments()?.text("download_path")? {
             None | Some("") => (Action::Read, Vec::new()),
             Some(path) => (Action::Edit, vec![Write { path: Some(path.into()), content: None }]),
@@ -60,4 +65,14 @@ pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
         _ => (Action::Other, Vec::new()),
     };
     Ok(Call::new(tool, input, action, writes))
+}
+
+/// The manual gives a shell's result as JSON in a string, with an `exitCode`.
+pub(super) fn shell_status(call: &Call, result: &str) -> Status {
+    let code = payload::parse(result.as_bytes()).ok().and_then(|it| it.get("exitCode")?.as_i64());
+    match code {
+        _ if call.input["is_background"] == true => Status::Running,
+        Some(code) => status_of_code(code),
+        None => Status::Unknown,
+    }
 }

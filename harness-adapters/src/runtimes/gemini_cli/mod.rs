@@ -80,10 +80,13 @@ impl Adapter for GeminiCli<'_> {
         let moment = self.moment(event).ok_or(Rejection::UnknownEvent)?;
         let mut payload = payload::parse(payload)?;
         rename(&mut payload, "prompt_response", "last_assistant_message");
+        let error = payload.get("tool_response").and_then(|response| response.get("error"));
+        payload.extend(error.cloned().map(|error| ("error".to_owned(), error)));
         keep_what_the_model_reads(&mut payload);
         let read_call = |tool, input| tools::read_call(tool, input, Origin::Hook);
         let mut hook = input::read(event, moment, payload, read_call)?;
         input::enter_folder(&mut hook, &["dir_path"])?;
+        input::read_exit(&mut hook, |_, result| tools::shell_status(result));
         Ok(Hook { can_rewrite: input::is_shell_or_spawn(&hook), ..hook })
     }
 

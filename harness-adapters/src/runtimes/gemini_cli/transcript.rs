@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use harness_core::event::key;
+use harness_core::event::{Action, Call, Status, key};
 use harness_core::text::{decode_utf8_lossy, has_more_json_values};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -53,17 +53,17 @@ impl Reader for Transcripts {
         &self,
         _: Option<Earlier>,
         path: &Path,
-        _: Detail,
+        detail: Detail,
         visit: &mut dyn FnMut(Step),
     ) -> io::Result<Pass> {
         if is_of_type(path, &["json"]) {
-            return read_document(path, visit);
+            return read_document(path, detail, visit);
         }
         // The lines are read out of order, which a compressed file does not allow.
         if file::plain_path(path) != path {
             return Err(io::Error::other("it is compressed; unpack it"));
         }
-        let mut chat = Chat::begin(path, &first_line(path)?, visit);
+        let mut chat = Chat::begin(path, &first_line(path)?, detail, visit);
         let (places, unreadable) = last_versions(path)?;
         let (mut file, mut line) = (File::open(path)?, Vec::new());
         for (offset, length) in places {
@@ -76,7 +76,7 @@ impl Reader for Transcripts {
     }
 }
 
-fn read_document(path: &Path, visit: &mut dyn FnMut(Step)) -> io::Result<Pass> {
+fn read_document(path: &Path, detail: Detail, visit: &mut dyn FnMut(Step)) -> io::Result<Pass> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Document<'a> {
@@ -95,7 +95,7 @@ fn read_document(path: &Path, visit: &mut dyn FnMut(Step)) -> io::Result<Pass> {
         io::Error::other(format!("it is no chat ({cause}); repair or remove it"))
     })?;
     let header = json!({ "sessionId": document.session_id, "startTime": document.start_time });
-    let mut chat = Chat::begin(path, &header, visit);
+    let mut chat = Chat::begin(path, &header, detail, visit);
     for message in document.messages {
         chat.read_message(message.get().as_bytes());
     }
@@ -109,8 +109,14 @@ struct Chat<'a> {
 }
 
 impl<'a> Chat<'a> {
-    fn begin(path: &Path, header: &Json, visit: &'a mut dyn FnMut(Step)) -> Chat<'a> {
+    fn begin(
+        path: &Path,
+        header: &Json,
+        detail: Detail,
+        visit: &'a mut dyn FnMut(Step),
+    ) -> Chat<'a> {
         let mut recorder = Recorder::new(identify(path, header));
+        recorder.gives_outcomes = detail == Detail::Outcomes;
         recorder.at(header["startTime"].as_str());
         let root = recorder.transcript.folder.as_ref().and_then(|folder| folder.to_str());
         // With no known root, a chat in the client's own folder is assumed to come from this machine.
@@ -288,6 +294,11 @@ fn record_call(recorder: &mut Recorder, message: &str, call: ToolCall, origin: O
         recorder.transcript.denied.push(id.clone());
     }
     if let Some(text) = response["output"].as_str().or(response["error"].as_str()) {
-        recorder.result(&id, |_| text.chars().take(MAX_RESULT).collect());
+        let status = |call: &Call| match call.action {
+            _ if response["output"].is_null() => Status::Failed,
+            Action::Shell { .. } => tools::shell_status(text),
+            _ => Status::Succeeded,
+        };
+        recorder.result(&id, |_| text.chars().take(MAX_RESULT).collect(), status);
     }
 }

@@ -6,7 +6,7 @@ mod tools;
 
 use std::path::PathBuf;
 
-use harness_core::event::Call;
+use harness_core::event::{Call, Status};
 
 use crate::port::wire::output::{Dialect, Output};
 use crate::port::wire::payload::{Fields, Object, rename};
@@ -103,7 +103,14 @@ impl Adapter for OpenCode<'_> {
             (Moment::Prompt | Moment::Stop, true) => Moment::Other,
             (moment, _) => moment,
         };
+        // A command that was killed has a null code.
+        let exit =
+            payload.get("exit").map(|code| input::status_of_code(code.as_i64().unwrap_or(-1)));
         let mut hook = input::read(event, moment, payload, tools::read_call)?;
+        input::read_exit(&mut hook, |call, _| match call.input["background"] == true {
+            true => Status::Running,
+            false => exit.unwrap_or_default(),
+        });
         input::enter_folder(&mut hook, &["workdir"])?;
         let can_rewrite =
             input::is_shell_or_spawn(&hook) && !EVIDENCE.is_known_untested(version.as_deref());
@@ -131,6 +138,9 @@ impl Adapter for OpenCode<'_> {
 fn translate(payload: &mut Object) -> Result<(), Rejection> {
     for (theirs, ours) in SPELLINGS {
         rename(payload, theirs, ours);
+    }
+    if payload.get("status").is_some_and(|status| *status == "error") {
+        payload.insert("error".to_owned(), true.into());
     }
     let fields = Fields(payload);
     let (own, root) = (fields.name("session_id")?, fields.name("rootID")?);

@@ -30,23 +30,27 @@ const EDITING: Editing =
 
 pub(super) fn read_call(tool: String, input: Json) -> Result<Call, Rejection> {
     let arguments = Fields::of(&input, "input")?;
-    let (action, writes) = match tool.as_str() {
+    let action = match tool.as_str() {
         "bash" | "shell" => {
             let line = arguments.required_text("command")?.to_owned();
             return Ok(Call::shell(&tool, input, &line));
         }
-        "write" | "edit" | "multiedit" => (Action::Edit, EDITING.writes(arguments)?),
+        "write" | "edit" | "multiedit" => {
+            return Ok(EDITING.changes(arguments)?.into_call(tool, input));
+        }
         "apply_patch" | "patch" => {
-            (Action::Edit, patch::writes(arguments.required_text("patchText")?)?)
+            return Ok(
+                patch::changes(arguments.required_text("patchText")?)?.into_call(tool, input)
+            );
         }
         "task" | "subagent" => {
             let role = arguments.name("subagent_type")?.or(arguments.name("agent")?);
             let brief = arguments.text("prompt")?.map(str::to_owned);
-            (Action::Spawn { role, brief }, Vec::new())
+            Action::Spawn { role, brief }
         }
         "read" | "grep" => return Ok(read::call(tool, input, true)),
-        name if HARMLESS.contains(&name) => (Action::Read, Vec::new()),
-        _ => (Action::Other, Vec::new()),
+        name if HARMLESS.contains(&name) => Action::Read,
+        _ => Action::Other,
     };
-    Ok(Call::new(tool, input, action, writes))
+    Ok(Call::new(tool, input, action, Vec::new()))
 }

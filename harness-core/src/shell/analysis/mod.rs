@@ -39,14 +39,19 @@ use super::{guess, parse};
 const OVERLONG_SAMPLE: usize = 16 << 10;
 
 /// Reads `line` as if it started in `directory`, which is empty for a line of its own.
-pub(super) fn analyse(mut line: &str, dialect: Dialect, directory: Arc<str>) -> Script {
+pub(super) fn analyse(
+    mut line: &str,
+    dialect: Dialect,
+    directory: Arc<str>,
+    is_tested: bool,
+) -> Script {
     let mut analysis = Analysis::default();
     analysis.scope.directories = Rc::new([directory]);
     if line.len() > MAX_BYTES {
         analysis.budget.report(Gap::TooLong);
         line = (0..=OVERLONG_SAMPLE).rev().find_map(|end| line.get(..end)).unwrap_or_default();
     }
-    let output = analysis.shell_text(line, &Context { dialect, ..Context::default() });
+    let output = analysis.shell_text(line, &Context { dialect, is_tested, ..Context::default() });
     analysis.record_printed(&output);
     analysis.run_traps();
     analysis.script.on_success = analysis.flow.known_on_success();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Analysis, Context};
-use crate::edit::{Edit, Step, steps_of_diff, steps_of_envelope};
+use crate::edit::{Edit, Step};
 use crate::shell::command::{Command, base_name};
 use crate::shell::value::{Stream, Value};
 use crate::shell::{location, opened};
@@ -90,7 +90,7 @@ impl Analysis {
             ("apply_patch" | "applypatch", _) => {
                 let argument = command.details.arguments.first().cloned().map(Stream::shown);
                 let patch = argument.as_ref().or(command.details.input.as_deref());
-                let steps = patch.and_then(Stream::exact_text).and_then(steps_of_envelope);
+                let steps = patch.and_then(Stream::exact_text).and_then(Step::of_envelope);
                 self.steps_from(command, steps.unwrap_or_default(), context);
             }
             ("deno", Some("eval")) => {
@@ -121,7 +121,7 @@ impl Analysis {
         // An operand of `patch` is the file to change, whichever the diff names.
         let names_a_target = command.program() == "patch"
             && command.operands().count() > command.flag_values(&["-i"]).count();
-        let steps = diff.exact_text().and_then(|text| steps_of_diff(text, strip));
+        let steps = diff.exact_text().and_then(|text| Step::of_diff(text, strip));
         let steps = steps.filter(|_| !names_a_target && command.flag_names().all(is_plain));
         steps.map(|steps| self.steps_from(command, steps, context)).is_some()
     }
