@@ -28,5 +28,7 @@ mod reports;
 mod support;
 #[cfg(unix)]
 mod sync;
+#[cfg(unix)]
+mod team;
 mod usage;
 mod validity;

@@ -8,11 +8,13 @@
 pub mod cargo;
 pub mod check;
 pub mod compile;
+pub mod conflict;
 pub mod detect;
 pub mod document;
 pub mod edit;
 pub mod event;
 pub mod finding;
+pub mod gist;
 pub mod install;
 pub mod judge;
 pub mod keyword;

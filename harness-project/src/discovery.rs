@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use harness_core::compile::is_root;
+use harness_core::conflict;
 use harness_core::document::{Node, parse_toml};
 use harness_core::finding::Findings;
 use harness_core::keyword::Keyword;
@@ -92,7 +93,9 @@ impl Found {
 
     pub(crate) fn at(root: PathBuf) -> Found {
         let mut findings = Findings::default();
-        let written = findings.take(config::load(&root, Config::FILE)).flatten();
+        let written = config::load(&root, Config::FILE)
+            .or_else(|mistake| before_the_merge(&root).map(Some).ok_or(mistake));
+        let written = findings.take(written).flatten();
         let is_blank = written.iter().flat_map(Node::entries).all(<[_]>::is_empty);
         let config =
             written.map(|written| config::read_config(&written, &mut findings)).unwrap_or_default();
@@ -137,6 +140,12 @@ pub fn is_the_users(folder: &Path) -> bool {
 fn candidates(start: &Path) -> impl Iterator<Item = Found> {
     let roots = start.ancestors().filter(|folder| is_root(folder) && !is_the_users(folder));
     roots.map(|root| Found::at(root.to_owned()))
+}
+
+/// Our side of a `harness.toml` with a merge conflict, which holds until the conflict is resolved.
+fn before_the_merge(root: &Path) -> Option<Node> {
+    let [ours, _] = conflict::sides(&read_lossy(&root.join(Config::FILE))?)?;
+    parse_toml(Config::FILE, &ours).ok()
 }
 
 fn has_our_header(lock: &Path) -> bool {

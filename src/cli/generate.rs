@@ -63,7 +63,7 @@ fn once(root: &Path, flags: &Flags) -> Outcome {
 
 fn check(compilation: &Compilation) -> Status {
     let plan = &compilation.plan;
-    plan.changes.iter().for_each(|change| print(format_args!("stale: would {change}")));
+    plan.drift().iter().for_each(|change| print(format_args!("stale: would {change}")));
     plan.conflicts.iter().for_each(|conflict| print(format_args!("stale: {conflict}")));
     if !plan.is_current() {
         tell(
@@ -80,12 +80,11 @@ fn check(compilation: &Compilation) -> Status {
 
 /// Applies a plan and prints what it did. A conflict does not stop the other changes.
 pub(super) fn apply(root: &Path, plan: &Plan) -> Outcome {
-    for change in &plan.changes {
-        change.apply(root)?;
+    plan.apply(root, |change| {
         if plan.changes.len() <= MOST_NAMED || matches!(change.action, Action::MoveTo(_)) {
             print(change);
         }
-    }
+    })?;
     plan.conflicts.iter().for_each(|conflict| tell(format_args!("conflict: {conflict}")));
     Ok(if plan.conflicts.is_empty() { Status::Success } else { Status::Conflict })
 }

@@ -41,7 +41,8 @@ fn from_project() -> Outcome {
     let removal = plan_uninstall(&root, &mut findings);
     show_findings(&root, &findings)?;
     let status = apply(&root, &removal)?;
-    let restoration = Plan { changes: restorations(&root), ..Plan::default() };
+    let mut restoration = Plan::default();
+    restoration.changes.extend(restorations(&root));
     apply(&root, &restoration)?;
     let changes = restoration.changes.iter();
     let restored = changes.filter(|change| matches!(change.action, Action::MoveTo(_))).count();

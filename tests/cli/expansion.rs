@@ -35,7 +35,10 @@ fn a_rule_imports_nothing_and_loses_nothing() {
     for (text, written) in IN_A_RULE {
         let project = bare("");
         project.write(RULE, rule(text)).generate();
-        assert_eq!(project.read(INSTRUCTIONS).split_once("## a\n").unwrap().1.trim_end(), *written);
+        assert_eq!(
+            project.read(INSTRUCTIONS).split_once("## a\n\n").unwrap().1.trim_end(),
+            *written
+        );
     }
 }
 

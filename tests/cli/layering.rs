@@ -32,7 +32,7 @@ fn reusing_a_stock_id_takes_an_explicit_override() {
         .finds(&["duplicate-id"])
         .says("overrides = true");
     project.write(path, rule("Ours.") + "overrides = true").generate();
-    project.assert_holds("AGENTS.md", "## conciseness\nOurs.\n");
+    project.assert_holds("AGENTS.md", "## conciseness\n\nOurs.\n");
     assert_eq!(project.read("AGENTS.md").matches("## conciseness").count(), 1);
     assert_eq!(listed(&project, "conciseness")["source"], path);
 }

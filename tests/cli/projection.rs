@@ -14,7 +14,7 @@ fn a_scoped_rule_has_valid_paths_or_its_loss_is_listed() {
     project.run("generate").expect(0).says("codex: rules cannot be scoped").says("`rules/a`");
     let expected = (json!({ "paths": ["*.sql", "{db,etl}/**"] }), "Quote names.".to_owned());
     assert_eq!(project.front_matter(".claude/rules/a.md"), expected);
-    project.assert_holds("AGENTS.md", "`*.sql` or `{db,etl}/**`:\nQuote names.");
+    project.assert_holds("AGENTS.md", "`*.sql` or `{db,etl}/**`:\n\nQuote names.");
     assert!(!project.read(INSTRUCTIONS).contains("Quote names."));
 }
 

@@ -35,6 +35,16 @@ fn what_an_old_lock_file_owns_is_replaced_without_a_conflict() {
 }
 
 #[test]
+fn the_sections_and_gists_of_a_second_version_lock_file_are_known() {
+    let project = Sandbox::of(&["2/project.toml"]);
+    project.before_shell("claude-code", "git push -f").decides("deny").says("Never force-push.");
+    project.replace("primitives/rules/no-force-push.toml", "Never", "Do not");
+    project.replace("primitives/rules/sql.toml", "Quote", "Spell out").generate();
+    assert!(project.read(".claude/CLAUDE.md").contains("Do not force-push."));
+    assert!(project.read(".claude/rules/sql.md").contains("Spell out names."));
+}
+
+#[test]
 fn uninstalling_from_an_old_lock_file_brings_every_byte_back() {
     let project = Sandbox::of(&["1/project.toml"]);
     project.run("uninstall --project").expect(0);

@@ -136,7 +136,7 @@ fn small_home() -> Sandbox {
     sandbox
 }
 
-fn faulty(sandbox: &Sandbox, arguments: &str, fault: &str, at: usize) -> Command {
+pub(crate) fn faulty(sandbox: &Sandbox, arguments: &str, fault: &str, at: usize) -> Command {
     static LIBRARY: OnceLock<PathBuf> = OnceLock::new();
     let library = LIBRARY.get_or_init(|| {
         let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fault.so");

@@ -3,7 +3,7 @@
 mod config;
 mod doctor;
 #[cfg(target_os = "linux")]
-mod faults;
+pub(crate) mod faults;
 mod home;
 mod install;
 mod layers;

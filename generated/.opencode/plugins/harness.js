@@ -8,6 +8,7 @@ const MAY_BE_MISSING = false;
 const SECONDS = { usual: 10, "session.idle": 300 };
 
 // Resolves to the reply, and rejects unless there is a whole one in time.
+// prettier-ignore
 function hook(event, payload) {
   return new Promise((resolve, reject) => {
     const options = { cwd: payload.cwd, stdio: ["pipe", "pipe", "ignore"], windowsHide: true };
@@ -27,6 +28,7 @@ function hook(event, payload) {
   }).then(JSON.parse);
 }
 
+// prettier-ignore
 function brokenInstallation(error) {
   let install = "cargo install --locked --path <a checkout of harness>";
   try {
@@ -36,6 +38,7 @@ function brokenInstallation(error) {
 }
 
 // What both versions do. `describe` looks a session up, and `notify` tells the user.
+// prettier-ignore
 function moments(cwd, describe, notify) {
   // The user's and the project's copy both load. Both guard each call, and only the later one tells.
   const latest = (globalThis[Symbol.for("harness")] ??= new Map());
@@ -77,8 +80,10 @@ function moments(cwd, describe, notify) {
   };
 }
 
+// prettier-ignore
 const textOf = (parts) => [parts].flat().map((part) => (typeof part === "string" ? part : part?.type === "text" ? part.text : "")).join("\n").trim();
 
+// prettier-ignore
 async function version1({ directory, client }) {
   const describe = async (id) => (await client.session.get({ path: { id } })).data;
   const on = moments(directory, describe, (message) => client.tui.showToast({ body: { message, variant: "warning" } }));
@@ -111,6 +116,7 @@ async function version1({ directory, client }) {
   };
 }
 
+// prettier-ignore
 async function version2({ app, location, session, tool }) {
   if (!tool) return;
   const describe = async (sessionID) => ({ ...(await session.get({ sessionID })), version: app.version });

@@ -158,8 +158,7 @@ fn report(compilation: &Compilation) -> bool {
 fn write(root: &Path, compilation: &Compilation, checkout: &Path) {
     compilation.plan.conflicts.iter().for_each(warn);
     // The lock file comes last, and must not claim a file that could not be written.
-    if let Err(failure) = compilation.plan.changes.iter().try_for_each(|change| change.apply(root))
-    {
+    if let Err(failure) = compilation.plan.apply(root, |_| {}) {
         warn(failure);
     }
     watch::backdate_outputs(root, compilation);
@@ -183,7 +182,7 @@ fn fail_if_stale(compilation: &Compilation) {
     if compilation.inert_hooks().next().is_some() {
         error("the hook is off; help: repair the settings file that the warning names");
     }
-    for change in &compilation.plan.changes {
+    for change in compilation.plan.drift() {
         error(format_args!(
             "the output is stale: a build would {change}; help: run `cargo build` without HARNESS_BUILD, and commit"
         ));

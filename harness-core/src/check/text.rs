@@ -1,10 +1,13 @@
-//! Checks texts for secrets, personal home folders and repository paths that do not exist.
+//! Checks texts for secrets, merge conflicts, personal home folders and repository paths that do not exist.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
+use crate::conflict;
 use crate::detect::Detector;
 use crate::document::{Node, Spanned, Value};
 use crate::finding::{Findings, Lint, Span};
+use crate::markdown::Code;
 use crate::model::{Catalog, Kind, Origin};
 use crate::parse::files::FOLDER;
 use crate::secret;
@@ -71,6 +74,12 @@ fn check_text(key: &str, text: &str, span: &Span, findings: &mut Findings) {
         };
         let message = format!("this holds {}", secret.kind);
         findings.report(lint, &span.within(&assignment, secret.range.start), message, help);
+    }
+    // A text about resolving conflicts shows the markers in a fenced block.
+    let code = LazyCell::new(|| Code::of(text));
+    if let Some(offset) = conflict::markers(text).find(|offset| !code.is_fenced(*offset)) {
+        let (message, help) = ("this holds a merge conflict", "resolve it, and remove the markers");
+        findings.report(Lint::MergeConflict, &span.within(text, offset), message, help);
     }
     for (offset, home) in home_paths(text).take(MOST_IN_ONE_TEXT) {
         let help = "use a path relative to the repository, or start it with `~/`";

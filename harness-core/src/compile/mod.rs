@@ -7,6 +7,7 @@ mod facts;
 mod gather;
 mod include;
 mod installer;
+mod locking;
 mod user;
 
 use std::path::{Path, PathBuf};
@@ -15,10 +16,11 @@ pub use installer::from_git as install_from_git;
 pub(crate) use installer::{from_path as install_from_path, install_command};
 pub use user::{UserCompilation, UserRequest, compile_user};
 
+use self::locking::Previous;
 use crate::check::{Budget, check, check_config_texts, check_experiments, check_tools};
 use crate::document::{Node, Value, parse_toml};
 use crate::finding::{Finding, Findings, Lint, Span};
-use crate::install::{Action, Change, Imported, OnConflict, Plan};
+use crate::install::{Imported, OnConflict, Plan, check_ignored};
 use crate::lock::{self, Details, Facts, Lock, Loss, Pack};
 use crate::model::{Catalog, Config};
 use crate::parse::config;
@@ -27,7 +29,7 @@ use crate::render::{
     Landing, Projection, Registration, Runtime, Subject, Templates, check_limits, render,
 };
 use crate::resolve::{Layer, Stances, axes};
-use crate::source::{LARGEST_FILE, SourceFile, Sources, content_digest, find_misnamed};
+use crate::source::{SourceFile, Sources, find_misnamed};
 
 /// What to compile.
 #[derive(Debug)]
@@ -150,15 +152,16 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
     }
     let plan = plan.filter(|_| !config.is_pack);
     let needs_lock = plan.is_some() || (packs.is_none() && !config.packs.is_empty());
-    let (locked, mut previous) = if needs_lock {
-        findings.take(read_lock(root)).unwrap_or_default()
+    let mut previous = if needs_lock {
+        findings.take(Previous::read(root)).unwrap_or_default()
     } else {
-        Default::default()
+        Previous::default()
     };
     let imported = plan.and_then(|_| findings.take(read(Imported::FILE).and_then(Imported::parse)));
-    previous.owned.imported = imported.unwrap_or_default().replaced;
+    previous.lock.owned.imported = imported.unwrap_or_default().replaced;
 
-    let packs = gather::select_packs(&config, packs, previous.packs, findings);
+    let packs =
+        gather::select_packs(&config, packs, std::mem::take(&mut previous.lock.packs), findings);
     let gather::Gathered { catalog, manifest, scan } =
         gather::gather(&sources, stock, drafts, &config, &packs, findings);
     let stances = resolve(&catalog, &config, findings);
@@ -183,12 +186,15 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
     let mut projection = render(&subject, &templates, findings);
     check_limits(root, &config, &templates, &projection, findings);
 
-    let (losses, outputs) =
+    let (losses, outputs): (_, Vec<String>) =
         (projection.losses.clone(), projection.outputs.keys().cloned().collect());
     let landings = std::mem::take(&mut projection.landings);
-    let planned =
-        plan.map(|on_conflict| Plan::new(root, projection, &previous.owned, on_conflict, findings));
-    let (mut changes, owned) = planned.unwrap_or_default();
+    let before = &previous.lock.owned;
+    let planned = plan
+        .map(|on_conflict| Plan::new(root, projection, &landings, before, on_conflict, findings));
+    let (mut changes, mut owned) = planned.unwrap_or_default();
+    locking::name_sections(&mut owned, &catalog);
+    let has_same_files = owned.has_same_files(before);
     let lock = Lock {
         guards,
         facts: facts.clone(),
@@ -202,12 +208,14 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
         owned,
     };
     let lock = lock.into_text();
-    check_lock_size(&lock, findings);
-    if plan.is_some()
-        && !locked.as_ref().is_some_and(|locked| is_current(&locked.bytes, lock.as_bytes()))
-    {
-        let action = Action::write(lock.clone(), locked.is_none());
-        changes.changes.push(Change { path: lock::FILE.to_owned(), action });
+    locking::check_size(&lock, findings);
+    if plan.is_some() {
+        previous.replace(&mut changes, &lock, has_same_files);
+        check_ignored(
+            root,
+            [lock::FILE].into_iter().chain(outputs.iter().map(String::as_str)),
+            findings,
+        );
     }
 
     findings.settle(|lint| config.level(lint));
@@ -236,41 +244,14 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
 /// The plan that removes everything the lock file records as generated. It works even if the
 /// sources are invalid.
 pub fn plan_uninstall(root: &Path, findings: &mut Findings) -> Plan {
-    let Some((Some(_), previous)) = findings.take(read_lock(root)) else { return Plan::default() };
+    let Some(previous) = findings.take(Previous::read(root)) else { return Plan::default() };
+    let owned = &previous.lock.owned;
     let (mut plan, _) =
-        Plan::new(root, Projection::default(), &previous.owned, OnConflict::Keep, findings);
+        Plan::new(root, Projection::default(), &[], owned, OnConflict::Keep, findings);
     if plan.conflicts.is_empty() {
-        plan.changes.push(Change { path: lock::FILE.to_owned(), action: Action::Remove });
+        plan.changes.extend(previous.removals());
     }
     plan
-}
-
-fn read_lock(root: &Path) -> Result<(Option<SourceFile>, Lock), Finding> {
-    if root.join(lock::FILE).is_symlink() {
-        let message = "the lock file is a link";
-        let help = "delete it";
-        return Err(Finding::new(Lint::UnreadableFile, &Span::file(lock::FILE), message, help));
-    }
-    let file = SourceFile::read(root, lock::FILE)?;
-    let lock = file.as_ref().map(Lock::parse).transpose()?;
-    Ok((file, lock.unwrap_or_default()))
-}
-
-/// Whether the lock file on disk needs no rewrite. Other line endings are fine, as long as the hook
-/// can still read the file.
-fn is_current(live: &[u8], wanted: &[u8]) -> bool {
-    live == wanted
-        || (content_digest(live) == content_digest(wanted)
-            && lock::read_enforcement(live, |_| false).is_ok())
-}
-
-/// Reports a lock file that would be too large for the hook and the next build to read.
-fn check_lock_size(lock: &str, findings: &mut Findings) {
-    if lock.len() as u64 > LARGEST_FILE {
-        let message = format!("this would be larger than {} MiB", LARGEST_FILE >> 20);
-        let help = "shorten the longest rules and detectors, or the files that packs bring";
-        findings.report(Lint::InvalidValue, &Span::file(lock::FILE), message, help);
-    }
 }
 
 /// Resolves stances from the defaults and the project only, so that teammates get the same files.

@@ -73,6 +73,8 @@ keywords! {
         SecretInText = "secret-in-text",
         /// Prose holds a credential that is plainly made up.
         ExampleSecret = "example-secret",
+        /// A text holds the markers of a merge conflict.
+        MergeConflict = "merge-conflict",
         /// An annotated Rust item is somewhere the build cannot follow.
         UnsupportedItem = "unsupported-item",
         /// A template does not parse or render.
@@ -91,6 +93,8 @@ keywords! {
         NativeGrant = "native-grant",
         /// A file under `primitives/` or `templates/` is not used.
         IgnoredFile = "ignored-file",
+        /// Git ignores a generated file, so a clone lacks it.
+        IgnoredOutput = "ignored-output",
         /// A runtime will not run the hook, because of something else in its settings.
         InertHook = "inert-hook",
         /// No skill allows a tool.
@@ -103,7 +107,8 @@ keywords! {
 impl Lint {
     /// Whether a project may set its level under `[lints]`.
     pub(crate) fn is_adjustable(self) -> bool {
-        matches!(self, Lint::DeadLink | Lint::ExampleSecret) || self.default_level() == Level::Warn
+        matches!(self, Lint::DeadLink | Lint::ExampleSecret | Lint::MergeConflict)
+            || self.default_level() == Level::Warn
     }
 
     /// The level that a project gets unless it sets another.
@@ -115,6 +120,7 @@ impl Lint {
             | Lint::ExpandedText
             | Lint::NativeGrant
             | Lint::IgnoredFile
+            | Lint::IgnoredOutput
             | Lint::InertHook
             | Lint::ToolWithoutSkill
             | Lint::MissingBinary => Level::Warn,

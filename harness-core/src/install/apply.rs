@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Action, Change};
+use super::{Action, Change, Plan};
 use crate::source::leads_inside;
 
 const STRAY_LINK: io::ErrorKind = io::ErrorKind::CrossesDevices;
@@ -33,6 +33,22 @@ impl fmt::Display for WriteError {
 impl std::error::Error for WriteError {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         Some(&self.cause)
+    }
+}
+
+impl Plan {
+    /// Carries the changes out in the project at `root`, and tells `report` of each.
+    pub fn apply(&self, root: &Path, mut report: impl FnMut(&Change)) -> Result<(), WriteError> {
+        let mut apply = |change: &Change| change.apply(root).map(|()| report(change));
+        // A person's file must be out of the way before anything says that its place is ours.
+        let backups = self.changes.iter().take_while(|change| change.is_backup()).count();
+        let (backups, others) = self.changes.split_at(backups);
+        backups.iter().try_for_each(&mut apply)?;
+        self.announcement.iter().try_for_each(|change| change.apply(root))?;
+        others.iter().try_for_each(&mut apply)?;
+        self.announcement.iter().try_for_each(|Change { path, .. }| {
+            Change { path: path.clone(), action: Action::Remove }.apply(root)
+        })
     }
 }
 

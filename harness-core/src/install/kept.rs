@@ -19,6 +19,14 @@ const IGNORE_FILE: &str = ".gitignore";
 const IGNORE_HEADER: &str =
     "# Written by harness: git ignored the files that these are copies of.\n/.gitignore\n";
 
+impl Change {
+    /// Whether it puts something of a person's away.
+    pub(super) fn is_backup(&self) -> bool {
+        matches!(self.action, Action::MoveTo(_))
+            || [ORIGINALS, EDITS].iter().any(|folder| self.path.starts_with(folder))
+    }
+}
+
 impl Planner<'_> {
     /// A free backup path for `path`, git-ignored if `path` is; `None` if it is unsafe to write.
     pub(super) fn backup_path(&mut self, backup_folder: &str, path: &str) -> Option<String> {

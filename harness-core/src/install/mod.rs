@@ -5,6 +5,7 @@
 mod apply;
 mod files;
 mod hook;
+mod ignored;
 mod imported;
 mod inert;
 mod kept;
@@ -18,12 +19,13 @@ use std::path::Path;
 
 pub use apply::{WriteError, draft_of, exclusive, write_atomically, write_durably};
 pub use hook::runs_our_hook;
+pub(crate) use ignored::check_ignored;
 pub use imported::Imported;
 pub use kept::restorations;
 
 use crate::finding::Findings;
-use crate::lock::Owned;
-use crate::render::{Content, Projection};
+use crate::lock::{self, Owned};
+use crate::render::{Content, Landing, Projection};
 use crate::source::{Ignores, is_contained, leads_inside};
 
 /// What it takes to bring a project up to date.
@@ -33,8 +35,12 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// What is in the way, and stays as it is.
     pub conflicts: Vec<Conflict>,
-    /// Preferences that the user set otherwise, and keeps.
+    /// What the user should know, such as a preference that they set otherwise and keep.
     pub notes: Vec<String>,
+    /// Whether the changes only follow a formatter's changes to the sources.
+    pub(crate) is_cosmetic: bool,
+    /// Records what the changes will write, for as long as they are under way.
+    pub(crate) announcement: Option<Change>,
 }
 
 /// One step of a [`Plan`], on a path relative to the project.
@@ -112,12 +118,16 @@ impl Plan {
     pub(crate) fn new(
         root: &Path,
         projection: Projection,
+        landings: &[Landing],
         before: &Owned,
         on_conflict: OnConflict,
         findings: &mut Findings,
     ) -> (Plan, Owned) {
+        let gathering = landings.iter().filter(|landing| landing.gathers_rules);
+        let gathering = gathering.map(|landing| landing.path.clone()).collect();
         let outputs = projection.outputs.into_iter().map(|(path, it)| (path, it.content));
-        Planner::new(root, before, on_conflict, findings).run(outputs.collect())
+        Planner { gathering, ..Planner::new(root, before, on_conflict, findings) }
+            .run(outputs.collect())
     }
 
     /// The same for a user's files, which may be anywhere. Every path is absolute and free of
@@ -136,7 +146,12 @@ impl Plan {
 
     /// Whether the generated files are up to date.
     pub fn is_current(&self) -> bool {
-        self.changes.is_empty() && self.conflicts.is_empty()
+        self.drift().is_empty() && self.conflicts.is_empty()
+    }
+
+    /// The changes for want of which the files are stale.
+    pub fn drift(&self) -> &[Change] {
+        if self.is_cosmetic { &[] } else { &self.changes }
     }
 }
 
@@ -148,6 +163,10 @@ struct Planner<'a> {
     on_conflict: OnConflict,
     plan: Plan,
     after: Owned,
+    /// The files that hold many rules, and are recorded section by section.
+    gathering: BTreeSet<String>,
+    /// How many of the changes alter only a file's layout.
+    cosmetic_changes: usize,
     /// Folders known to lie inside the project.
     inside: BTreeSet<String>,
     /// Imported files and links that the plan moves away first.
@@ -172,6 +191,8 @@ impl<'a> Planner<'a> {
             on_conflict,
             plan,
             after,
+            gathering: BTreeSet::new(),
+            cosmetic_changes: 0,
             inside,
             vacated,
             ignores,
@@ -181,6 +202,7 @@ impl<'a> Planner<'a> {
 
     fn run(mut self, outputs: BTreeMap<String, Content>) -> (Plan, Owned) {
         self.back_up_imported();
+        self.remove_drafts();
         let (before, is_project) = (self.before, self.is_project);
         // The lock file may come from a cloned repository, so its paths are untrusted.
         let is_stale =
@@ -201,7 +223,25 @@ impl<'a> Planner<'a> {
                 }
             }
         }
+        self.plan.is_cosmetic = self.cosmetic_changes == self.plan.changes.len();
+        if is_project {
+            self.plan.changes.sort_by_key(|change| !change.is_backup());
+        }
         (self.plan, self.after)
+    }
+
+    /// Removes the half-written files of runs that were killed.
+    fn remove_drafts(&mut self) {
+        let before = self.before;
+        for &writer in &before.writers {
+            let paths = before.files.keys().chain(before.settings.keys()).map(String::as_str);
+            for path in paths.chain([lock::FILE]).filter(|path| is_contained(path)) {
+                let draft = draft_of(Path::new(path), writer).display().to_string();
+                if self.root.join(&draft).is_file() && self.stays_inside(&draft) {
+                    self.change(&draft, Action::Remove);
+                }
+            }
+        }
     }
 
     fn change(&mut self, path: &str, action: Action) {

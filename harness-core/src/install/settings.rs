@@ -3,16 +3,14 @@
 use serde_json::{Value as Json, json};
 
 use super::{ADOPT_ENTRY, Action, OnConflict, Planner, hook, inert, kept, merge};
+use crate::conflict;
 use crate::lock::{Shared, WHOLE_FILE};
 use crate::settings::{Document, SettingsRules};
 use crate::source::{SourceFile, leads_inside};
+use crate::text::decode_utf8;
 
 impl Planner<'_> {
     pub(super) fn merge_settings(&mut self, path: &str, wanted: &Json, rules: &SettingsRules) {
-        let mut recorded = self.before.settings.get(path).cloned();
-        // A project's lock file is untrusted, and restoring `displaced` would let it add a setting.
-        recorded.iter_mut().filter(|_| self.is_project).for_each(|it| it.displaced.clear());
-        let recorded = recorded.as_ref();
         let is_reachable = self.stays_inside(path);
         if !is_reachable || (self.is_link(path) && !leads_inside(self.root, &self.root.join(path)))
         {
@@ -20,16 +18,20 @@ impl Planner<'_> {
                 let problem = "is a link that leads nowhere, or out of the project";
                 self.conflict(path, problem, "replace the link with a file");
             }
-            self.after.settings.extend(recorded.map(|it| (path.to_owned(), it.clone())));
+            self.after
+                .settings
+                .extend(self.recorded(path, &Json::Null).map(|it| (path.to_owned(), it)));
             return;
         }
         let Some(live) = self.findings.take(SourceFile::read(self.root, path)) else { return };
-        let parsed = live
-            .as_ref()
-            .map_or_else(|| Document::empty(path), |live| Document::parse(path, &live.bytes));
+        let settled = live.as_ref().and_then(|live| self.settle(path, &live.bytes, wanted, rules));
+        let bytes = settled.as_ref().map(String::as_bytes).or(live.as_ref().map(|it| &*it.bytes));
+        let parsed = bytes.map_or_else(|| Document::empty(path), |it| Document::parse(path, it));
         let Some(mut document) = self.findings.take(parsed) else { return };
 
         let before = document.to_json();
+        let recorded = self.recorded(path, &before);
+        let recorded = recorded.as_ref();
         let was_found_empty = live.is_some() && recorded.is_none() && before == json!({});
         let is_all_ours = recorded.is_some_and(|it| document.holds_only(path, &it.entries));
         let padding = was_found_empty.then(|| document.padding(&[]));
@@ -61,7 +63,7 @@ impl Planner<'_> {
             self.after.settings.insert(path.to_owned(), shared);
         }
         let after = document.to_json();
-        if after == before {
+        if after == before && settled.is_none() {
             return;
         }
         if let Some(padding) = padding.as_ref().filter(|_| after == json!({})) {
@@ -77,5 +79,36 @@ impl Planner<'_> {
         let is_removable = document.is_blank() && padding.is_none() && !self.is_link(path);
         let write = Action::write(document.to_bytes(), live.is_none());
         self.change(path, if is_removable { Action::Remove } else { write });
+    }
+
+    fn recorded(&self, path: &str, live: &Json) -> Option<Shared> {
+        let mut recorded = self.before.shared(path, live)?;
+        // A project's lock file is untrusted, and restoring `displaced` would let it add a setting.
+        if self.is_project {
+            recorded.displaced.clear();
+        }
+        Some(recorded)
+    }
+
+    /// One side of a file with merge conflicts, if the sides differ in nothing but our entries.
+    fn settle(
+        &self,
+        path: &str,
+        live: &[u8],
+        wanted: &Json,
+        rules: &SettingsRules,
+    ) -> Option<String> {
+        let [ours, theirs] = conflict::sides(&decode_utf8(live)?)?;
+        let merged = |side: &str| {
+            let mut document = Document::parse(path, side.as_bytes()).ok()?;
+            let recorded = self.recorded(path, &document.to_json());
+            merge::merge(&mut document, recorded.as_ref(), wanted, rules, OnConflict::Keep);
+            Some(document)
+        };
+        let (kept, dropped) = (merged(&ours)?, merged(&theirs)?);
+        let may_have_comment = |line: &&str| ["#", "//", "/*"].iter().any(|it| line.contains(it));
+        let mut comments = dropped.text().lines().filter(may_have_comment);
+        let is_kept = |line: &str| kept.text().contains(line.trim().trim_end_matches(','));
+        (kept.to_json() == dropped.to_json() && comments.all(is_kept)).then_some(ours)
     }
 }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{ArmTexts, UserDetails};
 use crate::event::path::matches_glob;
+use crate::gist::gist;
 use crate::model::{Authority, COST, Catalog, Class, CostTable, Effort, Origin, Primitive, Role};
+use crate::source::content_digest;
 
 /// The catalog, as far as sessions and subagents need it.
 #[derive(Debug, Default)]
@@ -24,7 +26,7 @@ pub struct Details {
     pub costs: BTreeMap<String, CostTable>,
     /// Each runtime in force, by name.
     pub runtimes: BTreeMap<String, RuntimeDetail>,
-    /// The digest of each file that was generated, by path; known only once the lock file is read.
+    /// The gist, or else the digest, of each file that was generated, by path; known only once the lock file is read.
     pub files: BTreeMap<String, String>,
     /// What a user-level install adds.
     pub user: Option<UserDetails>,
@@ -87,6 +89,13 @@ impl Details {
             costs: cost.map(|cost| cost.costs.tables.clone()).unwrap_or_default(),
             ..Details::default()
         }
+    }
+
+    /// Whether `bytes` are the file that was generated at `path`, formatted or not.
+    pub fn is_intact(&self, path: &str, bytes: &[u8]) -> bool {
+        self.files.get(path).is_some_and(|recorded| {
+            content_digest(bytes) == *recorded || gist(path, bytes).as_ref() == Some(recorded)
+        })
     }
 
     pub(super) fn into_records(self) -> impl Iterator<Item = Detail> {

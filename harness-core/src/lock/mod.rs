@@ -6,35 +6,41 @@
 mod details;
 mod experiment;
 mod guard;
+mod owned;
 mod pack;
 mod reader;
 mod user;
+mod writer;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
 pub use details::{Details, RoleDetail, RuntimeDetail};
 pub(crate) use experiment::arm_texts;
 pub use experiment::{ArmTexts, Experiment};
 pub use guard::{Check, Guard};
 pub(crate) use guard::{Triggered, guards};
+pub use owned::{Owned, Shared};
+pub(crate) use owned::{Part, WHOLE_FILE};
 pub use pack::Pack;
 pub use reader::{Enforcement, read_details, read_enforcement};
 pub use user::{Section, UserDetails, UserFacts};
+pub(crate) use writer::{have_one_gist, unfinished_text};
 
+use crate::conflict::Side;
 use crate::finding::{Finding, Lint, Span};
 use crate::resolve::Axes;
-use crate::settings::SettingsRules;
 use crate::source::SourceFile;
 use crate::text::decode_utf8_lossy;
 
 /// The name of the file, which lies beside `harness.toml`.
 pub const FILE: &str = "harness.lock";
-const VERSION: u32 = 1;
-/// The name, in [`Shared::found`], of the file itself.
-pub(crate) const WHOLE_FILE: &str = "";
+/// Lies beside it while a run writes, and says what that run will own. If the run is killed, the next
+/// one knows its output by this.
+pub const UNFINISHED: &str = "harness.lock.new";
+/// Version 1 had no slots, sections or gists, and reads as this one does.
+const VERSION: u32 = 2;
 
 /// The whole file.
 #[derive(Debug, Default)]
@@ -104,58 +110,6 @@ pub struct Loss {
     pub primitives: Vec<String>,
 }
 
-/// What we wrote, and so may change or remove.
-#[derive(Debug, Default, Clone, Serialize, Deserialize)]
-pub struct Owned {
-    /// Digests by path. A merge that is still in conflict leaves two.
-    pub files: BTreeMap<String, Vec<String>>,
-    /// Our entries, by the path of their file.
-    pub settings: BTreeMap<String, Shared>,
-    /// Fingerprints of imported files, which may be backed up and replaced. Stored outside the lock
-    /// file.
-    #[serde(skip)]
-    pub imported: BTreeMap<String, String>,
-}
-
-/// Our part of a settings file.
-#[derive(Debug, Default, Clone, Serialize, Deserialize)]
-pub struct Shared {
-    /// The file as it would be with nothing else in it.
-    pub entries: Json,
-    /// How the runtime treats the file.
-    pub rules: SettingsRules,
-    /// Entries that existed before our first merge and must survive uninstalling, by dotted name.
-    /// The value is the white space of an empty container, or the keys that we added to a table.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) found: BTreeMap<String, String>,
-    /// A user's own fields that ours replaced, by their entry's dotted name. They can be secret, so no project records them.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(crate) displaced: BTreeMap<String, Json>,
-}
-
-impl Shared {
-    /// Keeps the file when our entries are removed, even if it is then empty.
-    pub fn keep_file(&mut self) {
-        self.found.entry(WHOLE_FILE.to_owned()).or_default();
-    }
-
-    /// Adds the other side of a merge conflict, or of a write that was cut short.
-    pub fn absorb(&mut self, other: Shared) {
-        fn unite(ours: &mut Json, theirs: Json) {
-            match (ours, theirs) {
-                (Json::Object(ours), Json::Object(theirs)) => theirs
-                    .into_iter()
-                    .for_each(|(key, value)| unite(ours.entry(key).or_insert(Json::Null), value)),
-                (ours, theirs) => *ours = theirs,
-            }
-        }
-        unite(&mut self.entries, other.entries);
-        self.rules = other.rules;
-        self.found.extend(other.found);
-        self.displaced.extend(other.displaced);
-    }
-}
-
 #[derive(Serialize, Deserialize)]
 struct Header {
     #[serde(rename = "harness-lock")]
@@ -164,9 +118,15 @@ struct Header {
     note: String,
 }
 
+impl Header {
+    const KIND: &str = "harness-lock";
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum LockLine {
+    Slot(u8),
+    Needs(Need),
     Facts(Facts),
     Detail(details::Detail),
     Primitive(Listed),
@@ -174,6 +134,14 @@ enum LockLine {
     Loss(Loss),
     File {
         path: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        digest: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        gist: Option<String>,
+    },
+    Section {
+        #[serde(flatten)]
+        part: Part,
         digest: String,
     },
     Settings {
@@ -181,78 +149,68 @@ enum LockLine {
         #[serde(flatten)]
         shared: Shared,
     },
+    Writer(u32),
+}
+
+/// One item of a [`Binary`]. Each has its own line, so that two branches can each add one.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Need {
+    Function(String),
+    Source(String),
 }
 
 impl Lock {
-    /// What the next build needs of an existing lock: its packs and what it owns.
+    /// Adds what the next build needs of an existing lock file: its packs and what it owns.
     ///
-    /// Both sides of a merge conflict are read, so that a build resolves the conflict.
-    pub(crate) fn parse(file: &SourceFile) -> Result<Lock, Finding> {
-        let text = file.text(FILE)?;
-        let is_marker = |line: &str| {
-            ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
-                .iter()
-                .any(|marker| line.starts_with(marker))
-        };
-        let mut lines =
-            (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty() && !is_marker(line));
-        check_header(lines.next().map_or("", |(_, line)| line))?;
-        let mut lock = Lock::default();
-        let is_derived = |line: &str| {
-            ["on", "facts", "detail", "primitive", "loss"]
-                .iter()
-                .any(|kind| line.strip_prefix("{\"").is_some_and(|rest| rest.starts_with(kind)))
-        };
-        for (number, line) in lines.filter(|(_, line)| !is_derived(line)) {
-            match serde_json::from_str(line).map_err(|error| damaged(number, &error))? {
-                LockLine::File { path, digest } => {
-                    lock.owned.files.entry(path).or_default().push(digest)
-                }
-                LockLine::Settings { path, shared } => {
-                    lock.owned.settings.entry(path).or_default().absorb(shared)
-                }
-                LockLine::Pack(record) => Pack::absorb(&mut lock.packs, record),
-                LockLine::Facts(_)
-                | LockLine::Detail(_)
-                | LockLine::Primitive(_)
-                | LockLine::Loss(_) => {}
-            }
-        }
-        Ok(lock)
+    /// Every side of a merge conflict is read, so that a build resolves the conflict.
+    pub(crate) fn absorb(&mut self, file: &SourceFile) -> Result<(), Finding> {
+        let text = file.text(&file.path)?;
+        self.absorb_text(&text).map_err(|mut finding| {
+            finding.span.path = (*file.path).into();
+            finding
+        })
     }
 
-    /// The text of the file.
-    pub(crate) fn into_text(self) -> String {
-        let header = Header {
-            version: VERSION,
-            note: "Written by harness. Commit it; do not edit it.".to_owned(),
-        };
-        let files = self.owned.files.into_iter();
-        let files = files.flat_map(|(path, digests)| {
-            digests.into_iter().map(move |digest| LockLine::File { path: path.clone(), digest })
-        });
-        let settings = self.owned.settings.into_iter().map(|(path, mut shared)| {
-            shared.entries.sort_all_objects();
-            LockLine::Settings { path, shared }
-        });
-        // The facts follow the guards, so a hook that reaches them has seen every guard.
-        let records = std::iter::once(LockLine::Facts(self.facts))
-            .chain(self.details.into_records().map(LockLine::Detail))
-            .chain(self.primitives.into_iter().map(LockLine::Primitive))
-            .chain(self.packs.into_iter().flat_map(Pack::into_records).map(LockLine::Pack))
-            .chain(self.losses.into_iter().map(LockLine::Loss))
-            .chain(files)
-            .chain(settings);
-        std::iter::once(line(&header))
-            .chain(self.guards.iter().map(line))
-            .chain(records.map(|record| line(&record)))
-            .collect()
+    fn absorb_text(&mut self, text: &str) -> Result<(), Finding> {
+        const DERIVED: [&str; 7] = ["on", "slot", "needs", "facts", "detail", "primitive", "loss"];
+        let (owned, mut side, mut has_header) = (&mut self.owned, Side::Both, false);
+        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+            let kind = kind_of(line);
+            if let Some(next) = side.after(line) {
+                side = next;
+            } else if !has_header || kind == Header::KIND {
+                check_header(line)?;
+                has_header = true;
+            } else if !DERIVED.contains(&kind) && (side != Side::Base || !kind.is_empty()) {
+                match serde_json::from_str(line).map_err(|error| damaged(number, &error))? {
+                    LockLine::File { path, digest, gist } => {
+                        owned.gists.extend(digest.clone().zip(gist));
+                        let digests = owned.files.entry(path).or_default();
+                        digests.extend(digest.filter(|digest| !digests.contains(digest)));
+                    }
+                    LockLine::Section { part, digest } => drop(owned.sections.insert(digest, part)),
+                    LockLine::Settings { path, shared } if owned.settings.contains_key(&path) => {
+                        owned.rival_settings.push((path, shared))
+                    }
+                    LockLine::Settings { path, shared } => {
+                        drop(owned.settings.insert(path, shared))
+                    }
+                    LockLine::Writer(process) => owned.writers.push(process),
+                    LockLine::Pack(record) if side != Side::Base => {
+                        Pack::absorb(&mut self.packs, record)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if has_header { Ok(()) } else { check_header("") }
     }
 }
 
-fn line(record: &impl Serialize) -> String {
-    serde_json::to_string(record).expect("a record has string keys and cannot fail to serialise")
-        + "\n"
+/// The first key of a line, which says what it records.
+fn kind_of(line: &str) -> &str {
+    line.strip_prefix("{\"").and_then(|rest| rest.split('"').next()).unwrap_or_default()
 }
 
 /// Whether a later release wrote the lock file that starts with `first_line`.
@@ -263,7 +221,7 @@ pub fn is_newer(first_line: &str) -> bool {
 fn check_header(line: &str) -> Result<(), Finding> {
     let Header { version, .. } = serde_json::from_str(&decode_utf8_lossy(line.as_bytes()))
         .map_err(|error| damaged(1, &error))?;
-    if version == VERSION {
+    if (1..=VERSION).contains(&version) {
         return Ok(());
     }
     let message = format!("this is format {version}, and this `harness` reads format {VERSION}");

@@ -2,7 +2,11 @@
 
 use std::io::BufRead;
 
-use super::{Details, Facts, Guard, LockLine, Triggered, check_header, damaged};
+use super::{
+    Binary, Details, Facts, Guard, Header, LockLine, Need, Triggered, check_header, damaged,
+    kind_of,
+};
+use crate::conflict::Side;
 use crate::finding::Finding;
 
 /// What the hook enforces on one event.
@@ -15,20 +19,28 @@ pub struct Enforcement {
 }
 
 /// Reads the guards for which `is_triggered` accepts a trigger. A file that ends early is an error, never fewer guards.
+///
+/// In the middle of a merge, the guards of both sides are in force.
 pub fn read_enforcement(
     mut lock: impl BufRead,
     is_triggered: impl Fn(&str) -> bool,
 ) -> Result<Enforcement, Finding> {
-    let (mut guards, mut line, mut has_header) = (Vec::new(), String::new(), false);
+    let (mut guards, mut needs, mut facts) = (Vec::<Guard>::new(), Vec::new(), None::<Facts>);
+    let (mut line, mut side, mut has_header) = (String::new(), Side::Both, false);
+    let mut has_conflict = false;
     for number in 1.. {
         line.clear();
         if lock.read_line(&mut line).map_err(|error| damaged(number, &error))? == 0 {
             break;
         }
-        if line.trim().is_empty() {
+        if line.starts_with(r#"{"slot""#) || line.trim().is_empty() {
             continue;
         }
-        if !has_header {
+        if let Some(next) = side.after(&line) {
+            (side, has_conflict) = (next, true);
+        } else if side == Side::Base {
+            continue;
+        } else if !has_header {
             check_header(&line)?;
             has_header = true;
         } else if let Some((on, _)) =
@@ -36,16 +48,58 @@ pub fn read_enforcement(
         {
             if on.split('|').any(&is_triggered) {
                 let triggered = serde_json::from_str::<Triggered>(&line);
-                guards.push(triggered.map_err(|error| damaged(number, &error))?.guard);
+                let guard = triggered.map_err(|error| damaged(number, &error))?.guard;
+                guards.extend((!has_conflict || !guards.contains(&guard)).then_some(guard));
             }
+        } else if kind_of(&line) == Header::KIND {
+            check_header(&line)?;
         } else {
-            return match serde_json::from_str(&line).map_err(|error| damaged(number, &error))? {
-                LockLine::Facts(facts) => Ok(Enforcement { guards, facts }),
-                _ => Err(damaged(number, &"its records are out of order")),
-            };
+            match serde_json::from_str(&line).map_err(|error| damaged(number, &error))? {
+                LockLine::Needs(need) => needs.push(need),
+                LockLine::Facts(more) => match &mut facts {
+                    Some(facts) => facts.absorb(more),
+                    None => facts = Some(more),
+                },
+                _ if has_conflict => {}
+                _ => return Err(damaged(number, &"its records are out of order")),
+            }
+            // In a conflict, the other side's guards may follow this side's facts.
+            if facts.is_some() && side == Side::Both {
+                break;
+            }
         }
     }
-    Err(damaged(1, &"it ends early"))
+    let mut facts = facts.ok_or_else(|| damaged(1, &"it ends early"))?;
+    facts.binary.iter_mut().for_each(|binary| binary.add(std::mem::take(&mut needs)));
+    guards.sort_by(|left, right| left.rule.cmp(&right.rule));
+    Ok(Enforcement { guards, facts })
+}
+
+impl Facts {
+    /// Adds what only the other side of a merge has.
+    fn absorb(&mut self, mut theirs: Facts) {
+        theirs.stances.append(&mut self.stances);
+        theirs.rendered.append(&mut self.rendered);
+        (self.stances, self.rendered) = (theirs.stances, theirs.rendered);
+        self.guards_shell |= theirs.guards_shell;
+        self.controls.append(&mut theirs.controls);
+        self.binary = self.binary.take().or(theirs.binary);
+    }
+}
+
+impl Binary {
+    fn add(&mut self, needs: Vec<Need>) {
+        for need in needs {
+            match need {
+                Need::Function(name) => self.functions.push(name),
+                Need::Source(path) => self.sources.push(path),
+            }
+        }
+        for list in [&mut self.functions, &mut self.sources] {
+            list.sort();
+            list.dedup();
+        }
+    }
 }
 
 /// Reads what only some events need.
@@ -59,7 +113,9 @@ pub fn read_details(lock: impl BufRead) -> Result<Details, Finding> {
         }
         match serde_json::from_str(&line).map_err(|error| damaged(number, &error))? {
             LockLine::Detail(detail) => details.absorb(detail),
-            LockLine::File { path, digest } => drop(details.files.insert(path, digest)),
+            LockLine::File { path, digest, gist } => {
+                details.files.insert(path, gist.or(digest).unwrap_or_default());
+            }
             LockLine::Primitive(rule) => {
                 details.rule_digests.insert(rule.key.replacen("rules/", "", 1), rule.digest);
             }

@@ -57,6 +57,8 @@ pub struct Landing {
     pub held: Vec<Rc<Declaration>>,
     /// The names of the runtimes that load it.
     pub readers: Rc<[String]>,
+    /// Whether it is a file of instructions, which holds any number of rules.
+    pub gathers_rules: bool,
 }
 
 /// What belongs at one path.
@@ -137,7 +139,8 @@ pub(crate) fn render(
                     projection.add(under(folder, &file.path), content, source, findings);
                 }
                 let (held, readers) = (view.held, readers.clone());
-                projection.landings.push(Landing { path, held, readers });
+                let gathers_rules = output.each == Each::Instructions;
+                projection.landings.push(Landing { path, held, readers, gathers_rules });
             }
         }
         projection.losses.extend(loss::losses(subject, runtime, &placement));

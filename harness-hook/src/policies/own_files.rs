@@ -90,8 +90,9 @@ impl OwnFiles<'_> {
     fn of(context: &HookContext) -> OwnFiles<'_> {
         let project = &context.project;
         let facts = &project.enforcement.facts;
-        let mut globs =
-            Vec::from([Config::FILE, lock::FILE, ".harness/install"].map(str::to_owned));
+        let mut globs = Vec::from(
+            [Config::FILE, lock::FILE, lock::UNFINISHED, ".harness/install"].map(str::to_owned),
+        );
         if project.is_real() {
             let sources = ["/primitives/*", "/templates/*/runtime.toml", "/templates/*/*.tera"];
             globs.extend(sources.map(str::to_owned));

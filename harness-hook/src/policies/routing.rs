@@ -12,7 +12,7 @@ use harness_core::lock::{Details, RuntimeDetail};
 use harness_core::model::Class;
 use harness_core::panic::catch_panic;
 use harness_core::posture::{DELEGATION, Posture, TIERED};
-use harness_core::source::{SourceFile, content_digest};
+use harness_core::source::SourceFile;
 use harness_project::paths::canonical;
 
 use crate::context::HookContext;
@@ -115,7 +115,7 @@ fn is_installed(role: &str, details: &Details, context: &HookContext) -> bool {
         let pattern = details.runtimes.get(context.adapter.name())?.role_path.as_ref()?;
         let path = pattern.replace("{id}", role);
         let file = SourceFile::read(root, &path).ok()??;
-        Some(content_digest(&file.bytes) == *details.files.get(&path)?)
+        Some(details.is_intact(&path, &file.bytes))
     };
     let launch = context.adapter.launch_folder();
     launch.is_none_or(|launch| canonical(&launch).starts_with(canonical(root)))

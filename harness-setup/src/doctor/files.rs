@@ -11,7 +11,7 @@ const MOST_NAMED: usize = 3;
 pub(super) fn check(subject: &Subject, report: &mut Report) {
     if let Some((_, project)) = &subject.project {
         check_findings(&project.findings, report);
-        let changes = project.plan.changes.iter().map(ToString::to_string);
+        let changes = project.plan.drift().iter().map(ToString::to_string);
         check_drift("harness generate", changes.collect(), &project.plan.conflicts, report);
     }
     if let Some((install, synced)) = &subject.user {
@@ -33,6 +33,7 @@ fn check_findings(findings: &Findings, report: &mut Report) {
             Lint::InertHook => report.finding("inactive-hook", finding),
             Lint::TruncatedOutput => report.finding("truncation", finding),
             _ if finding.is_error() => report.finding("configuration", finding),
+            Lint::IgnoredOutput => report.warn("ignored-output", &finding.message, &finding.help),
             _ => {}
         }
     }
