@@ -4,7 +4,7 @@ use harness_core::model::{CommandGrade, Config};
 use harness_core::shell::Script;
 use harness_project::Project;
 
-use crate::grade::{Entry, Grade, Grader, Place, Verdict};
+use crate::grade::{Entry, Grade, Grader, Part, Place, Verdict};
 
 /// The stance that says from which grade the user is asked.
 pub(crate) const AXIS: &str = "autonomy";
@@ -42,9 +42,24 @@ impl Grading {
 
     /// The grade of a line that starts at `place`.
     pub fn grade(&self, script: &Script, place: &Place) -> Verdict {
-        let verdict = self.combined.grade(script, place);
-        let floored = self.user_only.as_ref().map(|grader| grader.grade(script, place));
+        self.grade_sparing(script, place, &[])
+    }
+
+    /// As [`Grading::grade`], where the commands at the `spared` positions are known to lose no work.
+    pub(crate) fn grade_sparing(
+        &self,
+        script: &Script,
+        place: &Place,
+        spared: &[usize],
+    ) -> Verdict {
+        let grade = |grader: &Grader| grader.grade_sparing(script, place, spared);
+        let (verdict, floored) = (grade(&self.combined), self.user_only.as_ref().map(grade));
         floored.filter(|floored| floored.grade > verdict.grade).unwrap_or(verdict)
+    }
+
+    /// Each of the script's commands. An entry excepts one only if it may lower a grade.
+    pub(crate) fn parts<'a>(&self, script: &'a Script, place: &Place) -> Vec<Part<'a>> {
+        self.user_only.as_ref().unwrap_or(&self.combined).parts(script, place)
     }
 }
 

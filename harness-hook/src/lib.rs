@@ -13,6 +13,7 @@ mod grading;
 mod installation;
 mod opinion;
 pub mod policies;
+mod stake;
 
 pub use grading::Grading;
 pub use installation::Installation;

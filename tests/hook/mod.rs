@@ -1,4 +1,4 @@
-//! The hook as a runtime meets it: a payload in, a reply out. No command in these tests is ever run.
+//! The hook as a runtime meets it: a payload in, a reply out. Only `stake` runs any of the commands.
 
 mod administration;
 mod approvals;
@@ -14,6 +14,8 @@ mod rules;
 mod runtimes;
 mod sessions;
 mod spellings;
+#[cfg(unix)]
+mod stake;
 
 use crate::support::{NO_FORCE_PUSH, Sandbox};
 

@@ -40,8 +40,10 @@ pub(super) fn embedded_shell(lines: &[String], case: &Case<'_>) -> Option<Findin
         return None;
     }
     let too_much = || Some(Finding::new(Grade::Irreversible, "runs too much shell text to check"));
-    let Some(left) = case.embedded_scripts_left.get().checked_sub(1) else { return too_much() };
-    case.embedded_scripts_left.set(left);
+    let Some(left) = case.tally.embedded_scripts_left.get().checked_sub(1) else {
+        return too_much();
+    };
+    case.tally.embedded_scripts_left.set(left);
     // Parse all lines as one script, so that they share its limits. `eval` confines a syntax error
     // to its line, where it only means that the string was not shell code.
     let text: String = lines.iter().map(|line| format!("(eval {})\n", quoted(line))).collect();
@@ -49,8 +51,7 @@ pub(super) fn embedded_shell(lines: &[String], case: &Case<'_>) -> Option<Findin
     if matches!(script.gap(), Some(Gap::TooLong | Gap::TooDeep | Gap::TooComplex)) {
         return too_much();
     }
-    let (command, finding) =
-        case.grader.worst_command(&script, case.place, case.embedded_scripts_left)?;
+    let (command, finding) = case.grader.worst_command(&script, case.place, case.tally, &[])?;
     let consequence = format!("runs `{}`, which {}", command.program(), finding.consequence);
     (finding.grade > Grade::Local).then(|| Finding::new(finding.grade, consequence))
 }

@@ -1,9 +1,10 @@
 //! Commands whose grade depends on where their paths point.
 
+use harness_core::shell::Command;
 use harness_core::shell::internal::{Location, Origin, Value};
 
 use super::place::Zone;
-use super::{Case, Finding, Grade, irreplaceable, reason};
+use super::{Case, Deletion, Finding, Grade, irreplaceable, reason};
 
 /// The last parts of a path that show it to be a folder.
 const FOLDERS: [&str; 8] = ["", ".", "..", "~", "$HOME", ".ssh", ".config", "hooks"];
@@ -11,9 +12,7 @@ const FOLDERS: [&str; 8] = ["", ".", "..", "~", "$HOME", ".ssh", ".config", "hoo
 /// `rm` and `unlink`.
 pub(super) fn remove(case: &Case<'_>) -> Option<Finding> {
     let command = case.command;
-    if ["-r", "-R"].iter().any(|flag| command.has_flag(flag))
-        || command.flag_names().any(|(name, _)| name.starts_with("--r"))
-    {
+    if deletes_folders(command) {
         return remove_trees(case);
     }
     // Deleting a single unknown file is not serious, and other tools keep their own files under
@@ -27,6 +26,14 @@ pub(super) fn remove(case: &Case<'_>) -> Option<Finding> {
         _ => loss(path, case),
     };
     in_bulk(case).or_else(|| command.operand_values().find_map(of_file))
+}
+
+/// `rm` needs a flag for that. The other programs and calls that delete here always do.
+fn deletes_folders(command: &Command) -> bool {
+    let is_rm = matches!(command.program(), "rm" | "unlink");
+    !is_rm
+        || ["-r", "-R"].iter().any(|flag| command.has_flag(flag))
+        || command.flag_names().any(|(name, _)| name.starts_with("--r"))
 }
 
 /// A command that deletes each operand with all that is under it.
@@ -47,7 +54,12 @@ pub(super) fn loss(path: &Value, case: &Case<'_>) -> Option<Finding> {
     }
     let location = case.command.locate(path);
     let consequence = match case.place.zone(&location) {
-        Zone::Inside | Zone::Temporary => return None,
+        Zone::Inside | Zone::Temporary => {
+            // A place with no root is another machine's.
+            let deletion = Deletion { location, is_recursive: deletes_folders(case.command) };
+            case.tally.deletions.borrow_mut().extend(case.place.root.is_some().then_some(deletion));
+            return None;
+        }
         Zone::WholeTree => "deletes the whole working tree".to_owned(),
         Zone::Repository => "deletes the repository's own records".to_owned(),
         Zone::Unknown => "deletes a path that the line does not decide; spell it out".to_owned(),

@@ -26,9 +26,9 @@ mod tokens;
 mod variables;
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use harness_core::shell::internal::Overwrite;
+use harness_core::shell::internal::{Location, Overwrite};
 use harness_core::shell::{Command, Gap, Script};
 
 pub use self::entry::Entry;
@@ -74,6 +74,26 @@ pub struct Verdict {
     pub program: Option<String>,
 }
 
+/// One command of a line, for a caller that goes on to look at the files.
+#[derive(Debug)]
+pub(crate) struct Part<'a> {
+    pub(crate) command: &'a Command,
+    /// Its grade by the stock knowledge.
+    pub(crate) grade: Grade,
+    /// Whether an [`Entry`] vouches for it with a grade of 0 or 1.
+    pub(crate) is_excepted: bool,
+    /// What it deletes in a working tree or a temporary directory, which the text lets pass.
+    pub(crate) deletions: Vec<Deletion>,
+}
+
+/// A path or a glob that a command deletes.
+#[derive(Debug)]
+pub(crate) struct Deletion {
+    pub(crate) location: Location,
+    /// Whether a folder there goes too.
+    pub(crate) is_recursive: bool,
+}
+
 /// Grades lines. The default has the stock knowledge alone.
 ///
 /// ```
@@ -98,8 +118,29 @@ impl Grader {
 
     /// Grades `script` as if it started at `place`. A script past a limit is irreversible.
     pub fn grade(&self, script: &Script, place: &Place) -> Verdict {
-        let read = self.grade_what_was_read(script, place);
+        self.grade_sparing(script, place, &[])
+    }
+
+    /// As [`Grader::grade`], where the commands at the `spared` positions are known to lose no work.
+    pub(crate) fn grade_sparing(
+        &self,
+        script: &Script,
+        place: &Place,
+        spared: &[usize],
+    ) -> Verdict {
+        let read = self.grade_what_was_read(script, place, spared);
         self.grade_gap(script, place).filter(|unread| unread.grade > read.grade).unwrap_or(read)
+    }
+
+    /// Each of the script's commands, in order.
+    pub(crate) fn parts<'a>(&self, script: &'a Script, place: &Place) -> Vec<Part<'a>> {
+        let tally = Tally::new();
+        self.each_case(script, place, &tally, |_, command, case| {
+            let entry = entry::finding(&self.entries, case);
+            let is_excepted = entry.is_some_and(|finding| finding.grade <= Grade::Local);
+            let grade = stock::finding(case).grade;
+            Part { command, grade, is_excepted, deletions: tally.deletions.take() }
+        })
     }
 
     /// Text with a syntax error is graded by what its words might run, and is never read-only.
@@ -112,7 +153,7 @@ impl Grader {
                 format!("{unread}; correct it or split it up"),
             ));
         }
-        Some(match self.grade_what_was_read(&guess, place) {
+        Some(match self.grade_what_was_read(&guess, place, &[]) {
             Verdict { grade: Grade::ReadOnly | Grade::Local, .. } => verdict(Grade::Local, unread),
             Verdict { grade, reason, .. } => {
                 verdict(grade, format!("{unread}, and in it {reason}"))
@@ -120,8 +161,8 @@ impl Grader {
         })
     }
 
-    fn grade_what_was_read(&self, script: &Script, place: &Place) -> Verdict {
-        let of_commands = self.worst_command(script, place, &Cell::new(MAX_EMBEDDED_SCRIPTS));
+    fn grade_what_was_read(&self, script: &Script, place: &Place, spared: &[usize]) -> Verdict {
+        let of_commands = self.worst_command(script, place, &Tally::new(), spared);
         let of_commands = of_commands.map(|(command, finding)| Verdict {
             grade: finding.grade,
             reason: reason::of_command(command, &finding, script),
@@ -136,18 +177,49 @@ impl Grader {
         &self,
         script: &'a Script,
         place: &Place,
-        embedded_scripts_left: &Cell<usize>,
+        tally: &Tally,
+        spared: &[usize],
     ) -> Option<(&'a Command, Finding)> {
+        let findings = self.each_case(script, place, tally, |position, command, case| {
+            let stock = || match spared.contains(&position) {
+                true => Finding::new(Grade::Local, "changes files, and loses nobody else's work"),
+                false => stock::finding(case),
+            };
+            (command, entry::finding(&self.entries, case).unwrap_or_else(stock))
+        });
+        first_highest(findings.into_iter(), |(_, finding)| (finding.grade, finding.is_specific))
+    }
+
+    /// What `judge` makes of each command, given its position too.
+    fn each_case<'a, T>(
+        &self,
+        script: &'a Script,
+        place: &Place,
+        tally: &Tally,
+        judge: impl Fn(usize, &'a Command, &Case<'_>) -> T,
+    ) -> Vec<T> {
         // The paths of another machine say nothing about this one's.
         let elsewhere = Place::default();
         let line_adds_worktree = script.commands().iter().any(git::adds_worktree);
-        let findings = script.commands().iter().map(|command| {
+        Vec::from_iter(script.commands().iter().enumerate().map(|(position, command)| {
             let place = if command.details().is_remote { &elsewhere } else { place };
-            let case =
-                Case { command, place, grader: self, embedded_scripts_left, line_adds_worktree };
-            (command, entry::finding(&self.entries, &case).unwrap_or_else(|| stock::finding(&case)))
-        });
-        first_highest(findings, |(_, finding)| (finding.grade, finding.is_specific))
+            let case = Case { command, place, grader: self, tally, line_adds_worktree };
+            judge(position, command, &case)
+        }))
+    }
+}
+
+/// What is kept over a whole line, the shell text inside its programs included.
+struct Tally {
+    /// Counts down from [`MAX_EMBEDDED_SCRIPTS`].
+    embedded_scripts_left: Cell<usize>,
+    deletions: RefCell<Vec<Deletion>>,
+}
+
+impl Tally {
+    fn new() -> Tally {
+        let embedded_scripts_left = Cell::new(MAX_EMBEDDED_SCRIPTS);
+        Tally { embedded_scripts_left, deletions: RefCell::default() }
     }
 }
 
@@ -156,8 +228,7 @@ struct Case<'a> {
     command: &'a Command,
     place: &'a Place,
     grader: &'a Grader,
-    /// Counts down from [`MAX_EMBEDDED_SCRIPTS`] over the whole line.
-    embedded_scripts_left: &'a Cell<usize>,
+    tally: &'a Tally,
     /// The place does not know of that worktree yet, and may take it for a scratch repository.
     line_adds_worktree: bool,
 }

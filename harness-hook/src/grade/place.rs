@@ -5,6 +5,7 @@
 use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
 
+use harness_core::event::path::slashed;
 use harness_core::shell::internal::{Anchor, Location};
 use harness_project::worktrees;
 
@@ -90,6 +91,24 @@ impl Place {
         if is_named && is_scratch && !is_ours { Zone::Temporary } else { Zone::Outside }
     }
 
+    /// Whether the absolute `path` is in a temporary directory, and is no part of the repository or the home folder.
+    pub(crate) fn is_temporary(&self, path: &Path) -> bool {
+        self.zone(&Location { anchor: Anchor::Root, path: slashed(path) }) == Zone::Temporary
+    }
+
+    /// The absolute path of `location`, if the line decides where it starts. It may be a glob.
+    pub(crate) fn absolute(&self, location: &Location) -> Option<PathBuf> {
+        let cwd = self.cwd.as_deref().or(self.root.as_deref())?;
+        let base = match location.anchor {
+            Anchor::Start => cwd,
+            Anchor::Tree => worktrees::top_of(cwd)?,
+            Anchor::Home => self.home.as_deref()?,
+            Anchor::Root => Path::new("/"),
+            Anchor::Unknown => return None,
+        };
+        Some(base.join(location.path.trim_start_matches('/')))
+    }
+
     /// Whether the folder is temporary, and no link to one that is not.
     pub(super) fn is_scratch_folder(&self, location: &Location) -> bool {
         let behind_links = || {
@@ -114,7 +133,8 @@ impl Place {
             .collect()
     }
 
-    fn worktrees(&self) -> &[PathBuf] {
+    /// The top folder of each worktree of the repository.
+    pub(crate) fn worktrees(&self) -> &[PathBuf] {
         self.worktrees.get_or_init(|| {
             let Some(root) = &self.root else { return Vec::new() };
             let top = |folder: PathBuf| worktrees::top_of(&folder).map(Path::to_owned);

@@ -27,6 +27,7 @@ mod journal;
 pub mod output_filter;
 mod own_commands;
 mod own_files;
+mod own_work;
 mod plan_check;
 mod postponed;
 mod routing;
@@ -84,8 +85,10 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("autonomy", autonomy::judge),
             ("custom", custom::judge),
             ("output-filter", output_filter::rewrite),
+            ("own-work", own_work::note),
         ],
         Moment::AfterTool => &[
+            ("own-work", own_work::note),
             (postponed::NAME, postponed::tell),
             ("rules", rules::judge),
             ("injection", injection::scan),

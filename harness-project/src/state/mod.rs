@@ -12,6 +12,7 @@ pub mod log;
 pub mod session;
 pub mod trust;
 pub mod worktrees;
+pub mod writes;
 
 use std::fs::{self, DirBuilder, File};
 use std::io;

@@ -95,7 +95,7 @@ impl Session {
         self.lock.get().is_none().then(|| super::lock(&path)).transpose()
     }
 
-    fn path(&self) -> Result<PathBuf, StateError> {
+    pub(super) fn path(&self) -> Result<PathBuf, StateError> {
         Ok(super::folder()?.join("sessions").join(digest(self.id.as_bytes()) + ".json"))
     }
 }
