@@ -54,7 +54,7 @@ fn weigh(
     let of_text = grading.grade(script, place);
     let Stake { lost, spared } = match of_text.grade {
         Grade::ReadOnly => Stake::default(),
-        _ => Stake::of(line, &grading.parts(script, place), place, &context.session),
+        _ => Stake::of(script, &grading.parts(script, place), place, &context.session),
     };
     let grade = |script: &Script| grading.grade_sparing(script, place, &spared);
     let verdict = if spared.is_empty() { of_text } else { grade(script) };

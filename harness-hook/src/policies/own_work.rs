@@ -9,14 +9,14 @@ use std::path::PathBuf;
 use harness_adapters::port::Moment;
 use harness_core::event::path::normalize;
 use harness_core::event::{Action, Call, Edit, Event, Status, key};
-use harness_core::shell::internal::{Value, inline_programs};
+use harness_core::shell::internal::{Value, Writer, inline_programs};
 use harness_core::shell::{Command, Script};
 use harness_project::paths::real;
 use harness_project::state::writes::{Mark, Version, path_key};
 
 use super::autonomy;
 use crate::context::HookContext;
-use crate::grade::{Grade, Grader, Place};
+use crate::grade::Place;
 use crate::opinion::Opinions;
 use crate::stake::is_move;
 
@@ -55,9 +55,11 @@ fn mark(context: &HookContext) -> Option<Mark> {
             (key(&written), false, moves, paths.collect())
         }
         Action::Shell { line, script } => {
-            let parts = Grader::default().parts(script, context.place());
-            let writers = parts.iter().filter(|part| part.grade > Grade::ReadOnly);
-            let writers = Vec::from_iter(writers.map(|part| part.command));
+            let commands = script.commands().iter().enumerate();
+            let writers = commands.filter(|(index, it)| {
+                script.writer(*index) != Writer::Nothing || is_git(it, "init")
+            });
+            let writers = Vec::from_iter(writers.map(|(_, command)| command));
             if writers.is_empty() && script.writes().is_empty() {
                 return None;
             }
@@ -132,7 +134,11 @@ fn may_rewrite(command: &Command) -> bool {
         !word.contains(' ') && pieces.any(|piece| piece.ends_with("fmt") || piece == "format")
     };
     is_move(command)
-        || command.program() == "git" && command.operands().next() == Some("stash")
+        || is_git(command, "stash")
         || REWRITING_FLAGS.iter().any(|flag| command.has_flag(flag))
         || [command.program()].into_iter().chain(command.operands().take(2)).any(is_formatting)
+}
+
+fn is_git(command: &Command, subcommand: &str) -> bool {
+    command.program() == "git" && command.operands().next() == Some(subcommand)
 }

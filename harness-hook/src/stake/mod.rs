@@ -17,6 +17,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use harness_core::secret::is_credentials_file;
+use harness_core::shell::Script;
 use harness_project::paths::canonical;
 use harness_project::state::session::Session;
 use harness_project::state::writes::{LARGEST_HASHED, Mark, Stamp, Version};
@@ -42,37 +43,46 @@ pub(crate) struct Stake {
 }
 
 impl Stake {
-    /// Looks at what the `parts` of `line` would destroy.
-    pub(crate) fn of(line: &str, parts: &[Part<'_>], place: &Place, session: &Session) -> Stake {
+    /// Looks at what the `parts` of `script` would destroy.
+    pub(crate) fn of(
+        script: &Script,
+        parts: &[Part<'_>],
+        place: &Place,
+        session: &Session,
+    ) -> Stake {
         let may_destroy = |part: &Part<'_>| {
             !part.deletions.is_empty()
                 || part.grade == Grade::Irreversible
                 || Overwrite::is_possible(part.command)
         };
         let count = parts.iter().rposition(may_destroy).map_or(0, |last| last + 1);
-        let (mut look, mut stake) = (Look::new(line, place, session), Stake::default());
-        // Deletions wait for the next command that changes what they would lose, and share one question to git.
-        let mut targets = Vec::new();
-        for (position, part) in parts[..count].iter().enumerate() {
-            if part.command.details().is_remote {
-                continue;
-            }
-            if Earlier::is_changed_by(part.command) {
-                stake.lost.extend(look.deleting(&std::mem::take(&mut targets)).unwrap_or_default());
-            }
-            if !part.is_excepted {
-                targets.extend(part.deletions.iter().filter_map(|deletion| {
-                    Some((place.absolute(&deletion.location)?, deletion.is_recursive))
-                }));
-                let lost = look.running(&parts[..position], part);
-                if lost.as_ref().is_some_and(Vec::is_empty) && !look.earlier.hides_work() {
-                    stake.spared.extend((part.grade == Grade::Irreversible).then_some(position));
+        let (mut look, mut stake) = (Look::new(place, session), Stake::default());
+        // Deletions between two commands that could change what they lose share one question to git.
+        let positions = Vec::from_iter(0..count);
+        for run in positions.chunk_by(|_, next| !Earlier::is_changed_by(parts[*next].command)) {
+            let (mut targets, mut deleters) = (Vec::new(), Vec::new());
+            for &position in run {
+                let part = &parts[position];
+                if may_destroy(part) && !part.is_excepted && !part.command.details().is_remote {
+                    look.earlier.settle(|earlier| script.runs_only_after(position, earlier));
+                    let lost = look.running(&parts[..position], part);
+                    if lost.as_ref().is_some_and(Vec::is_empty) && !look.earlier.hides_work() {
+                        stake
+                            .spared
+                            .extend((part.grade == Grade::Irreversible).then_some(position));
+                    }
+                    stake.lost.extend(lost.unwrap_or_default());
+                    deleters.push(position);
+                    targets.extend(part.deletions.iter().filter_map(|deletion| {
+                        Some((place.absolute(&deletion.location)?, deletion.is_recursive))
+                    }));
                 }
-                stake.lost.extend(lost.unwrap_or_default());
+                look.earlier.note(part.command, place);
             }
-            look.earlier.note(part.command, place);
+            look.earlier
+                .settle(|earlier| deleters.iter().all(|it| script.runs_only_after(*it, earlier)));
+            stake.lost.extend(look.deleting(&targets).unwrap_or_default());
         }
-        stake.lost.extend(look.deleting(&targets).unwrap_or_default());
         stake.lost.sort();
         stake.lost.dedup();
         stake
@@ -81,7 +91,7 @@ impl Stake {
     /// Looks at what an editing tool would destroy by deleting `files`.
     pub(crate) fn of_deleting(files: Vec<PathBuf>, place: &Place, session: &Session) -> Stake {
         let targets = Vec::from_iter(files.into_iter().map(|file| (file, false)));
-        let lost = Look::new("", place, session).deleting(&targets).unwrap_or_default();
+        let lost = Look::new(place, session).deleting(&targets).unwrap_or_default();
         Stake { lost, spared: Vec::new() }
     }
 }
@@ -105,8 +115,8 @@ struct Look<'a> {
 }
 
 impl<'a> Look<'a> {
-    fn new(line: &str, place: &'a Place, session: &'a Session) -> Look<'a> {
-        Look { place, session, authorship: OnceCell::new(), earlier: Earlier::new(line) }
+    fn new(place: &'a Place, session: &'a Session) -> Look<'a> {
+        Look { place, session, authorship: OnceCell::new(), earlier: Earlier::default() }
     }
 
     /// For a git command that overwrites files, or a search that deletes ignored ones.

@@ -60,6 +60,12 @@ fn only_a_call_that_ran_and_may_write_claims_a_file() {
     sandbox.before_write("new/refused", "a");
     sandbox.write("new/refused", "a").session_runs("touch other");
     sandbox.asks("in `new/after`, `new/before`, `new/reading`, `new/refused`.", &["rm -r new"]);
+
+    let mut failed = sandbox.write_call("src/a.rs", "own");
+    sandbox.hook("claude-code", "PreToolUse", failed.clone());
+    failed["error"] = json!("the file has changed since it was read");
+    sandbox.write("src/a.rs", "a person's").hook("claude-code", "PostToolUseFailure", failed);
+    sandbox.asks("in `src/a.rs`.", &["git restore src"]);
 }
 
 #[test]
@@ -110,13 +116,20 @@ fn events_may_overlap_come_twice_or_differ_in_their_ids() {
 }
 
 #[test]
-fn a_patch_is_the_sessions_own() {
+fn a_patch_is_the_sessions_own_but_not_a_file_that_it_moves() {
     let sandbox = repository("");
     let patch = "*** Begin Patch\n*** Add File: new.rs\n+a\n*** Update File: ../src/a.rs\n@@\n+a\n*** End Patch";
     let call = json!({ "tool_name": "apply_patch", "tool_input": { "command": patch }, "cwd": sandbox.root.join("docs") });
     sandbox.hook("codex", "PreToolUse", call.clone()).decides("none");
     sandbox.write("docs/new.rs", "a\n").write("src/a.rs", "a\n").hook("codex", "PostToolUse", call);
     sandbox.before_shell("codex", "rm -r docs && git restore src").decides("none");
+
+    let patch =
+        "*** Begin Patch\n*** Update File: notes\n*** Move to: moved\n@@\n+b\n*** End Patch";
+    let call = json!({ "tool_name": "apply_patch", "tool_input": { "command": patch } });
+    sandbox.write("notes", "a\n").hook("codex", "PreToolUse", call.clone()).decides("none");
+    sandbox.remove("notes").write("moved", "a\nb\n").hook("codex", "PostToolUse", call);
+    sandbox.asks("in `moved`.", &["rm moved"]);
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn what_the_line_does_first_counts() {
         "touch x && rm x",
         "git stash && rm -rf src",
         "git stash push -u -m wip && rm -rf src docs",
-        "git commit -am wip && rm -rf src",
+        "git commit -am 'wip; more' && rm -rf src; ls | head",
         "git add -A && git commit -m wip && rm -rf src docs",
         "mv docs/new.md . && rm -rf docs",
     ]);
@@ -104,6 +104,8 @@ fn what_the_line_does_first_counts() {
         &[
             "rm -rf src && git stash",
             "git stash || rm -rf src",
+            "git commit -am wip; rm -rf src",
+            "git commit -am wip | tail && rm -rf src",
             "git stash push docs && rm -rf src",
             "git stash && git stash pop && rm -rf src",
             "git add docs && git commit -m wip && rm -rf src",
@@ -114,6 +116,7 @@ fn what_the_line_does_first_counts() {
         "`docs/new.md`",
         &[
             "git stash && rm -rf docs",
+            "mv docs/new.md elsewhere/; rm -rf docs",
             "touch docs/new.md && rm docs/new.md",
             "mv docs/new.md x && mv x y.tmp && rm *.tmp",
             "mv docs/new.md docs/old.md && rm -r docs",
