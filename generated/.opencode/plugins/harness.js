@@ -99,7 +99,7 @@ async function version1({ directory, client }) {
     },
     "tool.execute.before": (call, { args }) => on.beforeTool({ ...call, input: args, agent: agents.get(call.sessionID) }),
     "tool.execute.after": async ({ args, ...call }, result) => {
-      const context = await on.afterTool({ ...call, input: args, agent: agents.get(call.sessionID), output: result?.output ?? textOf(result?.content) });
+      const context = await on.afterTool({ ...call, input: args, agent: agents.get(call.sessionID), output: result?.output ?? textOf(result?.content), exit: result?.metadata?.exit });
       if (context && result?.content) result.content.push({ type: "text", text: context });
       else if (context && result) result.output += `\n\n${context}`;
     },
@@ -125,7 +125,7 @@ async function version2({ app, location, session, tool }) {
   // A version that lacks one of the others must still guard calls.
   const hooks = [
     [tool, "execute.after", async ({ result, error, ...call }) => {
-      const text = await on.afterTool({ ...call, output: textOf(result?.content ?? error?.message) });
+      const text = await on.afterTool({ ...call, output: textOf(result?.content ?? error?.message), exit: result?.metadata?.exit });
       if (text && result) result.content = [{ type: "text", text: textOf(result.content) }, { type: "text", text }];
     }],
     [session, "prompt", ({ sessionID, prompt }) => on.prompt(sessionID, prompt.text)],
