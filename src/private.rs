@@ -80,7 +80,7 @@ pub fn assert_example(detect: fn(&Event) -> bool, example: &str, must_fire: bool
         Example::read(&node, &mut Findings::default()).expect("the macro checked the example");
     let outcome = if must_fire { "does not fire on its `fires`" } else { "fires on its `quiet`" };
     assert!(
-        fires_on(Violation::Function(detect), &example) == must_fire,
+        fires_on("", Violation::Function(detect), &example) == must_fire,
         "[failing-example] the detector {outcome} example {example}; help: fix the function, or the example"
     );
 }

@@ -9,6 +9,8 @@
 mod api;
 mod boundaries;
 #[cfg(unix)]
+mod changes;
+#[cfg(unix)]
 mod checks;
 mod cli;
 mod delegation;

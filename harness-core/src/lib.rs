@@ -6,6 +6,7 @@
 //! `harness`, whose API is the stable one.
 
 pub mod cargo;
+pub mod change;
 pub mod check;
 pub mod compile;
 pub mod conflict;

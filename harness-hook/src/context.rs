@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use harness_adapters::port::{Adapter, Hook, Moment, Start};
+use harness_core::detect::Criterion;
 use harness_core::document::Spanned;
 use harness_core::event::{Call, Event};
-use harness_core::finding::{Findings, Span};
+use harness_core::finding::{Finding, Findings, Span};
 use harness_core::lock::Details;
 use harness_core::model::Config;
 use harness_core::resolve::{Personal, Stances};
@@ -19,6 +20,7 @@ use harness_project::state::session::{Session, SessionState, claim_next_stances}
 use crate::Installation;
 use crate::enrolment::Enrolment;
 use crate::grade::Place;
+use crate::tree::Tree;
 
 pub(crate) struct HookContext {
     pub(crate) adapter: &'static dyn Adapter,
@@ -43,6 +45,9 @@ pub(crate) struct HookContext {
     pub(crate) has_stateful_guards: Cell<bool>,
     /// Caches whether this session loads the project's generated instructions.
     pub(crate) has_project_text: OnceCell<bool>,
+    /// For each guard, what it is once it has been parsed.
+    pub(crate) criteria: Vec<OnceCell<Result<Option<Criterion>, Finding>>>,
+    pub(crate) tree: Tree,
     place: OnceCell<Place>,
     details: OnceCell<Details>,
 }
@@ -55,6 +60,7 @@ impl HookContext {
         installation: Installation,
         error: Option<EnforcementError>,
         is_stale: bool,
+        tree: Tree,
     ) -> HookContext {
         let session = Rc::new(Session::new(&hook.session));
         let mut record = session.read();
@@ -76,6 +82,8 @@ impl HookContext {
         HookContext {
             adapter,
             hook: Rc::new(hook),
+            criteria: vec![OnceCell::new(); project.enforcement.guards.len()],
+            tree,
             project,
             user: personal.user,
             stances,
@@ -101,6 +109,8 @@ impl HookContext {
         HookContext {
             adapter: self.adapter,
             hook,
+            criteria: vec![OnceCell::new(); project.enforcement.guards.len()],
+            tree: self.tree.afresh(),
             stances: personal.resolve(&project.enforcement.facts.stances, &Vec::new(), findings),
             project,
             user: personal.user,

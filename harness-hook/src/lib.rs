@@ -10,10 +10,13 @@ pub mod enrolment;
 mod failure;
 pub mod grade;
 mod grading;
+mod guards;
 mod installation;
+mod objection;
 mod opinion;
 pub mod policies;
 mod stake;
+mod tree;
 
 pub use grading::Grading;
 pub use installation::Installation;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use harness_adapters::port::transcript::{Step, Time};
 use harness_core::event::{Event, Kind};
-use harness_core::judge::{Outcome, Verdict};
+use harness_core::judge::Outcome;
 use harness_core::model::Enforce;
 use harness_core::text::digest;
 
@@ -119,7 +119,7 @@ impl Hit<'_> {
     pub fn excerpt(&self) -> Option<String> {
         let Decider::Matchers(detector) = &self.detector.decider else { return None };
         let event = self.step.event.scoped(&self.detector.scope.paths)?;
-        detector.violation.excerpt(&event)
+        detector.violation.as_matcher()?.excerpt(&event)
     }
 
     /// What the hook would have done under `enforce`.
@@ -142,7 +142,7 @@ fn recover<'a>(
     source.reader.read(&source.path, observer.detail(), &mut |mut step| {
         let mut finder = None;
         observer.show(&mut step, |index, verdict, _| {
-            finder = finder.or((verdict == Verdict::Broken).then_some(detectors[index]));
+            finder = finder.or(verdict.is_broken().then_some(detectors[index]));
         });
         let recent = recent.entry(step.inline_agent.clone()).or_default();
         match finder {
@@ -180,6 +180,7 @@ impl MeasuredDetector {
             Kind::Prompt(_) => reads.prompts,
             Kind::Result { text, .. } => reads.results && !text.is_empty(),
             Kind::Compaction => reads.compactions,
+            Kind::Effect(_) => false,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use harness_adapters::port::transcript::{Detail, Step};
-use harness_core::detect::Memory;
+use harness_core::detect::{Memory, Surroundings};
 use harness_core::event::path::within_project;
 use harness_core::judge::{Context, Memories, Verdict, judge};
 use harness_core::panic::catch_panic;
@@ -53,7 +53,11 @@ impl<'a> Observer<'a> {
 
     /// The same observer, in the state of the one that gave `recollection`.
     pub(crate) fn recalling(self, recollection: Recollection) -> Observer<'a> {
-        let recall = |[violation, opportunity]: [Memory; 2]| Memories { violation, opportunity };
+        let recall = |[violation, opportunity]: [Memory; 2]| Memories {
+            violation,
+            opportunity,
+            ..Memories::default()
+        };
         let agents = recollection.memories.into_iter();
         let memories = agents.map(|(agent, each)| (agent, each.into_iter().map(recall).collect()));
         Observer {
@@ -77,7 +81,8 @@ impl<'a> Observer<'a> {
     pub fn detail(&self) -> Detail {
         let reads_output = |detector: &&MeasuredDetector| match &detector.decider {
             Decider::Matchers(detector) => {
-                detector.opportunity.iter().chain([&detector.violation]).any(|it| it.reads().output)
+                detector.violation.reads().output
+                    || detector.opportunity.iter().any(|it| it.reads().output)
             }
             Decider::Function(_) => true,
             Decider::Missing(_) => false,
@@ -103,7 +108,8 @@ impl<'a> Observer<'a> {
             Some(locator) => locator.locate(path, step.cwd.as_deref()),
             None => within_project(path, Path::new(""), Path::new("")),
         };
-        let context = Context { runtime: self.runtime, locate: &locate, ..Context::UNKNOWN };
+        let surroundings = Surroundings { locate: &locate, ..Surroundings::UNKNOWN };
+        let context = Context { runtime: self.runtime, surroundings, ..Context::UNKNOWN };
         let memories = self.memories.entry(step.inline_agent.clone()).or_default();
         memories.resize_with(self.detectors.len(), Default::default);
         for (index, detector) in self.detectors.iter().enumerate() {

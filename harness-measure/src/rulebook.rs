@@ -162,12 +162,17 @@ impl MeasuredDetector {
     pub(crate) fn to_rule(&self) -> Option<judge::Rule<'_>> {
         let (violation, opportunity) = match &self.decider {
             Decider::Matchers(detector) => {
-                (Violation::Matcher(&detector.violation), detector.opportunity.as_ref())
+                (Violation::Declared(&detector.violation), detector.opportunity.as_ref())
             }
             Decider::Function(function) => (Violation::Function(*function), None),
             Decider::Missing(_) => return None,
         };
-        Some(judge::Rule { scope: &self.scope, violation, opportunity })
+        Some(judge::Rule {
+            id: self.rule.as_ref().unwrap_or(&self.id),
+            scope: &self.scope,
+            violation,
+            opportunity,
+        })
     }
 
     /// Whether it has an `opportunity` matcher.

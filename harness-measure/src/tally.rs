@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use harness_adapters::port::transcript::{self, Step};
-use harness_core::judge::Verdict;
 use harness_core::text::digest;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -39,7 +38,7 @@ impl<'a> Tally<'a> {
 
     pub(super) fn count(&mut self, mut step: Step) {
         self.observer.show(&mut step, |index, verdict, step| {
-            let is_violation = verdict == Verdict::Broken;
+            let is_violation = verdict.is_broken();
             let call = step.call_id.as_deref().filter(|_| is_violation).map(id).unwrap_or_default();
             let (key, time, turn) = (step.key, step.time, step.turn);
             self.marks[index].push_mark(Mark { key, time, turn, is_violation, call: &call });

@@ -4,14 +4,17 @@
 //! runtime and judges no call. Its items are public for the other crates of this workspace.
 
 pub mod bmad;
+pub mod changes;
 mod checkout;
 mod discovery;
 pub mod error;
 pub mod git;
 pub mod handover;
+pub mod linter;
 mod locator;
 pub mod paths;
 mod project;
+pub mod situation;
 pub mod state;
 pub mod supervision;
 pub mod task;

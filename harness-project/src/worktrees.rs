@@ -28,11 +28,25 @@ pub fn top_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// Git's own folder for the worktree that holds `path`.
+pub(crate) fn git_folder(path: &Path) -> Option<PathBuf> {
+    let top = top_of(path)?;
+    follow(top, ".git", "gitdir:").or_else(|| Some(top.join(".git")))
+}
+
+/// The folder that git shares among all the worktrees of the repository that holds `path`.
+pub(crate) fn common_folder(path: &Path) -> Option<PathBuf> {
+    let own = git_folder(path)?;
+    follow(&own, "commondir", "").or(Some(own))
+}
+
+/// Where the pointer in `file` leads.
+fn follow(folder: &Path, file: &str, prefix: &str) -> Option<PathBuf> {
+    let pointer = read_lossy(&folder.join(file))?;
+    folder.join(pointer.strip_prefix(prefix)?.trim()).canonicalize().ok()
+}
+
 fn main_worktree(worktree: &Path) -> Option<PathBuf> {
-    let follow = |folder: &Path, file: &str, prefix: &str| {
-        let pointer = read_lossy(&folder.join(file))?;
-        folder.join(pointer.strip_prefix(prefix)?.trim()).canonicalize().ok()
-    };
     let own = follow(worktree, ".git", "gitdir:")?;
     let common = follow(&own, "commondir", "")?;
     // Any folder can point at a repository, so the repository must point back at the worktree.
@@ -43,7 +57,7 @@ fn main_worktree(worktree: &Path) -> Option<PathBuf> {
 }
 
 /// The project's folder in the worktree that holds `path`, if that is one of the same repository.
-pub(crate) fn checkout_holding(path: &Path, root: &Path) -> Option<PathBuf> {
+pub fn checkout_holding(path: &Path, root: &Path) -> Option<PathBuf> {
     let (theirs, root) = (top_of(path)?, canonical(root));
     let checkout: PathBuf =
         theirs.join(root.strip_prefix(top_of(&root)?).ok()?).components().collect();

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
+use harness_core::detect::Criterion;
 use harness_core::text::one_line;
 use harness_hook::Installation;
 use harness_project::handover;
@@ -40,6 +41,14 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
         // Control characters are spelt out, so that none can hide a part of it.
         gate.command.lines().for_each(|line| print(format_args!("    {}", one_line(line))));
     }
+    let mut commands = Vec::new();
+    for guard in &project.enforcement.guards {
+        if let Ok(Some(Criterion::Run(linter))) = guard.check.criterion() {
+            print(format_args!("on the files that change, the rule `{}` will run:", guard.rule));
+            linter.command.lines().for_each(|line| print(format_args!("    {}", one_line(line))));
+            commands.push(linter.command);
+        }
+    }
     let loosened = loosened_by(&project);
     match (&project.user, loosened.is_empty()) {
         (None, _) => print(
@@ -56,7 +65,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     if !flags.yes && !confirm(&question) {
         return Err(Failure::new("nothing was trusted", "answer `y` to trust it"));
     }
-    let trust = Trust::grant(&project.root, handover::ask_cargo(&project), gate)?;
+    let trust = Trust::grant(&project.root, handover::ask_cargo(&project), gate, &commands)?;
     print(format_args!("trusted {}", project.root.display()));
     if let Some(binary) = &project.enforcement.facts.binary {
         match handover::locate(&project, binary, &trust) {

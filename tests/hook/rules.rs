@@ -86,7 +86,7 @@ fn an_unreadable_write_is_reported_as_uncovered_and_denied_when_strict() {
     let sandbox = with_rule(NO_TODO);
     sandbox.before_shell("claude-code", "./make > a.rs").decides("none").says("uncovered");
     assert_eq!(sandbox.before_shell("claude-code", "./make > b.rs").stdout, "");
-    assert_eq!(sandbox.run("explain").stdout.matches("uncovered").count(), 2);
+    assert_eq!(sandbox.run("explain").stdout.matches("not in a git repository").count(), 2);
 
     sandbox.write_user_config("hook.strict = true");
     sandbox.before_shell("claude-code", "./make > a.rs").decides("deny").says("hook.strict");

@@ -29,6 +29,7 @@ fn read(path: &Path, detail: Detail) -> (Vec<String>, Transcript) {
                 )
             }
             Kind::Result { text, .. } => format!("{id} gave `{text}`"),
+            Kind::Effect(_) => "effect".to_owned(),
             Kind::Compaction => "compaction".to_owned(),
         };
         steps.push(format!("{} {what}", step.turn));

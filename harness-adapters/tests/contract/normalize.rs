@@ -176,6 +176,7 @@ fn describe(event: &Event, means: &mut Json) {
     match event.kind() {
         Kind::Prompt(text) => means["prompt"] = json!(text),
         Kind::Reply { .. } => means["reply"] = json!(event.reply_text()),
+        Kind::Effect(_) => unreachable!("no payload holds an effect"),
         Kind::Compaction => means["compacted"] = json!(true),
         Kind::Result { text, .. } => means["result"] = json!(text),
         Kind::Call(call) => match &call.action {

@@ -1,40 +1,65 @@
 //! Runs each detector on its own examples.
 
-use crate::detect::{Detector, Example};
+use crate::detect::{CriterionKey, Detector, Example};
 use crate::finding::{Findings, Lint};
 use crate::judge::{Violation, fires_on};
-use crate::model::{Catalog, DetectorUse, Logic};
+use crate::model::{Catalog, DetectorUse, Logic, Primitive, Rule};
 
 pub(super) fn check_own_examples(catalog: &Catalog, findings: &mut Findings) {
-    let of_rules =
-        catalog.rules.iter().filter(|rule| rule.is_own()).flat_map(|rule| rule.detectors());
-    let inline = of_rules.filter_map(|detector| match detector {
-        DetectorUse::Own(logic) => Some(&**logic),
-        DetectorUse::Named(_) => None,
+    let own_rules = || catalog.rules.iter().filter(|rule| rule.is_own());
+    let inline = own_rules().flat_map(|rule| {
+        rule.detectors().iter().filter_map(|detector| match detector {
+            DetectorUse::Own(logic) => Some((rule.id(), &**logic)),
+            DetectorUse::Named(_) => None,
+        })
     });
-    let named = catalog
-        .detectors
-        .iter()
-        .filter(|detector| detector.is_own())
-        .map(|detector| &detector.logic);
-    for logic in inline.chain(named) {
+    let named = catalog.detectors.iter().filter(|it| it.is_own()).map(|it| (it.id(), &it.logic));
+    for (id, logic) in inline.chain(named) {
         if let Logic::Matcher { detector, .. } = logic {
-            check_examples(detector, findings);
+            check_examples(id, detector, findings);
         }
     }
+    own_rules().for_each(|rule| check_is_proved(rule, catalog, findings));
 }
 
-/// Reports every example that the detector's `violation` disagrees with.
-pub fn check_examples(detector: &Detector, findings: &mut Findings) {
-    let fires = |example: &Example| fires_on(Violation::Matcher(&detector.violation), example);
+/// Reports every example that the detector of the rule `id` disagrees with.
+pub fn check_examples(id: &str, detector: &Detector, findings: &mut Findings) {
+    let key = detector.violation.key();
+    let fires = |example: &Example| fires_on(id, Violation::Declared(&detector.violation), example);
     for example in detector.examples.fires.iter().filter(|example| !fires(example)) {
         let message = format!("the detector does not fire on `{example}`");
-        let help = "widen `violation`, or move the example to `quiet`";
+        let help = format!("widen `{key}`, or move the example to `quiet`");
         findings.report(Lint::FailingExample, example.span(), message, help);
     }
     for example in detector.examples.quiet.iter().filter(|example| fires(example)) {
         let message = format!("the detector fires on `{example}`, which is listed as quiet");
-        let help = "narrow `violation`, or move the example to `fires`";
+        let help = format!("narrow `{key}`, or move the example to `fires`");
         findings.report(Lint::FailingExample, example.span(), message, help);
+    }
+}
+
+/// A rule that can never fire looks just like one that everybody keeps.
+fn check_is_proved(rule: &Primitive<Rule>, catalog: &Catalog, findings: &mut Findings) {
+    let mut logics = rule.detectors().iter().filter_map(|detector| match detector {
+        DetectorUse::Own(logic) => Some(&**logic),
+        DetectorUse::Named(name) => catalog.detector(&name.text).map(|named| &named.logic),
+    });
+    let lacks_example = |logic: &Logic| match logic {
+        Logic::Matcher { detector, .. } => {
+            detector.examples.fires.is_empty() && detector.violation.key() != CriterionKey::Run
+        }
+        Logic::Function { examples, .. } => examples.fires.is_empty(),
+    };
+    if rule.enforce.is_some() && logics.any(lacks_example) {
+        let message =
+            format!("rule `{}` is enforced, but no example shows that it can fire", rule.id());
+        let help = "add one to the detector, such as `fires = [\"git push -f\"]`";
+        let enforce = rule.declaration.get("enforce").map(|node| &node.span);
+        findings.report(
+            Lint::MissingExample,
+            enforce.unwrap_or(&rule.declaration.span),
+            message,
+            help,
+        );
     }
 }

@@ -22,7 +22,7 @@ pub(super) fn facts(
         catalog.policies.iter().map(|policy| policy.function.clone()).collect();
     let detectors = guards.iter().filter_map(|triggered| match &triggered.guard.check {
         Check::Function(name) => Some(name),
-        Check::Matcher(_) => None,
+        _ => None,
     });
     let binary =
         binary(detectors.chain(&policies).cloned().collect(), catalog, scan, config, findings);

@@ -1,10 +1,14 @@
 //! The matcher keys that describe one command of a shell line.
 
+use fast_glob::glob_match;
+
 use super::invocation::{Flag, Invocation};
 use super::kinds::EventKind;
 use super::pattern::{Globs, Regexes, each};
 use super::trigger::Trigger;
+use super::verdict::Verdict;
 use crate::document::{Node, Table};
+use crate::event::folder_of;
 use crate::shell::Command;
 
 /// An empty list stands for an absent key.
@@ -17,11 +21,12 @@ pub(super) struct CommandPattern {
     operands: Option<usize>,
     env: Option<Globs>,
     captured: Option<bool>,
+    cwd: Option<Globs>,
 }
 
 impl CommandPattern {
-    pub(super) const KEYS: [&'static str; 7] =
-        ["shell", "flags", "without_flags", "argument", "operands", "env", "captured"];
+    pub(super) const KEYS: [&'static str; 8] =
+        ["shell", "flags", "without_flags", "argument", "operands", "env", "captured", "cwd"];
 
     pub(super) fn read(table: &mut Table) -> CommandPattern {
         let read_flags = |node| each(node, Flag::read);
@@ -37,6 +42,7 @@ impl CommandPattern {
             operands: table.optional("operands", Node::count),
             env: table.optional("env", Globs::read).map(|globs| globs.map(with_any_value)),
             captured: table.optional("captured", Node::boolean),
+            cwd: table.optional("cwd", Globs::read).map(|globs| globs.map(as_folder)),
         };
         if let Some(node) = table.get("without_flags").filter(|_| pattern.contradicts_itself()) {
             table.findings.push(node.invalid(
@@ -54,6 +60,20 @@ impl CommandPattern {
             || (!self.invocations.is_empty() && self.invocations.iter().all(is_impossible))
     }
 
+    /// `locate` makes a path, as seen from where the line starts, relative to the project.
+    pub(super) fn judge(&self, command: &Command, locate: &dyn Fn(&str) -> String) -> Verdict {
+        let is_in = |globs: &Globs| {
+            Verdict::of(folder_of(command, locate), |folder| {
+                globs.matches_by(|glob| {
+                    glob_match(glob, &folder)
+                        || glob.strip_suffix("/**").is_some_and(|it| glob_match(it, &folder))
+                })
+            })
+        };
+        Verdict::from(self.matches(command)).and(|| self.cwd.as_ref().map_or(Verdict::Yes, is_in))
+    }
+
+    /// Whether it describes `command`, wherever that runs.
     pub(super) fn matches(&self, command: &Command) -> bool {
         let invocation = self.invocations.iter().find(|invocation| invocation.matches(command));
         if invocation.is_none() && !self.invocations.is_empty() {
@@ -93,5 +113,14 @@ impl CommandPattern {
             return vec![Trigger::of_kind(EventKind::Shell)];
         }
         self.invocations.iter().map(|invocation| Trigger::of_words(invocation.words())).collect()
+    }
+}
+
+/// A folder's glob always starts at the project. With a final slash, it includes the folders below.
+fn as_folder(glob: &str) -> String {
+    match glob.strip_prefix("./").unwrap_or(glob) {
+        "" => ".".to_owned(),
+        glob if glob.ends_with('/') => format!("{glob}**"),
+        glob => glob.to_owned(),
     }
 }

@@ -5,16 +5,18 @@
 
 use serde_json::Value as Json;
 
-use super::builtin::Builtin;
+use super::builtin::{Builtin, secret_lines};
 use super::command::CommandPattern;
 use super::kinds::{EventKind, hides_commands};
 use super::memory::{Memory, Slot};
 use super::pattern::{Globs, Regexes};
 use super::prose::prose;
 use super::reading::ReadPattern;
+use super::situation::Situation;
 use super::verdict::Verdict;
-use super::write::WritePattern;
-use crate::event::{Action, Event, Kind};
+use super::view::{EventView, Surroundings};
+use super::write::{WritePattern, without_a_file};
+use crate::event::{Action, Event, Kind, Status};
 
 #[derive(Debug, Clone)]
 pub(super) enum Condition {
@@ -42,33 +44,11 @@ pub(super) enum Test {
     Prompt(Regexes),
     Result(Regexes),
     Builtin(&'static Builtin, Slot),
-}
-
-/// An event and its session's memory, optionally limited to the commands before a position.
-#[derive(Clone, Copy)]
-pub(super) struct EventView<'a> {
-    event: &'a Event,
-    memory: &'a Memory,
-    /// Which command of the line the enclosing matcher's shell keys matched.
-    position: usize,
-    /// Whether only the commands before `position` are in view.
-    is_looking_back: bool,
-}
-
-impl<'a> EventView<'a> {
-    pub(super) fn new(event: &'a Event, memory: &'a Memory) -> EventView<'a> {
-        EventView { event, memory, position: 0, is_looking_back: false }
-    }
-
-    /// The part of the event that came first, so that `cargo test && git push` is in order.
-    fn before(self) -> EventView<'a> {
-        EventView { is_looking_back: true, ..self }
-    }
-
-    fn find(self, pattern: &CommandPattern) -> Option<usize> {
-        let visible = if self.is_looking_back { self.position } else { usize::MAX };
-        self.event.commands().take(visible).position(|command| pattern.matches(command))
-    }
+    Situation(Situation),
+    /// In a duty, whether the call failed.
+    Failed(bool),
+    /// In a duty, what the call returned.
+    Output(Regexes),
 }
 
 impl Condition {
@@ -93,24 +73,32 @@ impl Condition {
 
     /// Updates the memory. Parents go first, so they see their children's state from before this
     /// event.
-    pub(super) fn remember(&self, event: &Event, memory: &mut Memory) {
-        let view = EventView::new(event, memory);
+    pub(super) fn remember(&self, event: &Event, asked: &Surroundings, memory: &mut Memory) {
+        let view = EventView::new(event, memory, asked);
         match self {
+            Condition::After { .. } | Condition::Over { .. } if self.has_seen_the_call(view) => {}
             Condition::After { earlier, since, slot } => {
                 let state = advance(memory.verdict(*slot), earlier, since.as_deref(), view);
                 memory.set_verdict(*slot, state);
             }
             Condition::Over { counted, limit, since, slot } => {
                 let before = count_before(since.as_deref(), *slot, view);
-                let count = before.saturating_add((counted.judge(view) == Verdict::Yes).into());
-                memory.set_count(*slot, count.min(*limit));
+                let counts = view.effect.is_none() && counted.holds(view) == Verdict::Yes;
+                memory.set_count(*slot, before.saturating_add(counts.into()).min(*limit));
             }
             Condition::Test(Test::Builtin(builtin, slot)) => builtin.remember(event, memory, *slot),
             _ => {}
         }
         for child in self.children() {
-            child.remember(event, memory);
+            child.remember(event, asked, memory);
         }
+    }
+
+    /// Whether the event is the effect of a call that was remembered before it ran. What `cargo fmt` writes does not
+    /// undo that it ran.
+    fn has_seen_the_call(&self, view: EventView) -> bool {
+        let call = EventView { effect: None, ..view };
+        view.finished().is_some() && self.children().any(|part| part.holds(call) != Verdict::No)
     }
 
     pub(super) fn children(&self) -> impl Iterator<Item = &Condition> {
@@ -132,7 +120,7 @@ impl Condition {
 fn judge_all(parts: &[Condition], view: EventView) -> Verdict {
     if let [Condition::Test(Test::Command(pattern)), rest @ ..] = parts
         && !view.is_looking_back
-        && let Some(position) = view.find(pattern)
+        && let Some((position, _)) = view.commands(pattern).find(|(_, it)| *it == Verdict::Yes)
     {
         return Verdict::all(rest.iter().map(|part| part.judge(EventView { position, ..view })));
     }
@@ -146,8 +134,8 @@ fn advance(
     since: Option<&Condition>,
     view: EventView,
 ) -> Verdict {
-    let reset = since.map_or(Verdict::No, |since| since.judge(view));
-    match (earlier.judge(view), reset) {
+    let reset = since.map_or(Verdict::No, |since| since.holds(view));
+    match (earlier.holds(view), reset) {
         // One event matches both, and their order is unknown.
         (Verdict::Yes, Verdict::Yes) => Verdict::Unknown,
         (happened, _) => happened.max(state.min(!reset)),
@@ -156,7 +144,7 @@ fn advance(
 
 /// An event that may be a reset counts as one, so that the count is never too high.
 fn count_before(since: Option<&Condition>, slot: Slot, view: EventView) -> u64 {
-    let is_reset = since.is_some_and(|since| since.judge(view) != Verdict::No);
+    let is_reset = since.is_some_and(|since| since.holds(view) != Verdict::No);
     if is_reset { 0 } else { view.memory.count(slot) }
 }
 
@@ -167,14 +155,31 @@ impl Test {
             Verdict::from(text.is_some_and(|text| regexes.matches(text)))
         };
         match (self, event.as_call().map(|call| &call.action)) {
+            (Test::Situation(situation), _) => situation.judge(view),
+            // A change with no call does not say how it was made.
+            _ if event.as_effect().is_some() && !self.is_about_a_file() => Verdict::Unknown,
             (Test::Command(pattern), _) => {
-                Verdict::from(view.find(pattern).is_some()).unless_hidden(hides_commands(event))
+                Verdict::any(view.commands(pattern).map(|(_, verdict)| verdict))
+                    .unless_hidden(hides_commands(event))
             }
             // Only commands have an order within one event.
             _ if view.is_looking_back => {
-                Verdict::Unknown.min(self.judge(EventView::new(event, view.memory)))
+                Verdict::Unknown.min(self.judge(EventView { is_looking_back: false, ..view }))
             }
-            (Test::Write(pattern), _) => pattern.judge(event),
+            (Test::Write(pattern), _) => pattern.judge(view),
+            (Test::Event(EventKind::Write), _) if view.effect.is_some() => {
+                view.file.is_some_and(|file| !file.file().is_undone()).into()
+            }
+            (Test::Builtin(..), _) if self.is_about_result() => match view.file {
+                Some(file) => Verdict::of(secret_lines(file), |lines| !lines.is_empty()),
+                None => without_a_file(view),
+            },
+            (Test::Failed(wanted), _) => {
+                let status =
+                    view.finished().map(|call| call.status).filter(|it| *it != Status::Unknown);
+                Verdict::of(status, |status| (status == Status::Failed) == *wanted)
+            }
+            (Test::Output(regexes), _) => matches(regexes, view.finished().map(|it| &*it.output)),
             (Test::Read(pattern), _) => pattern.judge(event),
             (Test::Event(kind), _) => Verdict::from(kind.describes(event)).unless_hidden(
                 matches!(kind, EventKind::Write | EventKind::Read) && hides_commands(event),

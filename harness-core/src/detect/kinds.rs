@@ -66,7 +66,8 @@ impl Sources {
     const SHELL: Sources = Sources(1);
     const SPAWN: Sources = Sources(1 << 1);
     const OTHER_CALL: Sources = Sources(1 << 2);
-    const CALL: Sources = Sources::SHELL.union(Sources::SPAWN).union(Sources::OTHER_CALL);
+    pub(super) const CALL: Sources =
+        Sources::SHELL.union(Sources::SPAWN).union(Sources::OTHER_CALL);
     const REPLY: Sources = Sources(1 << 3);
     const PROMPT: Sources = Sources(1 << 4);
     const RESULT: Sources = Sources(1 << 5);
@@ -83,6 +84,7 @@ impl Sources {
             Kind::Prompt(_) => Sources::PROMPT,
             Kind::Result { .. } => Sources::RESULT,
             Kind::Compaction => Sources::COMPACTION,
+            Kind::Effect(_) => Sources::NONE,
         }
     }
 

@@ -1,11 +1,14 @@
 //! A matcher, and what can be known of it before any event arrives.
 
-use super::condition::{Condition, EventView, Test};
+use super::breach::Breach;
+use super::condition::{Condition, Test};
 use super::kinds::{EventKind, Sources};
 use super::memory::Memory;
 use super::pattern::is_literal;
 use super::trigger::{Trigger, tool_word};
 use super::verdict::Verdict;
+use super::view::{EventView, Surroundings};
+use crate::change::Change;
 use crate::document::Node;
 use crate::event::Event;
 use crate::finding::Findings;
@@ -33,15 +36,57 @@ impl Matcher {
     }
 
     /// Whether `event` matches. Show it a session's events in order, with one `memory` for them all.
-    #[inline]
     pub fn observe(&self, event: &Event, memory: &mut Memory) -> bool {
-        let source = Sources::of(event);
-        let is_hit = self.hit_sources.overlaps(source)
-            && self.condition.judge(EventView::new(event, memory)) == Verdict::Yes;
-        if self.memory_sources.overlaps(source) {
-            self.condition.remember(event, memory);
+        !self.breaches("", event, &Surroundings::UNKNOWN, memory).is_empty()
+    }
+
+    /// As [`Matcher::observe`], and says where `event` matches, but for what is waived for `rule`.
+    #[inline]
+    pub(crate) fn breaches(
+        &self,
+        rule: &str,
+        event: &Event,
+        asked: &Surroundings,
+        memory: &mut Memory,
+    ) -> Vec<Breach> {
+        let (source, is_effect) = (Sources::of(event), event.as_effect().is_some());
+        // Order and count are about calls: by a call's effect, the call itself has been counted.
+        let can_match =
+            if is_effect { !self.is_stateful } else { self.hit_sources.overlaps(source) };
+        let breaches = match can_match {
+            true => self.condition.breaches(rule, EventView::new(event, memory, asked)),
+            false => Vec::new(),
+        };
+        if self.memory_sources.overlaps(source) || is_effect && self.is_stateful {
+            self.condition.remember(event, asked, memory);
         }
-        is_hit
+        breaches
+    }
+
+    /// The files of `change` that might match, if only their text could be read.
+    pub fn undecided(&self, change: &Change) -> Change {
+        let unread = change.narrowed(|file| file.texts().is_none());
+        let (event, memory) = (Event::effect(unread.clone(), None), Memory::default());
+        let files = EventView::new(&event, &memory, &Surroundings::UNKNOWN).each_file();
+        let files = files.filter(|file| {
+            self.is_about_result() && self.condition.is_broken_in(*file) == Verdict::Unknown
+        });
+        let paths = Vec::from_iter(files.filter_map(|view| Some(view.file?.path())));
+        unread.narrowed(|file| paths.contains(&file.path()))
+    }
+
+    /// Whether it, or an earlier event that it looks for, is about a file that changes.
+    pub fn watches_files(&self) -> bool {
+        fn watches(condition: &Condition) -> bool {
+            matches!(condition, Condition::Test(test) if test.is_about_a_file())
+                || condition.children().any(watches)
+        }
+        watches(&self.condition)
+    }
+
+    /// Whether it is about what files come to hold, whatever wrote that.
+    pub fn is_about_result(&self) -> bool {
+        !self.is_stateful && self.condition.has(Test::is_about_result)
     }
 
     /// The words of a matching event that made it match, and the rest of their text, masked.
@@ -130,7 +175,7 @@ impl Condition {
     pub(super) fn sources(&self) -> Sources {
         let of_children = self.children().map(Condition::sources);
         match self {
-            Condition::Test(test) => test.kind().sources(),
+            Condition::Test(test) => test.kind().map_or(Sources::ANY, EventKind::sources),
             Condition::Any(_) => of_children.fold(Sources::NONE, Sources::union),
             Condition::All(_) => of_children.fold(Sources::ANY, Sources::intersection),
             Condition::Not(_) | Condition::After { .. } => Sources::ANY,
@@ -153,7 +198,7 @@ impl Condition {
         self.children().map(Condition::memory_sources).fold(own, Sources::union)
     }
 
-    fn is_stateful(&self) -> bool {
+    pub(super) fn is_stateful(&self) -> bool {
         match self {
             Condition::After { .. } | Condition::Over { .. } => true,
             Condition::Test(Test::Builtin(builtin, _)) => builtin.notes.is_some(),
@@ -161,7 +206,7 @@ impl Condition {
         }
     }
 
-    fn reads(&self) -> Reads {
+    pub(super) fn reads(&self) -> Reads {
         match self {
             Condition::Test(test) => test.reads(),
             _ => self.children().map(Condition::reads).fold(Reads::default(), Reads::union),
@@ -169,7 +214,7 @@ impl Condition {
     }
 
     /// One of these holds for every event that satisfies the condition.
-    fn hit_triggers(&self) -> Vec<Trigger> {
+    pub(super) fn hit_triggers(&self) -> Vec<Trigger> {
         let of_children = self.children().map(Condition::hit_triggers);
         match self {
             Condition::Test(test) => test.triggers(),
@@ -203,26 +248,28 @@ impl Condition {
 }
 
 impl Test {
-    fn kind(&self) -> EventKind {
-        match self {
+    /// The kind of event that it describes, if it does not fit them all.
+    fn kind(&self) -> Option<EventKind> {
+        Some(match self {
+            Test::Situation(_) => return None,
             Test::Command(_) => EventKind::Shell,
             Test::Write(_) => EventKind::Write,
             Test::Read(_) => EventKind::Read,
             Test::Event(kind) => *kind,
-            Test::Tool(_) | Test::Input(..) => EventKind::Call,
+            Test::Tool(_) | Test::Input(..) | Test::Failed(_) | Test::Output(_) => EventKind::Call,
             Test::Role(_) | Test::Brief(_) => EventKind::Spawn,
             Test::Reply(_) | Test::Prose(_) => EventKind::Reply,
             Test::Prompt(_) => EventKind::Prompt,
             Test::Result(_) => EventKind::Result,
             Test::Builtin(builtin, _) => builtin.kind,
-        }
+        })
     }
 
     fn reads(&self) -> Reads {
-        let reads = Reads::of_kind(self.kind());
+        let reads = self.kind().map(Reads::of_kind).unwrap_or_default();
         match self {
             Test::Write(pattern) => Reads { content: pattern.reads_content(), ..reads },
-            Test::Result(_) => Reads { output: true, ..reads },
+            Test::Result(_) | Test::Output(_) => Reads { output: true, ..reads },
             Test::Builtin(builtin, _) => {
                 let reads = Reads { content: builtin.kind == EventKind::Write, ..reads };
                 builtin.remembered_kinds().map(Reads::of_kind).fold(reads, Reads::union)
@@ -241,7 +288,7 @@ impl Test {
             Test::Builtin(builtin, _) if !builtin.triggers.is_empty() => {
                 builtin.triggers.iter().map(|words| Trigger::of_words(words.split(' '))).collect()
             }
-            _ => vec![Trigger::of_kind(self.kind())],
+            _ => vec![self.kind().map(Trigger::of_kind).unwrap_or_default()],
         }
     }
 }

@@ -1,11 +1,13 @@
 //! The lists that matcher keys take: regular expressions, globs and words. A list means any of them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex_lite::{Regex, RegexBuilder};
 
 use super::prefilter::Prefilter;
+use crate::change::{Search, Text};
 use crate::document::{Node, Spanned};
 use crate::event::path::as_path;
 use crate::finding::Finding;
@@ -23,23 +25,39 @@ pub(super) struct Regexes {
     regexes: Vec<Regex>,
     /// One per regex, built when the first long text is matched.
     prefilters: OnceLock<Vec<Prefilter>>,
+    /// Whether one of them is plainly meant to match across lines.
+    spans_lines: bool,
 }
 
 impl Regexes {
     pub(super) fn read(node: &Node) -> Result<Regexes, Finding> {
+        Regexes::compile(node, false)
+    }
+
+    /// For a file's text, in which `^` and `$` match at each line.
+    pub(super) fn read_by_line(node: &Node) -> Result<Regexes, Finding> {
+        Regexes::compile(node, true)
+    }
+
+    fn compile(node: &Node, is_by_line: bool) -> Result<Regexes, Finding> {
+        const ACROSS_LINES: [&str; 10] =
+            ["\n", r"\n", r"\A", r"\z", "[^", r"\S\s", r"\s\S", "(?s", "s)", "s:"];
         each(node, |item| {
             let pattern = item.string()?;
             if pattern.is_empty() {
                 return Err(item.invalid("this pattern is empty", "write it, or remove the key"));
             }
-            RegexBuilder::new(pattern).size_limit(LARGEST_REGEX).build().map_err(|error| {
+            RegexBuilder::new(pattern).multi_line(is_by_line).size_limit(LARGEST_REGEX).build().map_err(|error| {
                 item.invalid(
                     format!("cannot use the pattern `{}`: {error}", shorten(pattern, LONGEST_QUOTE)),
                     "write a regular expression, with `\\` before any of `()[]{}.*+?|^$` that you mean literally",
                 )
             })
         })
-        .map(|regexes| Regexes { regexes, prefilters: OnceLock::new() })
+        .map(|regexes| {
+            let spans = |regex: &Regex| ACROSS_LINES.iter().any(|it| regex.as_str().contains(it));
+            Regexes { spans_lines: regexes.iter().any(spans), regexes, prefilters: OnceLock::new() }
+        })
     }
 
     /// Where the first match starts.
@@ -51,11 +69,37 @@ impl Regexes {
         if text.len() < SHORTEST_FILTERED {
             return self.regexes.iter().any(|regex| regex.is_match(text));
         }
+        self.admitted(&text.to_ascii_lowercase()).any(|regex| regex.is_match(text))
+    }
+
+    /// As [`Regexes::matches`], for a text that many rules search.
+    pub(super) fn is_in(&self, text: &Text) -> bool {
+        self.admitted(text.lower_case()).any(|regex| regex.is_match(text))
+    }
+
+    /// Those that may match the text whose lower case this is.
+    fn admitted(&self, lower_case: &str) -> impl Iterator<Item = &Regex> {
         let prefilters =
             self.prefilters.get_or_init(|| self.regexes.iter().map(Prefilter::of).collect());
-        let lower_case = text.to_ascii_lowercase();
-        let mut pairs = self.regexes.iter().zip(prefilters);
-        pairs.any(|(regex, prefilter)| prefilter.admits(&lower_case) && regex.is_match(text))
+        let pairs = self.regexes.iter().zip(prefilters);
+        pairs.filter(move |(_, prefilter)| prefilter.admits(lower_case)).map(|(regex, _)| regex)
+    }
+}
+
+impl Search for Regexes {
+    /// Any other pattern leaves its line only by `\s` and its like, which seldom take it far.
+    fn reach(&self) -> Option<usize> {
+        let may_leave = |regex: &Regex| {
+            [r"\s", r"\W", r"\D", "[:"].iter().any(|it| regex.as_str().contains(it))
+        };
+        (!self.spans_lines).then(|| if self.regexes.iter().any(may_leave) { 4 } else { 0 })
+    }
+
+    fn find_in(&self, text: &Text, bytes: Range<usize>) -> Vec<Range<usize>> {
+        let (start, part) = (bytes.start, &text[bytes.clone()]);
+        let found =
+            self.admitted(&text.lower_case()[bytes]).flat_map(|regex| regex.find_iter(part));
+        found.map(|it| it.start() + start..it.end() + start).collect()
     }
 }
 

@@ -10,13 +10,14 @@ use super::kinds::Sources;
 use super::memory::Slot;
 use super::pattern::{Globs, Regexes, each, items};
 use super::reading::ReadPattern;
+use super::situation::Situation;
 use super::write::WritePattern;
 use crate::document::{Node, Table};
 use crate::finding::{Finding, Findings, quoted_list};
 
 const DEEPEST: usize = 8;
 
-const KEYS: [&str; 28] = [
+const KEYS: [&str; 38] = [
     "shell",
     "flags",
     "without_flags",
@@ -24,8 +25,18 @@ const KEYS: [&str; 28] = [
     "operands",
     "env",
     "captured",
+    "cwd",
+    "failed",
     "path",
     "content",
+    "removed",
+    "was",
+    "file",
+    "change",
+    "lines_over",
+    "branch",
+    "dirty",
+    "installed",
     "read",
     "printed",
     "tool",
@@ -57,8 +68,41 @@ pub(super) fn read(node: &Node, findings: &mut Findings) -> Option<Condition> {
     condition.filter(|_| is_sound)
 }
 
+/// Reads a list of matchers, any of which is to hold. It has no memory, so it cannot look at earlier events.
+pub(super) fn any_of(
+    nodes: &[Node],
+    dialect: Dialect,
+    findings: &mut Findings,
+) -> Option<Condition> {
+    let parts = nodes.iter().map(|node| {
+        let mut reader = Reader { dialect, ..Reader::default() };
+        let read =
+            if dialect == Dialect::Excuse { Reader::matcher } else { Reader::positive_matcher };
+        let condition = read(&mut reader, node, findings)?;
+        if condition.is_stateful() {
+            let help = "remove `after`, `not_after`, `since` and `over`";
+            findings.push(node.invalid("a duty keeps its own order of events", help));
+        }
+        Some(condition)
+    });
+    Vec::from_iter(parts).into_iter().collect::<Option<_>>().map(Condition::Any)
+}
+
+/// Where a matcher stands, which decides what some keys mean.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Dialect {
+    #[default]
+    Violation,
+    /// `when` and `needs`, which see a call after it has returned.
+    Duty,
+    /// `unless`, which need not name a kind of event.
+    Excuse,
+}
+
 #[derive(Default)]
 struct Reader {
+    dialect: Dialect,
+    is_negated: bool,
     slots: usize,
     depth: usize,
 }
@@ -86,6 +130,10 @@ impl Reader {
         self.depth += 1;
         let mut parts = self.tests(&mut table);
         parts.extend(self.combinations(&mut table));
+        // These come last, because they may take a process to answer.
+        if Situation::KEYS.iter().any(|key| table.get(key).is_some()) {
+            parts.push(Condition::Test(Test::Situation(Situation::read(&mut table))));
+        }
         let condition = self.history(parts, &mut table);
         self.depth -= 1;
         // Skip the next check after an error, so that one mistake gives one finding.
@@ -99,18 +147,31 @@ impl Reader {
     fn tests(&mut self, table: &mut Table) -> Vec<Condition> {
         let has_any =
             |table: &Table, keys: &[&str]| keys.iter().any(|key| table.get(key).is_some());
+        let is_duty = self.dialect == Dialect::Duty;
+        let read_failed = |node: &Node| match is_duty {
+            true => node.boolean(),
+            false => {
+                Err(node.invalid("a call is judged before it can fail", "use `failed` in a `duty`"))
+            }
+        };
         let tests = [
             has_any(table, &CommandPattern::KEYS)
                 .then(|| Test::Command(CommandPattern::read(table))),
             table.optional("tool", Globs::read).map(Test::Tool),
             table.optional("spawn", Globs::read).map(Test::Role),
-            has_any(table, &WritePattern::KEYS).then(|| Test::Write(WritePattern::read(table))),
+            has_any(table, &WritePattern::KEYS)
+                .then(|| Test::Write(WritePattern::read(table, self.is_negated))),
             has_any(table, &ReadPattern::KEYS).then(|| Test::Read(ReadPattern::read(table))),
             table.optional("brief", Regexes::read).map(Test::Brief),
             table.optional("reply", Regexes::read).map(Test::Reply),
             table.optional("prose", Regexes::read).map(Test::Prose),
             table.optional("prompt", Regexes::read).map(Test::Prompt),
-            table.optional("result", Regexes::read).map(Test::Result),
+            table.optional("result", Regexes::read).map(if is_duty {
+                Test::Output
+            } else {
+                Test::Result
+            }),
+            table.optional("failed", read_failed).map(Test::Failed),
         ];
         let inputs = table.optional("input", read_inputs).unwrap_or_default();
         let kinds =
@@ -127,7 +188,9 @@ impl Reader {
     fn combinations(&mut self, table: &mut Table) -> Vec<Condition> {
         let any = self.list(table, "any", Self::matcher).map(Condition::Any);
         let all = self.list(table, "all", Self::matcher).map(Condition::All);
+        let was_negated = std::mem::replace(&mut self.is_negated, true);
         let not = self.any_of(table, "not", Self::matcher).map(Condition::Not);
+        self.is_negated = was_negated;
         [any, all, not].into_iter().flatten().collect()
     }
 

@@ -4,7 +4,7 @@ use super::kinds::hides_commands;
 use super::pattern::Globs;
 use super::verdict::Verdict;
 use crate::document::{Node, Table};
-use crate::event::path::matches_glob;
+use crate::event::path::covers;
 use crate::event::{Event, Read};
 
 #[derive(Debug, Clone)]
@@ -41,9 +41,4 @@ impl ReadPattern {
         });
         path.and(|| self.printed.is_none_or(|printed| printed == read.is_printed).into())
     }
-}
-
-/// A search of the folder `secrets` reads what `secrets/**` names.
-fn covers(glob: &str, path: &str) -> bool {
-    matches_glob(glob, path) || glob.ends_with("/**") && matches_glob(glob, &format!("{path}/*"))
 }

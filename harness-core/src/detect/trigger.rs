@@ -12,6 +12,10 @@ use crate::keyword::Keyword;
 const ALWAYS: &str = "*";
 /// The mark of an event that hides a command, a write, a read or a brief.
 const HIDDEN: &str = "<hidden>";
+/// The trigger of a guard that watches the working tree. It holds around a call that may write, and at a stop, commit or push.
+pub const CHANGE: &str = "<change>";
+/// Starts a trigger that is about a call that has returned, and not about its result.
+pub const FINISHED: &str = "<finished> ";
 const LONGEST_WORD: usize = 64;
 
 /// Whether every word of `trigger` is among the event's.
@@ -55,7 +59,9 @@ impl EventWords {
             words.extend(operands.chain(programs).map(str::to_owned));
             words.extend(programs.map(str::to_ascii_lowercase));
         }
-        for path in event.written_paths() {
+        let steps = event.as_call().map_or(&[][..], |call| &call.steps);
+        words.extend(steps.first().map(|_| EventKind::Write.mark()));
+        for path in event.written_paths().chain(steps.iter().map(|step| &*step.path)) {
             words.insert(folder_word(path));
             words.extend(extension_word(path));
         }

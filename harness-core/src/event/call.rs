@@ -1,10 +1,12 @@
 //! A tool call, and the files that it reads and changes.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
 use super::{Edit, Step, path};
+use crate::change::Change;
 use crate::shell::Script;
 
 /// A tool call.
@@ -24,6 +26,10 @@ pub struct Call {
     pub reads: Vec<Read>,
     /// Where this description of the call comes from.
     pub witness: Witness,
+    /// Its files before and after, if the files that it starts from are known.
+    pub(crate) predicted: Option<Change>,
+    /// The same, as far as the call alone shows them.
+    pub(super) shown: OnceLock<Change>,
 }
 
 /// What a tool call does.
@@ -84,8 +90,18 @@ pub struct Read {
 impl Call {
     /// A call of `tool` that reads nothing.
     pub fn new(tool: String, input: Json, action: Action, writes: Vec<Write>) -> Call {
-        let (steps, reads) = Default::default();
-        Call { tool, input, action, writes, steps, reads, witness: Witness::Adapter }
+        let (steps, reads, predicted, shown) = Default::default();
+        Call {
+            tool,
+            input,
+            action,
+            writes,
+            steps,
+            reads,
+            witness: Witness::Adapter,
+            predicted,
+            shown,
+        }
     }
 
     /// A call of `tool` that only reads.

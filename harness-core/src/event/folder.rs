@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Action, Event};
+use super::path::within_project;
+use super::{Action, Event, Kind};
 use crate::shell::Command;
 use crate::shell::internal::{Anchor, Value};
 
@@ -12,17 +13,10 @@ impl Event {
     /// working directory counts as inside.
     ///
     /// `locate` makes a path, as seen from where the event starts, relative to the project.
-    pub fn touches(&self, folder: &str, locate: impl Fn(&str) -> String) -> bool {
+    pub fn touches(&self, folder: &str, locate: &dyn Fn(&str) -> String) -> bool {
         let is_inside = |path: &str| Path::new(path).starts_with(folder);
         let leads_inside = |command: &Command, path: &Value| {
-            let location = command.locate(path);
-            match location.anchor {
-                Anchor::Start => Some(is_inside(&locate(&location.path))),
-                Anchor::Tree => Some(is_inside(&location.path)),
-                Anchor::Home => Some(is_inside(&locate(&format!("~/{}", location.path)))),
-                Anchor::Root => Some(is_inside(&locate(&format!("/{}", location.path)))),
-                Anchor::Unknown => None,
-            }
+            leads_to(command, path, locate).map(|path| is_inside(&path))
         };
         let works_inside = |command: &Command| {
             let mut arguments = command.details().arguments.iter();
@@ -33,6 +27,16 @@ impl Event {
                     leads_inside(command, &path) == Some(true)
                 })
         };
+        let change = match self.kind() {
+            Kind::Call(call) => call.predicted.as_ref(),
+            _ => self.change(),
+        };
+        if change.is_some_and(|change| change.files().any(|file| is_inside(file.path()))) {
+            return true;
+        }
+        if let Some(effect) = self.as_effect() {
+            return effect.call.as_ref().is_some_and(|call| call.event.touches(folder, locate));
+        }
         self.writes().iter().any(|write| write.path.as_deref().is_none_or(is_inside))
             || self.read_paths().any(is_inside)
             || match self.as_call().map(|call| &call.action) {
@@ -40,5 +44,26 @@ impl Event {
                 Some(Action::Shell { script, .. }) => script.commands().iter().any(works_inside),
                 _ => is_inside(&locate(".")),
             }
+    }
+}
+
+/// The folder in which `command` works, relative to the project, whose root is `.`.
+pub fn folder_of(command: &Command, locate: &dyn Fn(&str) -> String) -> Option<String> {
+    // After a subcommand of git, `-C` means other things.
+    let is_moved = command.program() == "git" && command.arguments().next() == Some("-C");
+    let named = command.details().arguments.get(1).filter(|_| is_moved);
+    let folder = leads_to(command, named.unwrap_or(&Value::literal(".")), locate)?;
+    Some(if folder.is_empty() { ".".to_owned() } else { folder })
+}
+
+/// Where `path` leads from `command`, relative to the project; `None` if only running the line would tell.
+fn leads_to(command: &Command, path: &Value, locate: &dyn Fn(&str) -> String) -> Option<String> {
+    let location = command.locate(path);
+    match location.anchor {
+        Anchor::Start => Some(locate(&location.path)),
+        Anchor::Tree => Some(within_project(&location.path, Path::new(""), Path::new(""))),
+        Anchor::Home => Some(locate(&format!("~/{}", location.path))),
+        Anchor::Root => Some(locate(&format!("/{}", location.path))),
+        Anchor::Unknown => None,
     }
 }

@@ -4,19 +4,27 @@
 //! detector that measures a rule is the one that enforces it.
 
 mod call;
+mod effect;
 mod folder;
 mod key;
 mod mcp;
 pub mod path;
+mod prediction;
 mod step;
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::path::Path;
+use std::sync::OnceLock;
 
 pub use self::call::{Action, Call, Read, Witness, Write};
-pub use self::key::key;
+pub use self::effect::{Effect, FinishedCall};
+pub use self::folder::folder_of;
+pub use self::key::{key, key_of_bytes};
 pub use self::mcp::McpTool;
+pub use self::prediction::Files;
 pub use self::step::{Edit, Hunk, Status, Step};
+use crate::change::Change;
 use crate::shell::{Command, Script};
 
 /// One thing that happened in a session: a prompt, a reply, a tool call or its result.
@@ -62,6 +70,8 @@ pub enum Kind {
     },
     /// The runtime replaced the history with a summary.
     Compaction,
+    /// A call has returned, or files have changed.
+    Effect(Effect),
 }
 
 impl Event {
@@ -74,7 +84,8 @@ impl Event {
     pub fn write(path: &str, content: &str) -> Event {
         let input = serde_json::json!({ "file_path": path, "content": content });
         let writes = vec![Write { path: Some(path.to_owned()), content: Some(content.to_owned()) }];
-        Event::call(Call::new("Write".to_owned(), input, Action::Edit, writes))
+        let steps = vec![Step { path: path.to_owned(), edit: Edit::Set(content.to_owned()) }];
+        Event::call(Call { steps, ..Call::new("Write".to_owned(), input, Action::Edit, writes) })
     }
 
     /// The reply that ends a turn, for trying a detector.
@@ -187,27 +198,44 @@ impl Event {
         self.as_call().map_or(&[], |call| &call.reads)
     }
 
-    /// The event without its writes and reads outside `globs`; `None` for an edit with no write
-    /// left.
+    /// The event without the files outside `globs`; `None` for an edit with no file left.
     pub fn scoped(&self, globs: &[String]) -> Option<Cow<'_, Event>> {
-        let is_in_scope = |named: &Option<String>| {
-            named.as_ref().is_none_or(|named| {
-                globs.iter().any(|glob| path::matches_glob(&path::as_path(glob), named))
-            })
-        };
-        let is_all_in_scope = |call: &Call| {
-            call.writes.iter().all(|write| is_in_scope(&write.path))
-                && call.reads.iter().all(|read| is_in_scope(&read.path))
-        };
-        let Some(call) = self.as_call().filter(|call| !globs.is_empty() && !is_all_in_scope(call))
-        else {
+        if globs.is_empty() {
             return Some(Cow::Borrowed(self));
+        }
+        let globs = LazyCell::new(|| Vec::from_iter(globs.iter().map(|glob| path::as_path(glob))));
+        let covers =
+            |named: &str| named.is_empty() || globs.iter().any(|it| path::covers(it, named));
+        let matches = |named: &Option<String>| {
+            named.as_ref().is_none_or(|named| globs.iter().any(|it| path::matches_glob(it, named)))
         };
-        let mut call = call.clone();
-        call.writes.retain(|write| is_in_scope(&write.path));
-        call.reads.retain(|read| is_in_scope(&read.path));
-        (!call.writes.is_empty() || !matches!(call.action, Action::Edit))
-            .then(|| Cow::Owned(Event::call(call)))
+        let narrowed = |change: &Change| change.narrowed(|file| covers(file.path()));
+        let call = match &self.kind {
+            Kind::Effect(Effect { change, call }) => {
+                let effect = Effect { change: narrowed(change), call: call.clone() };
+                return Some(Cow::Owned(Event::new(Kind::Effect(effect))));
+            }
+            Kind::Call(call) => call,
+            _ => return Some(Cow::Borrowed(self)),
+        };
+        if call.writes.iter().all(|write| matches(&write.path))
+            && call.reads.iter().all(|read| matches(&read.path))
+            && call.steps.iter().all(|step| covers(&step.path))
+            && call.predicted.iter().flat_map(Change::files).all(|file| covers(file.path()))
+        {
+            return Some(Cow::Borrowed(self));
+        }
+        let predicted = call.predicted.as_ref().map(narrowed);
+        let is_untouched = !call.writes.iter().any(|write| matches(&write.path))
+            && predicted.as_ref().is_none_or(Change::is_empty);
+        if is_untouched && matches!(call.action, Action::Edit) {
+            return None;
+        }
+        let mut call = Call { predicted, shown: OnceLock::new(), ..call.clone() };
+        call.writes.retain(|write| matches(&write.path));
+        call.reads.retain(|read| matches(&read.path));
+        call.steps.retain(|step| covers(&step.path));
+        Some(Cow::Owned(Event::call(call)))
     }
 
     /// Resolves the paths that it writes and reads against `cwd`, and makes those inside `root` relative to it.
@@ -259,7 +287,19 @@ impl Event {
                 if let Edit::CopyOf(source) = &mut edit {
                     *source = names(source).swap_remove(0);
                 }
-                names(&path).into_iter().map(move |path| Step { path, edit: edit.clone() })
+                // Deleting a link leaves what it leads to alone, so only the folder is resolved.
+                let paths = match path.rsplit_once('/').unwrap_or((".", &path)) {
+                    (folder, name)
+                        if edit == Edit::Delete && !["", ".", "..", "~"].contains(&name) =>
+                    {
+                        let inside = |folder: String| {
+                            path::within_project(name, Path::new(""), Path::new(&folder))
+                        };
+                        names(&format!("{folder}/")).into_iter().map(inside).collect()
+                    }
+                    _ => names(&path),
+                };
+                paths.into_iter().map(move |path| Step { path, edit: edit.clone() })
             });
         call.steps = steps.collect();
     }

@@ -43,14 +43,14 @@ pub fn slashed(path: &Path) -> String {
 }
 
 /// Whether a path, as [`within_project`] spells it, lies outside the project.
-pub(crate) fn is_outside(path: &str) -> bool {
+pub fn is_outside(path: &str) -> bool {
     ["/", "~/", "../"].iter().any(|start| path.starts_with(start)) || path.get(1..3) == Some(":/")
 }
 
 /// Whether `path` matches `glob`. As in `.gitignore`, a glob with no slash matches a name in any folder.
 ///
 /// Any other glob starts at the project and stays inside it, unless it starts with `/` or `~/`.
-pub(crate) fn matches_glob(glob: &str, path: &str) -> bool {
+pub fn matches_glob(glob: &str, path: &str) -> bool {
     if !glob.contains('/') {
         return fast_glob::glob_match(glob, path.rsplit('/').next().unwrap_or(path));
     }
@@ -58,6 +58,19 @@ pub(crate) fn matches_glob(glob: &str, path: &str) -> bool {
         return false;
     }
     fast_glob::glob_match(glob, path)
+}
+
+/// Whether `path` matches `glob`, or is the very folder whose files it names, as `secrets` is for `secrets/**`.
+pub(crate) fn covers(glob: &str, path: &str) -> bool {
+    matches_glob(glob, path) || glob.ends_with("/**") && matches_glob(glob, &format!("{path}/*"))
+}
+
+/// A glob that matches `text` alone. Web frameworks name folders `[slug]`.
+pub(crate) fn escape_glob(text: &str) -> String {
+    let escapes = text.chars().flat_map(|character| {
+        "*?[]{}!".contains(character).then_some('\\').into_iter().chain([character])
+    });
+    escapes.collect()
 }
 
 /// Normalises a leading `./` and a trailing `/`, which users write in globs but event paths lack.

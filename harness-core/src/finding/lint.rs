@@ -63,6 +63,8 @@ keywords! {
         EnforceWithoutDetector = "enforce-without-detector",
         /// A detector disagrees with its own example.
         FailingExample = "failing-example",
+        /// An enforced rule has no `fires` example.
+        MissingExample = "missing-example",
         /// Always-loaded text is over the token cap.
         OverTokenCap = "over-token-cap",
         /// Always-loaded text is over the line cap.
@@ -117,6 +119,7 @@ impl Lint {
             Lint::TruncatedOutput
             | Lint::HomePath
             | Lint::MissingPath
+            | Lint::MissingExample
             | Lint::ExpandedText
             | Lint::NativeGrant
             | Lint::IgnoredFile

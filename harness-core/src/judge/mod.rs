@@ -1,6 +1,6 @@
 //! Decides whether an event breaks a rule, and what the outcome is.
 //!
-//! The hook, `usage`, `backtest`, `validity` and a rule's examples all ask [`judge`], so they cannot
+//! The hook, `check`, `usage`, `backtest`, `validity` and a rule's examples all ask [`judge`], so they cannot
 //! disagree. It does no I/O: everything about the session comes in the [`Context`].
 
 mod outcome;
@@ -9,12 +9,14 @@ mod scope;
 pub use outcome::Outcome;
 pub use scope::{Context, Scope};
 
-use crate::detect::{Example, Matcher, Memory};
+use crate::detect::{Breach, Criterion, Example, Matcher, Memory, Owed};
 use crate::event::Event;
 
 /// One detector of one rule, ready to run.
 #[derive(Debug, Clone, Copy)]
 pub struct Rule<'a> {
+    /// The rule's id, by which a comment can waive it.
+    pub id: &'a str,
     /// Where and when the rule applies.
     pub scope: &'a Scope,
     /// What breaks it.
@@ -26,9 +28,9 @@ pub struct Rule<'a> {
 /// How a violation is recognised.
 #[derive(Debug, Clone, Copy)]
 pub enum Violation<'a> {
-    /// By a matcher, as TOML declares one.
-    Matcher(&'a Matcher),
-    /// By a Rust function. A panic in it reaches the caller.
+    /// By a matcher, a duty or a command, as TOML declares them.
+    Declared(&'a Criterion),
+    /// By a Rust function, which sees no effects. A panic in it reaches the caller.
     Function(fn(&Event) -> bool),
 }
 
@@ -37,19 +39,36 @@ pub enum Violation<'a> {
 pub struct Memories {
     /// The memory of its `violation`.
     pub violation: Memory,
+    /// What is owed under its `duty`.
+    pub owed: Owed,
     /// The memory of its `opportunity`.
     pub opportunity: Memory,
 }
 
 /// The result of judging an event by a rule.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
     /// The event has nothing to do with the rule.
     Unconcerned,
     /// The rule applied, and was kept.
     Kept,
-    /// The rule was broken.
-    Broken,
+    /// The rule was broken, at these places. There is at least one.
+    Broken(Vec<Breach>),
+}
+
+impl Verdict {
+    /// Whether the rule was broken.
+    pub fn is_broken(&self) -> bool {
+        matches!(self, Verdict::Broken(_))
+    }
+
+    /// Where the rule was broken.
+    pub fn into_breaches(self) -> Vec<Breach> {
+        match self {
+            Verdict::Broken(breaches) => breaches,
+            Verdict::Unconcerned | Verdict::Kept => Vec::new(),
+        }
+    }
 }
 
 /// Judges one event by one rule. Show it a session's events in order, with the same `memories`.
@@ -60,33 +79,47 @@ pub enum Verdict {
 ///
 /// let scope = Scope { paths: vec!["*.rs".to_owned()], ..Scope::default() };
 /// let has_dbg = |event: &Event| event.written_text().any(|text| text.contains("dbg!("));
-/// let rule = Rule { scope: &scope, violation: Violation::Function(has_dbg), opportunity: None };
+/// let violation = Violation::Function(has_dbg);
+/// let rule = Rule { id: "no-dbg", scope: &scope, violation, opportunity: None };
 ///
 /// let verdict = |event| judge(&rule, &event, &Context::UNKNOWN, &mut Memories::default());
-/// assert_eq!(verdict(Event::write("src/lib.rs", "dbg!(x);")), Verdict::Broken);
+/// assert!(verdict(Event::write("src/lib.rs", "dbg!(x);")).is_broken());
 /// assert_eq!(verdict(Event::write("notes.md", "dbg!(x);")), Verdict::Unconcerned);
 /// ```
 #[inline]
 pub fn judge(rule: &Rule, event: &Event, context: &Context, memories: &mut Memories) -> Verdict {
-    let Some(event) = rule.scope.narrow(event, context) else { return Verdict::Unconcerned };
-    let is_broken = match rule.violation {
-        Violation::Matcher(matcher) => matcher.observe(&event, &mut memories.violation),
-        Violation::Function(is_violation) => is_violation(&event),
+    if !rule.scope.applies_in(context) {
+        return Verdict::Unconcerned;
+    }
+    let (in_scope, asked) = (rule.scope.narrow(event, context), &context.surroundings);
+    // A call has been counted by the time of its effect.
+    let live = in_scope.as_deref().filter(|event| event.as_effect().is_none());
+    let Memories { violation, owed, opportunity } = memories;
+    let breaches = match rule.violation {
+        Violation::Declared(criterion) => {
+            criterion.observe(rule.id, event, in_scope.as_deref(), asked, violation, owed)
+        }
+        Violation::Function(is_violation) => {
+            live.is_some_and(is_violation).then(|| vec![Breach::default()])
+        }
     };
-    let applies =
-        rule.opportunity.is_some_and(|matcher| matcher.observe(&event, &mut memories.opportunity));
-    match (is_broken, applies) {
-        (true, _) => Verdict::Broken,
-        (false, true) => Verdict::Kept,
-        (false, false) => Verdict::Unconcerned,
+    let applies = rule.opportunity.zip(live).is_some_and(|(matcher, event)| {
+        !matcher.breaches("", event, asked, opportunity).is_empty()
+    });
+    match breaches {
+        Some(breaches) if !breaches.is_empty() => Verdict::Broken(breaches),
+        _ if breaches.is_some() || applies => Verdict::Kept,
+        _ => Verdict::Unconcerned,
     }
 }
 
-/// Whether any event of `example` is a violation. An example has no runtime or folder, so no scope applies.
-pub fn fires_on(violation: Violation, example: &Example) -> bool {
-    let rule = Rule { scope: &Scope::default(), violation, opportunity: None };
+/// Whether any event of `example` breaks the rule `id`. An example has no runtime or folder, so no scope applies.
+pub fn fires_on(id: &str, violation: Violation, example: &Example) -> bool {
+    let rule = Rule { id, scope: &Scope::default(), violation, opportunity: None };
+    let is_duty = matches!(violation, Violation::Declared(Criterion::Duty(_)));
     let mut memories = Memories::default();
-    example
-        .events()
-        .any(|event| judge(&rule, event, &Context::UNKNOWN, &mut memories) == Verdict::Broken)
+    example.play(is_duty, |event, surroundings| {
+        let context = Context { surroundings: *surroundings, ..Context::UNKNOWN };
+        judge(&rule, event, &context, &mut memories).is_broken()
+    })
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::detect::Surroundings;
 use crate::event::Event;
 use crate::model::{Condition, Primitive, Rule};
 
@@ -35,13 +36,14 @@ pub struct Context<'a> {
     pub runtime: Option<&'a str>,
     /// Gives the variant in force for a stance.
     pub variant: &'a dyn Fn(&str) -> Option<&'a str>,
-    /// Makes a path, as seen from where the event starts, relative to the project.
-    pub locate: &'a dyn Fn(&str) -> String,
+    /// Where the event happens.
+    pub surroundings: Surroundings<'a>,
 }
 
 impl Context<'_> {
     /// A session of any runtime, under any stances, at the project's root.
-    pub const UNKNOWN: Self = Context { runtime: None, variant: &|_| None, locate: &str::to_owned };
+    pub const UNKNOWN: Self =
+        Context { runtime: None, variant: &|_| None, surroundings: Surroundings::UNKNOWN };
 }
 
 impl Scope {
@@ -63,11 +65,17 @@ impl Scope {
     /// The part of `event` that lies in this scope, if any does.
     #[inline]
     pub fn narrow<'e>(&self, event: &'e Event, context: &Context) -> Option<Cow<'e, Event>> {
+        let is_near = |folder: &String| event.touches(folder, context.surroundings.locate);
+        (self.applies_in(context) && self.directory.iter().all(is_near))
+            .then(|| event.scoped(&self.paths))?
+    }
+
+    /// Whether the rule is for this runtime and these stances.
+    #[inline]
+    pub fn applies_in(&self, context: &Context) -> bool {
         let is_for = |runtime| self.runtimes.iter().any(|name| name == runtime);
-        let applies = (self.runtimes.is_empty() || context.runtime.is_none_or(is_for))
+        (self.runtimes.is_empty() || context.runtime.is_none_or(is_for))
             && self.holds_under(context.variant) != Some(false)
-            && self.directory.iter().all(|folder| event.touches(folder, context.locate));
-        applies.then(|| event.scoped(&self.paths))?
     }
 
     /// Whether `when` is met; `None` if that depends on a stance whose variant is unknown.

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::detect::Reads;
+use crate::detect::{Criterion, CriterionKey, Reads};
+use crate::document::Node;
+use crate::finding::{Finding, Findings, Span};
 use crate::judge::Scope;
-use crate::model::{Catalog, Condition, DetectorUse, Enforce, Logic, Primitive, Rule};
+use crate::model::{Catalog, Condition, DetectorUse, Enforce, Logic, Origin, Primitive, Rule};
 
 /// One detector of one enforced rule.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,9 @@ pub struct Guard {
     pub scope: Scope,
     /// The rule's text, which the agent is told.
     pub text: String,
+    /// Whether the hook looks at the working tree for it, around each call that may write.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub watches: bool,
 }
 
 /// How a guard decides.
@@ -30,8 +35,28 @@ pub struct Guard {
 pub enum Check {
     /// By this matcher.
     Matcher(Json),
+    /// By this duty.
+    Duty(Json),
+    /// By this command.
+    Run(Json),
     /// By the function of this name in the project's binary.
     Function(String),
+}
+
+impl Check {
+    /// Parses it; `None` for a function.
+    pub fn criterion(&self) -> Result<Option<Criterion>, Finding> {
+        let (key, written) = match self {
+            Check::Matcher(written) => (CriterionKey::Violation, written),
+            Check::Duty(written) => (CriterionKey::Duty, written),
+            Check::Run(written) => (CriterionKey::Run, written),
+            Check::Function(_) => return Ok(None),
+        };
+        let (node, mut findings) =
+            (Node::from_json(written, &Span::file(super::FILE)), Findings::default());
+        let criterion = Criterion::read(key, &node, &mut findings);
+        findings.iter().next().cloned().map_or(Ok(criterion), Err)
+    }
 }
 
 /// A guard with its triggers, which let the hook skip it without parsing it.
@@ -55,27 +80,48 @@ impl Triggered {
 
 /// Every guard of the catalog.
 pub(crate) fn guards(catalog: &Catalog) -> Vec<Triggered> {
-    let mut guards = Vec::new();
-    for (rule, enforce) in catalog.rules.iter().filter_map(|rule| Some((rule, rule.enforce?))) {
-        guards.extend(rule.detectors().iter().filter_map(|detector| {
-            match detector {
-                DetectorUse::Own(logic) => Some(guard(rule, enforce, logic, &Condition::new())),
-                DetectorUse::Named(name) => catalog
-                    .detector(&name.text)
-                    .map(|named| guard(rule, enforce, &named.logic, &named.when)),
+    let always = Condition::new();
+    let enforced = catalog.rules.iter().filter_map(|rule| Some((rule, rule.enforce?)));
+    let detectors = Vec::from_iter(enforced.flat_map(|(rule, enforce)| {
+        let always = &always;
+        rule.detectors().iter().filter_map(move |detector| match detector {
+            DetectorUse::Own(logic) => Some((rule, enforce, &**logic, always)),
+            DetectorUse::Named(name) => {
+                catalog.detector(&name.text).map(|named| (rule, enforce, &named.logic, &named.when))
             }
-        }));
-    }
-    guards
+        })
+    }));
+    // A project with only stock rules pays for no look at the tree around its calls.
+    let looks = detectors.iter().any(|(rule, _, logic, _)| {
+        rule.declaration.origin != Origin::Stock && watches_files(logic)
+    });
+    let guards = detectors.into_iter().map(|(rule, enforce, logic, when)| {
+        guard(rule, enforce, logic, when, looks && watches_files(logic))
+    });
+    guards.collect()
 }
 
-fn guard(rule: &Primitive<Rule>, enforce: Enforce, logic: &Logic, when: &Condition) -> Triggered {
+fn watches_files(logic: &Logic) -> bool {
+    matches!(logic, Logic::Matcher { detector, .. } if detector.violation.watches_files())
+}
+
+fn guard(
+    rule: &Primitive<Rule>,
+    enforce: Enforce,
+    logic: &Logic,
+    when: &Condition,
+    watches: bool,
+) -> Triggered {
     let (on, check, reads) = match logic {
-        Logic::Matcher { detector, written } => (
-            detector.violation.triggers().join("|"),
-            Check::Matcher(written.to_json()),
-            detector.violation.reads(),
-        ),
+        Logic::Matcher { detector, written } => {
+            let check = match detector.violation.key() {
+                CriterionKey::Violation => Check::Matcher,
+                CriterionKey::Duty => Check::Duty,
+                CriterionKey::Run => Check::Run,
+            };
+            let on = detector.violation.triggers(watches).join("|");
+            (on, check(written.to_json()), detector.violation.reads())
+        }
         // A Rust function may inspect anything, so it always triggers.
         Logic::Function { name, .. } => (
             "*".to_owned(),
@@ -86,7 +132,14 @@ fn guard(rule: &Primitive<Rule>, enforce: Enforce, logic: &Logic, when: &Conditi
     let (id, text) = (rule.id().to_owned(), rule.text.text().to_owned());
     Triggered {
         on,
-        guard: Guard { rule: id, enforce, check, scope: Scope::of(Some(rule), when), text },
+        guard: Guard {
+            rule: id,
+            enforce,
+            check,
+            scope: Scope::of(Some(rule), when),
+            text,
+            watches,
+        },
         reads,
     }
 }

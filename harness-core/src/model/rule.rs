@@ -3,6 +3,7 @@
 use super::{Condition, Prose};
 use crate::detect::{Detector, Examples};
 use crate::document::{Node, Spanned};
+use crate::event::path::escape_glob;
 use crate::keyword::keywords;
 
 /// Standing behaviour.
@@ -32,11 +33,7 @@ impl Rule {
     /// Globs, from the project's root, of the files that it is about; none means all.
     pub fn scope(&self) -> Vec<String> {
         let Some(directory) = &self.directory else { return self.paths.clone() };
-        // Web frameworks name folders `[slug]`.
-        let escapes = directory.chars().flat_map(|character| {
-            "*?[]{}!".contains(character).then_some('\\').into_iter().chain([character])
-        });
-        let folder = String::from_iter(escapes);
+        let folder = escape_glob(directory);
         if self.paths.is_empty() {
             return vec![format!("{folder}/**")];
         }
@@ -101,7 +98,7 @@ pub enum Logic {
     Matcher {
         /// The matchers and their examples.
         detector: Box<Detector>,
-        /// The `violation` matcher as written, for the lock file.
+        /// Its `violation`, `duty` or `run` as written, for the lock file.
         written: Node,
     },
     /// By a Rust function, which only the project's own binary holds.

@@ -2,9 +2,10 @@
 
 use super::config::read_folder_outside;
 use super::{read_line, read_prose, read_string, stance::read_condition};
-use crate::detect::{Detector, Examples, Matcher};
+use crate::detect::{CriterionKey, Detector, Examples, Matcher};
 use crate::document::{Node, Spanned, Table, Value};
 use crate::finding::{Finding, Lint};
+use crate::keyword::Keyword;
 use crate::model::{Declaration, DetectorUse, Logic, Measure, NamedDetector, Policy, Rule};
 
 pub(super) const RULE_KEYS: &[&str] = &[
@@ -21,7 +22,7 @@ pub(super) const RULE_KEYS: &[&str] = &[
     "reviewed",
 ];
 pub(super) const DETECTOR_KEYS: &[&str] =
-    &["description", "when", "violation", "opportunity", "fires", "quiet"];
+    &["description", "when", "violation", "duty", "run", "opportunity", "fires", "quiet"];
 
 pub(super) fn read_rule(table: &mut Table, declaration: &Declaration) -> Option<Rule> {
     let text = read_prose(table);
@@ -130,13 +131,17 @@ fn read_detectors(table: &mut Table, declaration: &Declaration) -> Vec<DetectorU
 
 fn read_matcher(table: &mut Table) -> Option<Logic> {
     let detector = Box::new(Detector::read(table)?);
-    Some(Logic::Matcher { detector, written: table.get("violation")?.clone() })
+    let written = table.get(detector.violation.key().word())?.clone();
+    Some(Logic::Matcher { detector, written })
 }
 
 fn read_function(table: &mut Table, function: &Spanned) -> Logic {
-    if let Some(violation) = table.get("violation") {
+    for (key, node) in CriterionKey::words()
+        .filter_map(|key| Some((key, table.node().get(key)?)))
+        .collect::<Vec<_>>()
+    {
         let message = "the function already says what a violation is";
-        table.findings.push(violation.invalid(message, "remove `violation`"));
+        table.findings.push(node.invalid(message, format!("remove `{key}`")));
     }
     if let Some(opportunity) = table.get("opportunity") {
         Matcher::read(opportunity, table.findings);

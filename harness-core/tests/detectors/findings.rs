@@ -21,7 +21,7 @@ fn check_detector(source: &str, expected: &[&str]) {
     let node = parse_toml("a.toml", source).unwrap();
     if let Some(detector) = Detector::read(&mut Table::open(&node, &Detector::KEYS, &mut findings))
     {
-        check_examples(&detector, &mut findings);
+        check_examples("", &detector, &mut findings);
     }
     assert_eq!(findings.iter().map(ToString::to_string).collect::<Vec<_>>(), expected);
 }

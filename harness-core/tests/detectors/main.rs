@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod changes;
 mod findings;
 mod matching;
 mod secrets;

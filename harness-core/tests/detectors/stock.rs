@@ -38,7 +38,9 @@ pub(crate) fn detectors() -> Vec<(String, Detector)> {
 fn hits(id: &str, events: impl IntoIterator<Item = Event>) -> (usize, Memory) {
     let (_, detector) = detectors().into_iter().find(|(name, _)| name == id).unwrap();
     let mut memory = Memory::default();
-    let hits = events.into_iter().filter(|event| detector.violation.observe(event, &mut memory));
+    let hits = events
+        .into_iter()
+        .filter(|event| detector.violation.as_matcher().unwrap().observe(event, &mut memory));
     (hits.count(), memory)
 }
 
@@ -47,7 +49,7 @@ fn every_stock_detector_agrees_with_its_examples() {
     let mut findings = Findings::default();
     for (id, detector) in detectors() {
         assert!(!detector.examples.fires.is_empty() && !detector.examples.quiet.is_empty(), "{id}");
-        check_examples(&detector, &mut findings);
+        check_examples("", &detector, &mut findings);
     }
     assert_eq!(findings.iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0]);
 }
@@ -60,7 +62,8 @@ fn every_violation_is_an_opportunity() {
             let [mut of_violation, mut of_opportunity] = [Memory::default(), Memory::default()];
             for event in example.events() {
                 let applies = opportunity.observe(event, &mut of_opportunity);
-                let breaks = detector.violation.observe(event, &mut of_violation);
+                let breaks =
+                    detector.violation.as_matcher().unwrap().observe(event, &mut of_violation);
                 assert!(applies || !breaks, "{id}: {example}");
             }
         }

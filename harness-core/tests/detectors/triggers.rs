@@ -116,7 +116,7 @@ fn a_random_matcher_never_needs_an_event_that_its_triggers_skip() {
 fn a_stock_matcher_never_needs_an_event_that_its_triggers_skip() {
     let pools = event_pools();
     for (id, detector) in stock::detectors() {
-        for matcher in detector.opportunity.iter().chain([&detector.violation]) {
+        for matcher in detector.opportunity.iter().chain(detector.violation.as_matcher()) {
             check_sound(&id, matcher, pools.iter().flatten());
         }
     }

@@ -5,12 +5,14 @@
 
 mod exit;
 
+use std::cell::LazyCell;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use harness_core::detect::{EventWords, is_triggered};
+use harness_core::detect::{CHANGE, EventWords, FINISHED, is_triggered};
+use harness_core::event::path::normalize;
 use harness_core::event::{Event, Kind};
 use harness_core::finding::Findings;
 use harness_core::model::Config;
@@ -22,6 +24,7 @@ use crate::Installation;
 use crate::context::HookContext;
 use crate::failure::Failure;
 use crate::policies;
+use crate::tree::Tree;
 use harness_adapters::port::setup::Level;
 use harness_adapters::port::{Adapter, Hook, Host, MAX_PAYLOAD, Moment, Rejection, Reply};
 use harness_adapters::{isolation, runtimes};
@@ -67,7 +70,7 @@ fn answer(
     let as_sent = (users_root != found.root || is_described).then(|| hook.clone());
     // This precedes loading, because the words that select guards include the folders of written
     // paths.
-    interpret(&mut hook, &found.root, &found.config);
+    let tree = Tree::new(interpret(&mut hook, &found.root, &found.config));
     let (project, mut error) = found.load(installation.stock, concerns(&hook));
 
     if let Some(binary) = &project.enforcement.facts.binary
@@ -90,7 +93,7 @@ fn answer(
         }
     }
     let is_stale = handed == Some(Handed::Stale);
-    let context = HookContext::new(adapter, hook, project, installation, error, is_stale);
+    let context = HookContext::new(adapter, hook, project, installation, error, is_stale, tree);
     let baseline = context.project.only_tightens.then(|| {
         let hook = as_sent.map_or(Rc::clone(&context.hook), |mut hook| {
             interpret(&mut hook, &users_root, &Config::default());
@@ -106,7 +109,19 @@ fn answer(
 /// Returns a test of whether a guard's trigger matches the hook's event.
 fn concerns(hook: &Hook) -> impl Fn(&str) -> bool {
     let words = hook.event.as_ref().map(EventWords::of);
-    move |trigger| words.as_ref().is_some_and(|words| is_triggered(trigger, words))
+    let finished = LazyCell::new(|| hook.finished_call.as_ref().map(EventWords::of));
+    let concerns_tree = LazyCell::new(|| {
+        let is_due =
+            |call: &Event| ["commit", "push"].iter().any(|it| call.git_command(it).is_some());
+        let call = hook.finished_call.as_ref().or(hook.event.as_ref());
+        matches!(hook.moment, Moment::Prompt | Moment::Stop)
+            || call.is_some_and(|call| call.may_write() || is_due(call))
+    });
+    move |trigger| match trigger.strip_prefix(FINISHED) {
+        _ if trigger == CHANGE => *concerns_tree,
+        Some(trigger) => finished.as_ref().is_some_and(|words| is_triggered(trigger, words)),
+        None => words.as_ref().is_some_and(|words| is_triggered(trigger, words)),
+    }
 }
 
 /// Whether the project at `root`, or the user, has the runtime's own registration, which will answer the same event.
@@ -119,8 +134,8 @@ fn is_registered(adapter: &dyn Adapter, root: &Path) -> bool {
 }
 
 /// Applies the `[[mcp_tools]]` settings to a call of an unknown tool, and makes its paths relative
-/// to the project.
-fn interpret(hook: &mut Hook, root: &Path, project: &Config) {
+/// to the project. Returns the first file that it names, which that would no longer place in a worktree.
+fn interpret(hook: &mut Hook, root: &Path, project: &Config) -> Option<PathBuf> {
     if hook.has_unknown_call() {
         // A mistake in the user's settings is reported when they are read for the policies.
         let user = Personal::load(&mut Findings::default()).user;
@@ -128,10 +143,16 @@ fn interpret(hook: &mut Hook, root: &Path, project: &Config) {
     }
     // A Windows path is not absolute on other systems, so the project's root replaces it.
     hook.cwd.take_if(|cwd| !cwd.has_root());
+    let call = hook.finished_call.as_ref().or(hook.event.as_ref());
+    let named = call.and_then(|call| {
+        call.written_paths().chain(call.as_call()?.steps.iter().map(|it| &*it.path)).next()
+    });
+    let site = named.map(|path| normalize(&hook.cwd.as_deref().unwrap_or(root).join(path)));
     let locator = Locator::new(root.to_owned());
     for event in hook.event.iter_mut().chain(&mut hook.finished_call) {
         locator.locate_event(event, hook.cwd.as_deref());
     }
+    site
 }
 
 fn add_final_reply(adapter: &dyn Adapter, hook: &mut Hook) {

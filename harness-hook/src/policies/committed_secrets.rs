@@ -10,7 +10,7 @@ use harness_core::shell::internal::Value;
 use harness_core::text::{decode_utf8_lossy, one_line, shorten};
 use harness_project::{git, supervision};
 
-use super::{changed_paths, rules};
+use super::changed_paths;
 use crate::context::HookContext;
 use crate::opinion::{Opinions, Ruling};
 
@@ -37,9 +37,7 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
         })
     };
     let is_ignoring = event.written_paths().any(|path| path.ends_with(".gitignore"));
-    if !rules::is_on(context, &RULE.to_owned())
-        || !context.details()?.rule_digests.contains_key(RULE)
-    {
+    if !context.is_rule_on(RULE) || !context.details()?.rule_digests.contains_key(RULE) {
         return Ok(Vec::new());
     }
 

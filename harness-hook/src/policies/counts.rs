@@ -4,16 +4,18 @@
 //! Hooks run concurrently, so an event is judged and counted under one lock. The lock is taken
 //! after every other policy has run, because some of them are slow.
 
-use harness_core::detect::Memory;
+use harness_core::detect::{Breach, Memory};
 use harness_core::event::{Event, Witness};
+use harness_core::judge::Memories;
 use harness_core::lock::{Check, Guard};
 use harness_core::model::Enforce;
 use harness_core::text::digest;
-use harness_project::state::key;
 use harness_project::state::session::SessionState;
+use harness_project::state::{StateError, key};
 
 use super::{fail_closed, rules};
 use crate::context::HookContext;
+use crate::objection::Objection;
 use crate::opinion::{Opinion, Opinions, Ruling};
 
 pub(super) const NAME: &str = "counts";
@@ -26,7 +28,7 @@ struct Evaluation<'a> {
     key: String,
     /// Its memory once the event is counted.
     memory: Memory,
-    is_broken: bool,
+    breaches: Vec<Breach>,
 }
 
 /// Judges the event without counting it yet. The session stays locked from here on.
@@ -38,9 +40,14 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
     let _ = context.session.keep_locked();
     let record = context.session.read();
     let earlier = broken_earlier(context, &record);
-    let broken = evaluate(context, &record)
-        .filter(|it| earlier.map_or(it.is_broken, |broken| broken.contains(&it.key)));
-    Ok(broken.map(|it| rules::opinion(it.guard, event)).collect())
+    let broken = evaluate(context, &record, None)
+        .filter(|it| earlier.map_or(!it.breaches.is_empty(), |broken| broken.contains(&it.key)));
+    let objections = broken.map(|it| Objection {
+        guard: it.guard,
+        enforce: it.guard.enforce,
+        breaches: it.breaches,
+    });
+    Ok(objections.map(|objection| rules::opinion(context, &objection, event)).collect())
 }
 
 /// Stores the event in each guard's memory. A guard that both the project and the user's install
@@ -52,10 +59,11 @@ pub(super) fn remember(context: &HookContext, baseline: Option<&HookContext>) ->
     if broken_earlier(context, &record).is_some() {
         return None;
     }
-    let seen = Vec::from_iter(judged.iter().flat_map(|it| evaluate(it, &record)));
+    let seen = Vec::from_iter(judged.iter().flat_map(|it| evaluate(it, &record, None)));
     let kept = context.session.update(|record| {
         record.memories.extend(seen.iter().map(|it| (it.key.clone(), it.memory.clone())));
-        let broken = seen.iter().filter(|it| it.is_broken).map(|it| it.key.clone()).collect();
+        let broken =
+            seen.iter().filter(|it| !it.breaches.is_empty()).map(|it| it.key.clone()).collect();
         record.calls.extend(call_key(context).map(|call| (call, broken)));
         record.calls.drain(..record.calls.len().saturating_sub(MOST_REMEMBERED_CALLS));
     });
@@ -67,6 +75,17 @@ pub(super) fn remember(context: &HookContext, baseline: Option<&HookContext>) ->
     }
     let notice = format!("harness cannot keep count for the rule `{}`: {error}", guard.rule);
     Some(Ruling::Notice(notice).by(NAME))
+}
+
+/// Stores what a call changed in the memory of each guard that waits for a change.
+pub(super) fn remember_effect(context: &HookContext, effect: &Event) -> Result<(), StateError> {
+    if !context.watchers().any(|loaded| loaded.counts()) {
+        return Ok(());
+    }
+    context.session.update(|record| {
+        let seen = Vec::from_iter(evaluate(context, record, Some(effect)));
+        record.memories.extend(seen.into_iter().map(|it| (it.key, it.memory)));
+    })
 }
 
 /// Identifies one call across all the registrations that it fires.
@@ -81,27 +100,31 @@ fn broken_earlier<'a>(context: &HookContext, record: &'a SessionState) -> Option
     record.calls.iter().find(|(seen, _)| *seen == call).map(|(_, broken)| broken)
 }
 
+/// Shows each stateful guard `effect`, or else the hook's own event.
 fn evaluate<'a>(
     context: &'a HookContext,
     record: &SessionState,
+    effect: Option<&'a Event>,
 ) -> impl Iterator<Item = Evaluation<'a>> {
     // An untrusted project's description of a tool must not supply the step that a user's rule
     // waits for. The baseline counts the call for those rules.
     let call = context.event().and_then(Event::as_call);
     let is_untrusted =
         context.project.only_tightens && call.is_some_and(|it| it.witness == Witness::Settings);
-    let guards = rules::guards(context).flatten().filter(move |it| {
-        it.is_stateful() && !(is_untrusted && context.project.is_users_own_rule(&it.guard.rule))
+    let guards = context.guards().flatten().filter(move |it| {
+        it.counts() && !(is_untrusted && context.project.is_users_own_rule(&it.guard.rule))
     });
-    guards.filter_map(|loaded| {
+    guards.filter_map(move |loaded| {
         let guard @ Guard { rule, check: Check::Matcher(matcher), .. } = loaded.guard else {
             return None;
         };
         // The key includes the matcher, so that an edited one starts afresh.
         let key = digest(format!("{rule} Matcher({})", key::typed(matcher)).as_bytes());
-        let mut memory = memory(record, &key);
-        let is_broken = loaded.is_broken_by(context.event()?, &mut memory).ok()?;
-        Some(Evaluation { guard, key, memory, is_broken })
+        let mut memories = Memories { violation: memory(record, &key), ..Memories::default() };
+        let event = effect
+            .or_else(|| if guard.watches { context.predicted_event() } else { context.event() });
+        let breaches = loaded.judge(event?, &mut memories).ok()?.into_breaches();
+        Some(Evaluation { guard, key, memory: memories.violation, breaches })
     })
 }
 

@@ -9,6 +9,7 @@ mod baseline;
 mod bmad;
 mod brief;
 mod changed_paths;
+mod changes;
 mod client;
 mod committed_secrets;
 mod confinement;
@@ -70,6 +71,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("session-stances", session_stances::tell),
             ("experiments", experiments::tell),
             ("rules", rules::judge),
+            (changes::NAME, changes::due::start_turn),
             (feed::NAME, feed::tell),
         ],
         Moment::BeforeTool => &[
@@ -81,6 +83,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("rules", unreadable::judge),
             ("rules", rules::judge),
             ("rules", committed_secrets::judge),
+            (changes::NAME, changes::due::judge_commit),
             ("uncovered", uncovered::judge),
             ("autonomy", autonomy::judge),
             ("custom", custom::judge),
@@ -91,12 +94,17 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("own-work", own_work::note),
             (postponed::NAME, postponed::tell),
             ("rules", rules::judge),
+            (changes::NAME, changes::after::judge),
             ("injection", injection::scan),
             (credentials::NAME, credentials::warn),
             ("plan-check", plan_check::check),
             (feed::NAME, feed::tell),
         ],
-        Moment::Stop => &[("rules", rules::judge), (stop_bound::GATE, stop_gate::judge)],
+        Moment::Stop => &[
+            ("rules", rules::judge),
+            (changes::NAME, changes::due::judge_stop),
+            (stop_bound::GATE, stop_gate::judge),
+        ],
         Moment::Compaction => &[("rules", rules::judge)],
         Moment::SubagentStop => &[(feed::NAME, feed::tell)],
         Moment::SessionEnd | Moment::Other => &[],
@@ -145,9 +153,10 @@ fn record(
     baseline: Option<&HookContext>,
     mut opinions: Vec<Opinion>,
 ) -> Reply {
-    // A denied call never runs, so rules about order or count must not remember it.
+    // A denied call never runs, so rules about order or count must not remember it, and nothing need watch it.
     if !matches!(combine(&opinions).decision, CallOutcome::Deny(_)) {
         opinions.extend(counts::remember(context, baseline));
+        opinions.extend(changes::before::watch(context));
     }
     if duplicate_events::drop_repeated_advice(context, &mut opinions) {
         return combine(&opinions);

@@ -1,175 +1,104 @@
-//! Enforces the rules marked `enforce`, by passing each of their guards to the judge.
+//! Enforces the rules marked `enforce` on the event itself, by passing each of their guards to the judge.
 
-use std::borrow::Cow;
-use std::mem;
-
-use harness_core::detect::{Matcher, Memory};
-use harness_core::document::Node;
-use harness_core::event::{Event, Kind};
-use harness_core::finding::{Findings, Span};
-use harness_core::judge::{self, Context, Memories, Outcome, Rule, Scope, Verdict, Violation};
-use harness_core::lock::{self, Check, Guard};
-use harness_core::panic::{Panic, catch_panic};
-use harness_core::registry::{Code, find};
-use harness_project::Locator;
-use harness_project::error::EnforcementError;
+use harness_core::detect::Criterion;
+use harness_core::event::{Event, FinishedCall, Kind, Status};
+use harness_core::judge::Outcome;
+use harness_core::panic::Panic;
 
 use super::fail_closed;
 use crate::context::HookContext;
+use crate::guards::LoadedGuard;
+use crate::objection::{self, Objection};
 use crate::opinion::{Opinion, Opinions, Ruling};
-
-/// A guard of the lock file, ready to run.
-pub(super) struct LoadedGuard<'a> {
-    pub(super) guard: &'a Guard,
-    context: &'a HookContext,
-    test: Test<'a>,
-}
-
-enum Test<'a> {
-    Matcher(Matcher),
-    Function {
-        name: &'a str,
-        function: fn(&Event) -> bool,
-    },
-    /// This binary lacks the function, which has been reported already.
-    Missing,
-}
 
 /// Judges by the guards that need no memory, and leaves the others to [`counts`](super::counts).
 pub(super) fn judge(context: &HookContext) -> Opinions {
     let Some(event) = context.event() else { return Ok(Vec::new()) };
     let judge_one = |loaded: LoadedGuard| {
-        if loaded.is_stateful() {
+        if loaded.counts() {
             context.has_stateful_guards.set(true);
             return Ok(None);
         }
-        let is_broken = loaded.is_broken_by(event, &mut Memory::default())?;
-        Ok(is_broken.then(|| opinion(loaded.guard, event)))
+        Ok(objection(context, loaded, event)?.map(|it| opinion(context, &it, event)))
     };
     // One broken detector must not silence the others.
-    let opinions = guards(context).filter_map(|loaded| {
+    let opinions = context.guards().filter_map(|loaded| {
         loaded.and_then(judge_one).unwrap_or_else(|error| fail_closed::judge(context, &error))
     });
-    Ok(opinions.collect())
+    Ok(opinions.chain(question_waivers(context, event)).collect())
 }
 
-/// The guards in whose scope the event lies, without those that an experiment has switched off.
-pub(super) fn guards(
+/// Each step is dearer than the last and can only clear the call, so most calls stop at the first.
+fn objection<'a>(
     context: &HookContext,
-) -> impl Iterator<Item = Result<LoadedGuard<'_>, EnforcementError>> {
-    let guards = context.project.enforcement.guards.iter();
-    let guards =
-        guards.filter(|guard| is_on(context, &guard.rule) && in_scope(context, guard).is_some());
-    guards.map(|guard| LoadedGuard::new(guard, context))
-}
-
-/// The part of the event that lies in the guard's scope.
-pub(super) fn in_scope<'a>(context: &'a HookContext, guard: &Guard) -> Option<Cow<'a, Event>> {
-    let event = context.event()?;
-    with_session(context, |session| guard.scope.narrow(event, session))
-}
-
-pub(super) fn is_on(context: &HookContext, rule: &String) -> bool {
-    !context.enrolment.rules_off.contains(rule) || context.project.is_users_own_rule(rule)
-}
-
-impl<'a> LoadedGuard<'a> {
-    fn new(
-        guard: &'a Guard,
-        context: &'a HookContext,
-    ) -> Result<LoadedGuard<'a>, EnforcementError> {
-        let test = match &guard.check {
-            Check::Function(name) => match find(context.installation.functions, name) {
-                Some(Code::Detector(function)) => Test::Function { name, function },
-                _ => Test::Missing,
-            },
-            Check::Matcher(written) => {
-                let mut findings = Findings::default();
-                let node = Node::from_json(written, &Span::file(lock::FILE));
-                let matcher = Matcher::read(&node, &mut findings);
-                if let Some(finding) = findings.iter().next() {
-                    return Err(finding.clone().into());
-                }
-                matcher.map_or(Test::Missing, Test::Matcher)
-            }
-        };
-        Ok(LoadedGuard { guard, context, test })
-    }
-
-    /// Whether `event` breaks the rule. This also adds the event to `memory`.
-    pub(super) fn is_broken_by(&self, event: &Event, memory: &mut Memory) -> Result<bool, Panic> {
-        self.is_broken_within(&self.guard.scope, event, memory)
-    }
-
-    /// The same, in another scope than the guard's own.
-    pub(super) fn is_broken_within(
-        &self,
-        scope: &Scope,
-        event: &Event,
-        memory: &mut Memory,
-    ) -> Result<bool, Panic> {
-        let mut ask = |violation| {
-            let rule = Rule { scope, violation, opportunity: None };
-            let mut memories = Memories { violation: mem::take(memory), ..Memories::default() };
-            let verdict = with_session(self.context, |session| {
-                judge::judge(&rule, event, session, &mut memories)
-            });
-            *memory = memories.violation;
-            verdict == Verdict::Broken
-        };
-        match self.test {
-            Test::Matcher(ref matcher) => Ok(ask(Violation::Matcher(matcher))),
-            Test::Function { name, function } => {
-                catch_panic(&format!("the detector `{name}`"), || {
-                    ask(Violation::Function(function))
-                })
-            }
-            Test::Missing => Ok(false),
+    loaded: LoadedGuard<'a>,
+    event: &Event,
+) -> Result<Option<Objection<'a>>, Panic> {
+    let objection_to = |event: &Event| Ok(Objection::new(loaded.guard, loaded.breaches(event)?));
+    let matcher = match loaded.criterion {
+        Some(Criterion::Matcher(matcher))
+            if matcher.watches_files() && context.call().is_some() =>
+        {
+            matcher
         }
-    }
-
-    /// Whether it looks at order or count, and so needs the session's memory.
-    pub(super) fn is_stateful(&self) -> bool {
-        matches!(&self.test, Test::Matcher(matcher) if matcher.is_stateful())
-    }
-
-    /// Whether it looks at the text that a call writes. Any Rust function may.
-    pub(super) fn reads_content(&self) -> bool {
-        !matches!(&self.test, Test::Matcher(matcher) if !matcher.reads().content)
-    }
-}
-
-/// Runs `work` with what the judge may know of the session.
-fn with_session<T>(context: &HookContext, work: impl FnOnce(&Context) -> T) -> T {
-    let HookContext { adapter, hook, project, stances, .. } = context;
-    work(&Context {
-        runtime: Some(adapter.name()),
-        variant: &|axis| stances.variant(axis),
-        locate: &|path| Locator::new(project.root.clone()).locate(path, hook.cwd.as_deref()),
-    })
-}
-
-/// What the hook says when `event` breaks the guard's rule.
-pub(super) fn opinion(guard: &Guard, event: &Event) -> Opinion {
-    let Guard { rule, text, .. } = guard;
-    let ruling = match Outcome::of(Some(guard.enforce), event) {
-        Outcome::Blocked => Ruling::Deny(format!(
-            "This breaks the rule `{rule}`, so it is blocked. Do not work around it.\n{text}"
-        )),
-        Outcome::Asked => {
-            Ruling::Ask(format!("This needs the user's approval under the rule `{rule}`.\n{text}"))
-        }
-        Outcome::SentBack => Ruling::Deny(format!(
-            "Your reply breaks the rule `{rule}`. Put that right, then reply again.\n{text}"
-        )),
-        // Context for the model would force another turn, so only the user is told.
-        Outcome::Warned if matches!(event.kind(), Kind::Reply { .. }) => {
-            Ruling::Notice(format!("harness: this reply breaks the rule `{rule}`"))
-        }
-        Outcome::Warned => Ruling::Context(format!(
-            "This breaks the rule `{rule}`. It is not blocked, but put it right.\n{text}"
-        )),
-        Outcome::Flagged => Ruling::Logged,
+        Some(Criterion::Duty(_) | Criterion::Run(_)) => return Ok(None),
+        _ => return objection_to(event),
     };
-    ruling.by(format!("rules/{rule}"))
+    if !loaded.guard.watches && objection_to(event)?.is_none() {
+        return Ok(None);
+    }
+    let found = objection_to(context.predicted_event().unwrap_or(event))?;
+    if found.is_none() || !matcher.is_about_result() || context.own_change().is_empty() {
+        return Ok(found);
+    }
+    // The text may have moved here from another file of the session's, or the call may only carry an earlier breach.
+    let own = context.own_change();
+    let found = objection_to(&event.clone().making(own.then(context.prediction())))?;
+    let call = FinishedCall::new(event.clone(), Status::Unknown);
+    let earlier = loaded.breaches(&Event::effect(own.clone(), Some(call)))?;
+    Ok(found.and_then(|found| found.beyond(&earlier)))
+}
+
+/// Puts a call that adds a waiver to the user.
+fn question_waivers(context: &HookContext, event: &Event) -> Vec<Opinion> {
+    let waivers_in = |event: &Event| event.change().map(objection::waivers).unwrap_or_default();
+    if context.call().is_none() || !context.is_watching() && waivers_in(event).is_empty() {
+        return Vec::new();
+    }
+    let waivers = context.predicted_event().map(waivers_in).unwrap_or_default();
+    let objections = context.project.enforcement.guards.iter().filter_map(|guard| {
+        Objection::to_waivers(guard, &waivers)?
+            .without(|key| context.ledger().accepted.contains(&key))
+    });
+    objections.map(|objection| opinion(context, &objection, event)).collect()
+}
+
+/// What the hook says when `event` breaks a rule.
+pub(super) fn opinion(context: &HookContext, objection: &Objection, event: &Event) -> Opinion {
+    context.tree.shown.borrow_mut().extend(objection.file_keys());
+    let rule = &objection.guard.rule;
+    let (ruling, headline): (fn(String) -> Ruling, _) =
+        match Outcome::of(Some(objection.enforce), event) {
+            Outcome::Blocked => (
+                Ruling::Deny,
+                format!("This breaks the rule `{rule}`, so it is blocked. Do not work around it."),
+            ),
+            Outcome::Asked => {
+                (Ruling::Ask, format!("This needs the user's approval under the rule `{rule}`."))
+            }
+            Outcome::SentBack => (
+                Ruling::Deny,
+                format!("Your reply breaks the rule `{rule}`. Put that right, then reply again."),
+            ),
+            // Context for the model would force another turn, so only the user is told.
+            Outcome::Warned if matches!(event.kind(), Kind::Reply { .. }) => {
+                return objection.noticed(&format!("this reply breaks the rule `{rule}`"));
+            }
+            Outcome::Warned => (
+                Ruling::Context,
+                format!("This breaks the rule `{rule}`. It is not blocked, but put it right."),
+            ),
+            Outcome::Flagged => (|_| Ruling::Logged, String::new()),
+        };
+    objection.ruled(ruling, &headline)
 }

@@ -6,7 +6,7 @@ use super::fail_closed;
 use crate::opinion::{Opinion, Ruling};
 
 /// How many stops in a row a rule or an error may block.
-const MOST_BLOCKS: u32 = 3;
+pub(super) const MOST_BLOCKS: u32 = 3;
 /// Failing checks may take several attempts to mend. A runtime that has a limit of its own gives up at the ninth stop.
 const MOST_BLOCKS_BY_THE_GATE: u32 = 7;
 /// The source of the stop gate's opinions.

@@ -1,9 +1,11 @@
-//! Reports a write that content rules cannot check because the call does not show its text, such as
-//! `make > out.rs`.
+//! Deals with a write whose text the call does not show, such as `make > out.rs`.
+//!
+//! The working tree shows it afterwards. So this only denies it under `hook.strict`, and reports it where no tree is read.
 
 use harness_core::event::Event;
+use harness_core::lock::Check;
+use harness_project::worktrees::top_of;
 
-use super::rules;
 use crate::context::HookContext;
 use crate::opinion::{Opinions, Ruling};
 
@@ -15,10 +17,9 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
     if !is_hidden(event) {
         return Ok(Vec::new());
     }
-    let mut guards = rules::guards(context).flatten();
+    let mut guards = context.guards().flatten();
     let blind = guards.find(|loaded| {
-        loaded.reads_content()
-            && rules::in_scope(context, loaded.guard).is_some_and(|it| is_hidden(&it))
+        loaded.reads_content() && context.in_scope(loaded.guard).is_some_and(|it| is_hidden(&it))
     });
     let Some(guard) = blind.map(|loaded| loaded.guard) else { return Ok(Vec::new()) };
     let problem = format!(
@@ -29,6 +30,10 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
         Ruling::Deny(format!(
             "{problem} Under `hook.strict` that blocks it: write the text with an editing tool or a heredoc."
         ))
+    } else if guard.watches
+        || matches!(guard.check, Check::Matcher(_)) && top_of(&context.project.root).is_some()
+    {
+        return Ok(Vec::new());
     } else if event.written_paths().all(|path| !path.starts_with('/'))
         && context.session.is_first(NAME)
     {

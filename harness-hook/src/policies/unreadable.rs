@@ -2,14 +2,14 @@
 //!
 //! The line may be valid in a shell that the parser handles badly, so it is never denied.
 
-use harness_core::detect::Memory;
+use harness_core::detect::Criterion;
 use harness_core::event::Event;
 use harness_core::judge::Scope;
 use harness_core::model::Enforce;
 use harness_core::shell::Gap;
 
-use super::rules::{self, LoadedGuard};
 use crate::context::HookContext;
+use crate::guards::LoadedGuard;
 use crate::opinion::{Opinion, Opinions, Ruling};
 
 pub(super) fn judge(context: &HookContext) -> Opinions {
@@ -23,15 +23,12 @@ fn question(context: &HookContext, event: &Event) -> Option<Opinion> {
         let facts = &context.project.enforcement.facts;
         let varied = facts.experiments.iter().filter(|experiment| experiment.guards_shell);
         let is_guarded = facts.guards_shell
-            || varied
-                .flat_map(|experiment| &experiment.rule)
-                .any(|rule| rules::is_on(context, rule));
+            || varied.flat_map(|experiment| &experiment.rule).any(|rule| context.is_rule_on(rule));
         is_guarded.then(|| "It could hide any command".to_owned())?
     } else if guess.commands().any(|command| command.program() == "harness") {
         "It may run `harness`".to_owned()
     } else {
-        let mut holding =
-            rules::guards(context).flatten().filter(|it| it.guard.enforce != Enforce::Warn);
+        let mut holding = context.guards().flatten().filter(|it| it.guard.enforce != Enforce::Warn);
         let guard = holding.find(|loaded| might_break(loaded, &guess))?.guard;
         format!("It may break the rule `{}`", guard.rule)
     };
@@ -45,6 +42,9 @@ fn question(context: &HookContext, event: &Event) -> Option<Opinion> {
 fn might_break(loaded: &LoadedGuard, guess: &Event) -> bool {
     // The guess has lost the line's `cd`, and the line itself is known to concern the guard's folder.
     let scope = Scope { directory: None, ..loaded.guard.scope.clone() };
-    loaded.is_stateful()
-        || loaded.is_broken_within(&scope, guess, &mut Memory::default()) == Ok(true)
+    let is_about_calls = |it: &Criterion| {
+        it.as_matcher().is_some_and(|it| it.reads().shell || !loaded.guard.watches)
+    };
+    loaded.counts() && loaded.criterion.is_some_and(is_about_calls)
+        || loaded.within(&scope).breaches(guess).is_ok_and(|breaches| !breaches.is_empty())
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use harness_adapters::port::transcript::{Detail, Step};
 use harness_core::finding::{Finding, Findings, Lint};
-use harness_core::judge::Verdict;
 use serde::Serialize;
 
 use super::corpus::LabelledSession;
@@ -154,7 +153,7 @@ fn places_hit(rulebook: &Rulebook, steps: &[Step]) -> Result<BTreeSet<usize>, St
     let (mut observer, mut places) = (Observer::new(&detectors), BTreeSet::new());
     for (place, step) in steps.iter().enumerate() {
         observer.show(&mut step.clone(), |_, verdict, _| {
-            places.extend((verdict == Verdict::Broken).then_some(place));
+            places.extend(verdict.is_broken().then_some(place));
         });
     }
     let fault = detectors.iter().enumerate().find_map(|(place, detector)| {

@@ -1,7 +1,7 @@
 //! What the hook remembers between calls, under `$XDG_STATE_HOME/harness/`.
 //!
-//! It holds counts, ids and digests, never a prompt, a command or a payload. Every JSON record
-//! carries the version of its format.
+//! It holds counts, ids and digests, never a prompt, a command or a payload; only [`crate::changes`]
+//! keeps copies of files. Every JSON record carries the version of its format.
 
 pub mod assignments;
 pub mod feed;
@@ -68,18 +68,28 @@ pub fn check_writable() -> Result<(), StateError> {
     if log.symlink_metadata().is_ok() {
         File::options().append(true).open(&log).map_err(StateError::at(&log))?;
     }
-    ["", "sessions", "projects", "databases", "experiments", "feed", "in-force", "worktrees"]
-        .into_iter()
-        .try_for_each(|name| {
-            // A folder that is missing would be made in the nearest one above it.
-            let wanted = folder.join(name);
-            let nearest = wanted.ancestors().find(|it| it.symlink_metadata().is_ok());
-            let nearest = nearest.unwrap_or(&wanted);
-            let probe = nearest.join(format!(".harness-probe-{}", std::process::id()));
-            let written = fs::write(&probe, "\n").map_err(StateError::at(nearest));
-            let _ = fs::remove_file(probe);
-            written
-        })
+    [
+        "",
+        "sessions",
+        "changes",
+        "projects",
+        "databases",
+        "experiments",
+        "feed",
+        "in-force",
+        "worktrees",
+    ]
+    .into_iter()
+    .try_for_each(|name| {
+        // A folder that is missing would be made in the nearest one above it.
+        let wanted = folder.join(name);
+        let nearest = wanted.ancestors().find(|it| it.symlink_metadata().is_ok());
+        let nearest = nearest.unwrap_or(&wanted);
+        let probe = nearest.join(format!(".harness-probe-{}", std::process::id()));
+        let written = fs::write(&probe, "\n").map_err(StateError::at(nearest));
+        let _ = fs::remove_file(probe);
+        written
+    })
 }
 
 /// Creates the folders above `path`, which only the user may read.

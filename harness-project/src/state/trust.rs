@@ -24,6 +24,9 @@ pub struct Trust {
     pub(crate) target_folder: Option<PathBuf>,
     /// The digest of the gate's command, as the user was shown it.
     gate: Option<String>,
+    /// The same of each command that a rule runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    commands: Vec<String>,
     /// Where this record and the checkout's binaries are kept.
     #[serde(skip)]
     pub(crate) folder: PathBuf,
@@ -35,6 +38,7 @@ impl Trust {
         root: &Path,
         target_folder: Option<PathBuf>,
         gate: Option<&Gate>,
+        commands: &[String],
     ) -> Result<Trust, StateError> {
         let mut folder = folder_of(root)?;
         if !folder.exists() {
@@ -44,7 +48,8 @@ impl Trust {
             project: identity(root),
             checkout: canonical(root),
             target_folder,
-            gate: gate.map(gate_digest),
+            gate: gate.map(|gate| command_digest(&gate.command)),
+            commands: commands.iter().map(|command| command_digest(command)).collect(),
             folder,
         };
         super::write(&trust.folder.join(RECORD), &trust)?;
@@ -70,15 +75,20 @@ impl Trust {
 
     /// Whether the user trusted this very command.
     pub fn covers(&self, gate: &Gate) -> bool {
-        self.gate == Some(gate_digest(gate))
+        self.gate == Some(command_digest(&gate.command))
+    }
+
+    /// Whether the user trusted this very command of a `run` rule.
+    pub fn covers_command(&self, command: &str) -> bool {
+        self.commands.contains(&command_digest(command))
     }
 }
 
 const RECORD: &str = "trust.json";
 
 /// The full SHA-256, since whoever edits the command could find a collision for a short digest.
-fn gate_digest(gate: &Gate) -> String {
-    hex(&hmac_sha256::Hash::hash(gate.command.as_bytes()))
+fn command_digest(command: &str) -> String {
+    hex(&hmac_sha256::Hash::hash(command.as_bytes()))
 }
 
 /// The checkout's folder in the state. A folder stored under an older id is renamed first.

@@ -40,6 +40,7 @@ fn steps(event: &Event, limit: usize) -> Vec<Value> {
         Kind::Result { text, is_from_subagent } => {
             vec![json!({ "result": text, "from_subagent": is_from_subagent.then_some(true) })]
         }
+        Kind::Effect(_) => Vec::new(),
         Kind::Compaction => vec![json!({ "compaction": true })],
     };
     steps.iter().filter_map(|step| to_toml("", step, limit)).collect()

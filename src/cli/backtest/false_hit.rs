@@ -117,6 +117,7 @@ fn fires_on(hit: &Hit, example: &str) -> bool {
     let node = parse_toml("example", &format!("example = {example}"));
     let example =
         node.ok().and_then(|node| Example::read(node.get("example")?, &mut Findings::default()));
-    example
-        .is_some_and(|example| judge::fires_on(Violation::Matcher(&detector.violation), &example))
+    example.is_some_and(|example| {
+        judge::fires_on(&hit.detector.id, Violation::Declared(&detector.violation), &example)
+    })
 }

@@ -2,6 +2,7 @@
 
 use harness_core::check::Budget;
 use harness_core::compile::Compilation;
+use harness_core::detect::CriterionKey;
 use harness_core::document::Node;
 use harness_core::model::{
     Declaration, DetectorUse, Enforce, Key, Kind, Logic, Measure, Primitive, Prose, Rule,
@@ -108,7 +109,10 @@ fn of_rule(rule: &Rule) -> String {
         Measure::Detectors(detectors) => detectors.iter().map(|detector| match detector {
             DetectorUse::Named(name) => format!("the detector `{}`", name.text),
             DetectorUse::Own(logic) => match &**logic {
-                Logic::Matcher { written, .. } => format!("the matcher {}", written.to_json()),
+                Logic::Matcher { detector, written } => match detector.violation.key() {
+                    CriterionKey::Violation => format!("the matcher {}", written.to_json()),
+                    key => format!("the `{key}` {}", written.to_json()),
+                },
                 Logic::Function { name, .. } => format!("the function `{name}`"),
             },
         }),

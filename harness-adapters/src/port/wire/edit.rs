@@ -26,7 +26,9 @@ pub(crate) struct Changes {
 
 impl Changes {
     pub(crate) fn into_call(self, tool: String, input: Json) -> Call {
-        Call { steps: self.steps, ..Call::new(tool, input, Action::Edit, self.writes) }
+        let mut call = Call::new(tool, input, Action::Edit, self.writes);
+        call.steps = self.steps;
+        call
     }
 }
 

@@ -1,15 +1,19 @@
 //! Detects credentials entering a repository or a transcript. These detectors block calls, so an
 //! uncertain case does not count as a hit.
 
+use std::ops::Range;
+
 use super::{Builtin, EventKind, Verdict, git};
-use crate::event::{Event, Read, Write};
+use crate::change::{Content, FileInChange, Search, Side, Text};
+use crate::event::{Event, Read};
 use crate::secret::{self, Privacy, is_environment_file, privacy};
 
 pub(super) const SECRET_TEXT: Builtin = Builtin {
     name: "secret-text",
     kind: EventKind::Write,
     triggers: &[],
-    test: |event, _| Verdict::any(event.writes().iter().map(writes_secret)),
+    // It is judged a file at a time, by `secret_lines`.
+    test: |_, _| Verdict::Unknown,
     notes: None,
 };
 
@@ -35,11 +39,29 @@ pub(super) const PRIVATE_FILE_PRINTED: Builtin = Builtin {
     notes: None,
 };
 
-fn writes_secret(write: &Write) -> Verdict {
-    if write.path.as_deref().is_some_and(is_environment_file) {
-        return Verdict::No;
+/// The indexes of the lines on which the change brings in a credential; `None` if its text is unknown.
+pub(in crate::detect) fn secret_lines(changed: FileInChange) -> Option<Vec<usize>> {
+    let file = changed.file();
+    // Every picture would otherwise be reported as a file that this rule cannot read.
+    let has_no_text = matches!(file.after(), Content::Absent | Content::Opaque(_));
+    if is_environment_file(file.path()) || has_no_text && !file.is_partial() {
+        return Some(Vec::new());
     }
-    Verdict::of(write.content.as_deref(), |content| !secret::find(content).is_empty())
+    changed.matches_only_in(Side::After, &Credentials)
+}
+
+struct Credentials;
+
+impl Search for Credentials {
+    /// A key's header, or the name that a value is assigned to, may be on a line before it.
+    fn reach(&self) -> Option<usize> {
+        Some(2)
+    }
+
+    fn find_in(&self, text: &Text, bytes: Range<usize>) -> Vec<Range<usize>> {
+        let found = secret::find(&text[bytes.clone()]).into_iter();
+        found.map(|it| it.range.start + bytes.start..it.range.end + bytes.start).collect()
+    }
 }
 
 fn stages(event: &Event, level: Privacy) -> bool {

@@ -8,6 +8,7 @@ mod model;
 mod summary;
 
 pub use brief::has_word_cap;
+pub(super) use credential::secret_lines;
 
 use super::kinds::{EventKind, hides_commands};
 use super::memory::{Memory, Slot};

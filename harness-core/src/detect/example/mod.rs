@@ -1,12 +1,18 @@
 //! A detector's examples: small sessions, written as data and never run.
 
+mod session;
+
 use std::fmt;
+use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
+use self::session::{Author, Scene, Session, Step};
 use super::pattern::items;
-use crate::document::{Node, Table, Value};
-use crate::event::{Action, Call, Event, Kind, Read, Write, path};
+use super::view::Surroundings;
+use crate::change::Content;
+use crate::document::{Node, Spanned, Table, Value};
+use crate::event::{self, Action, Call, Edit, Event, Kind, Read, Status, Write, path};
 use crate::finding::{Findings, Lint, Span, quoted_list};
 use crate::secret::mask;
 use crate::text::{one_line, shorten};
@@ -17,8 +23,8 @@ const LONGEST_QUOTE: usize = 100;
 /// The keys and reader of each kind of event. The first entry that shares a key with the table is
 /// used, and any other key is an error.
 const SHAPES: [(&[&str], ReadEvent); 9] = [
-    (&["shell"], read_shell),
-    (&["path", "content"], read_write),
+    (&["shell", "cwd", "failed", "background", "output"], read_shell),
+    (&["path", "content", "before", "after", "by"], read_write),
     (&["read"], read_read),
     (&["tool", "input"], read_tool),
     (&["spawn", "brief"], read_spawn),
@@ -27,6 +33,9 @@ const SHAPES: [(&[&str], ReadEvent); 9] = [
     (&["result", "from_subagent"], read_result),
     (&["compaction"], read_compaction),
 ];
+
+/// The keys that any event may have.
+const COMMON_KEYS: [&str; 4] = ["repeat", "branch", "dirty", "installed"];
 
 type ReadEvent = fn(&mut Table) -> Option<Event>;
 
@@ -53,8 +62,7 @@ impl Examples {
 #[derive(Debug, Clone)]
 pub struct Example {
     node: Node,
-    /// Each event, and how many times in a row it happens.
-    steps: Vec<(Event, usize)>,
+    steps: Vec<Step>,
 }
 
 impl Example {
@@ -63,7 +71,7 @@ impl Example {
         let steps: Vec<_> =
             findings.take(items(node))?.iter().map(|step| read_step(step, findings)).collect();
         let steps: Vec<_> = steps.into_iter().collect::<Option<_>>()?;
-        if steps.iter().map(|(_, times)| *times).fold(0, usize::saturating_add) > MOST_EVENTS {
+        if steps.iter().map(|step| step.times).fold(0, usize::saturating_add) > MOST_EVENTS {
             let message = format!("this example has more than {MOST_EVENTS} events");
             findings.push(node.invalid(message, "lower `repeat`"));
             return None;
@@ -73,7 +81,22 @@ impl Example {
 
     /// Its events in session order. The example fires if any of them does.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
-        self.steps.iter().flat_map(|(event, times)| std::iter::repeat_n(event, *times))
+        self.steps.iter().flat_map(|step| std::iter::repeat_n(&step.event, step.times))
+    }
+
+    /// Shows `watcher` each event and each call's effect, until it returns true. Returns whether it did.
+    ///
+    /// With `must_stop`, an example that does not end with a reply gets an empty one.
+    pub(crate) fn play(
+        &self,
+        must_stop: bool,
+        mut watcher: impl FnMut(&Event, &Surroundings) -> bool,
+    ) -> bool {
+        let mut session = Session::default();
+        let mut steps = self.steps.iter().flat_map(|step| std::iter::repeat_n(step, step.times));
+        let has_stopped = self.steps.last().is_some_and(|step| step.event.reply_text().is_some());
+        steps.any(|step| session.play(step, &mut watcher))
+            || must_stop && !has_stopped && session.show(&Event::reply(""), "", &mut watcher)
     }
 
     /// Where it was written.
@@ -107,9 +130,12 @@ fn spell(node: &Node) -> String {
     }
 }
 
-fn read_step(node: &Node, findings: &mut Findings) -> Option<(Event, usize)> {
+fn read_step(node: &Node, findings: &mut Findings) -> Option<Step> {
     if let Value::String(_) = node.value {
-        return Some((Event::shell(&findings.take(node.spanned())?.text), 1));
+        let shell = findings.take(node.spanned())?;
+        let value =
+            Value::Table(vec![(Spanned { text: "shell".to_owned(), ..shell }, node.clone())]);
+        return read_step(&Node { value, span: node.span.clone() }, findings);
     }
     let reported = findings.iter().count();
     let shape = SHAPES.iter().find(|(keys, _)| keys.iter().any(|key| node.get(key).is_some()));
@@ -125,13 +151,36 @@ fn read_step(node: &Node, findings: &mut Findings) -> Option<(Event, usize)> {
         );
         return None;
     };
-    let mut table = Table::open(node, &[keys, &["repeat"][..]].concat(), findings);
+    let mut table = Table::open(node, &[keys, &COMMON_KEYS[..]].concat(), findings);
     let event = read_event(&mut table);
     let times = table.optional("repeat", |node| match node.count()? {
         0 => Err(node.invalid("an event cannot happen 0 times", "use 1 or more")),
         times => Ok(times),
     });
-    event.zip(times.or(Some(1))).filter(|_| findings.iter().count() == reported)
+    let step = event.map(|event| read_circumstances(event, times.unwrap_or(1), &mut table));
+    step.filter(|_| findings.iter().count() == reported)
+}
+
+fn read_circumstances(mut event: Event, times: usize, table: &mut Table) -> Step {
+    let scene = Scene {
+        branch: text(table, "branch"),
+        is_dirty: table.optional("dirty", Node::boolean),
+        installed: table.optional("installed", |it| it.list(|it| Ok(it.spanned()?.text))),
+    };
+    let cwd = text(table, "cwd").unwrap_or_default();
+    if !cwd.is_empty() {
+        event.locate(Path::new(""), Path::new(&cwd), None, |_| None);
+    }
+    let status = match (table.flag("failed"), table.flag("background")) {
+        (true, _) => Status::Failed,
+        (_, true) => Status::Running,
+        _ => Status::Succeeded,
+    };
+    let before = text(table, "before").map(|text| Content::of(text.as_bytes()));
+    let before = before.or(table.get("path").map(|_| Content::Absent));
+    let author = table.optional("by", Node::keyword).unwrap_or(Author::Tool);
+    let output = text(table, "output").unwrap_or_default();
+    Step { event, times, scene, cwd, status, output, before, author }
 }
 
 fn read_shell(table: &mut Table) -> Option<Event> {
@@ -139,16 +188,27 @@ fn read_shell(table: &mut Table) -> Option<Event> {
 }
 
 fn read_write(table: &mut Table) -> Option<Event> {
-    let here = std::path::Path::new("");
+    let here = Path::new("");
     let path = text(table, "path").map(|written| path::within_project(&written, here, here));
-    let content = text(table, "content").unwrap_or_default();
+    if let Some(content) = table.get("content").filter(|_| table.get("after").is_some()) {
+        table
+            .findings
+            .push(content.invalid("`after` gives the file's text already", "remove `content`"));
+    }
+    let content = text(table, "content").or(text(table, "after"));
+    let is_deleted = content.is_none() && table.get("before").is_some();
+    let content = content.unwrap_or_default();
+    let edit = if is_deleted { Edit::Delete } else { Edit::Set(content.clone()) };
+    let steps = Vec::from_iter(path.clone().map(|path| event::Step { path, edit }));
     let input = json!({ "file_path": path, "content": content });
     let writes = vec![Write { path, content: Some(content) }];
-    Some(Event::call(Call::new("Write".to_owned(), input, Action::Edit, writes)))
+    let mut call = Call::new("Write".to_owned(), input, Action::Edit, writes);
+    call.steps = steps;
+    Some(Event::call(call))
 }
 
 fn read_read(table: &mut Table) -> Option<Event> {
-    let here = std::path::Path::new("");
+    let here = Path::new("");
     let path = path::within_project(table.required("read", Node::string)?, here, here);
     let input = json!({ "file_path": path });
     Some(Event::call(Call::reading("Read".to_owned(), input, vec![Read::printed(path)])))

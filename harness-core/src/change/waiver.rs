@@ -1,0 +1,70 @@
+//! The comment with which a person excuses one line from one rule.
+
+use super::Change;
+use super::file::{FileChange, Side};
+
+const MARK: &str = "harness-allow ";
+
+/// A comment such as `// harness-allow no-console: this is the logger itself`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Waiver<'a> {
+    /// The id of the rule.
+    pub rule: &'a str,
+    /// The file.
+    pub path: &'a str,
+    /// The number of its line, if the whole file is known.
+    pub line: Option<usize>,
+    /// Its whole line.
+    pub text: &'a str,
+}
+
+impl Change {
+    /// The waivers that it brings in.
+    pub fn new_waivers(&self) -> Vec<Waiver<'_>> {
+        let mut waivers = Vec::new();
+        for each in self.each() {
+            let file = each.file();
+            let Some([_, after]) = file.texts().filter(|[_, it]| it.contains(MARK)) else {
+                continue;
+            };
+            for number in each.new_lines() {
+                // A waiver above a line that is new excuses new text, however old it is itself.
+                let text = after.line(number - 1).trim();
+                let above = number.checked_sub(2).map(|index| after.line(index));
+                let is_under_old = |line: &&str| {
+                    stands_alone(line)
+                        && !file.changed_lines(Side::After).any(|it| it + 2 == number)
+                };
+                let rules = waived_by(text)
+                    .chain(above.filter(is_under_old).into_iter().flat_map(waived_by));
+                let line = (!file.is_partial()).then_some(number);
+                waivers.extend(rules.map(|rule| Waiver { rule, path: file.path(), line, text }));
+            }
+        }
+        waivers
+    }
+}
+
+impl FileChange {
+    /// Whether a waiver of `rule` stands on the line at `index`, or alone above it. With no line, it may stand anywhere.
+    pub(crate) fn waives(&self, rule: &str, index: Option<usize>) -> bool {
+        let Some([_, after]) = self.texts() else { return false };
+        let names_it = |line: &str| waived_by(line).any(|waived| waived == rule);
+        let Some(index) = index else { return after.contains(MARK) && after.lines().any(names_it) };
+        let above = index.checked_sub(1).map(|index| after.line(index));
+        names_it(after.line(index)) || above.is_some_and(|it| stands_alone(it) && names_it(it))
+    }
+}
+
+/// The rules that a line names with a reason.
+fn waived_by(line: &str) -> impl Iterator<Item = &str> {
+    line.split(MARK).skip(1).filter_map(|rest| {
+        let (rule, reason) = rest.split_once(':')?;
+        reason.contains(char::is_alphanumeric).then(|| rule.trim())
+    })
+}
+
+/// Whether only a comment's punctuation comes before the waiver.
+fn stands_alone(line: &str) -> bool {
+    line.split_once(MARK).is_some_and(|(before, _)| !before.contains(char::is_alphanumeric))
+}

@@ -1,0 +1,188 @@
+//! Records what a call changed, and tells the model at once what that breaks.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Duration;
+
+use harness_core::change::Change;
+use harness_core::detect::Criterion;
+use harness_core::event::path::is_outside;
+use harness_core::event::{Action, Event, FinishedCall, Kind, Status};
+use harness_core::text::{one_line, shorten};
+use harness_project::changes::{Blind, Ledger, Tracker, Watch};
+use harness_project::state::StateError;
+
+use super::before::{call_name, cannot_track, once, report_blind};
+use super::lint::Linting;
+use super::{duties, review};
+use crate::context::HookContext;
+use crate::objection::Objection;
+use crate::opinion::{Opinion, Opinions, Ruling};
+use crate::policies::counts;
+use crate::tree::LOOK;
+
+/// How long after the hook's start a rule's command must have finished. A slower one waits for the stop.
+const LINTING: Duration = Duration::from_millis(3500);
+/// More than a runtime has in flight at once.
+const MOST_REMEMBERED_CALLS: usize = 64;
+
+/// What one call turned out to do.
+struct Outcome {
+    watch: Watch,
+    /// The session's own change to the files that the call changed, as it was before the call.
+    earlier: Event,
+    /// The same, with the call.
+    effect: Event,
+    /// What changed while another session was at work too.
+    doubtful: Change,
+    blind: Option<Blind>,
+    opinions: Vec<Opinion>,
+}
+
+pub(in crate::policies) fn judge(context: &HookContext) -> Opinions {
+    let Some(call) = context.hook.finished_call.as_ref().filter(|_| context.is_watching()) else {
+        return Ok(Vec::new());
+    };
+    let told = context.tracker().and_then(|tracker| {
+        let outcome = tracker.update(|ledger| take_note(context, &tracker, ledger, call))?;
+        outcome.map_or(Ok(Vec::new()), |outcome| tell(context, &tracker, outcome))
+    });
+    Ok(told.unwrap_or_else(|error| Vec::from_iter(cannot_track(context, &error))))
+}
+
+/// Updates the ledger; `None` if another hook has done so for this call.
+fn take_note(
+    context: &HookContext,
+    tracker: &Tracker,
+    ledger: &mut Ledger,
+    event: &Event,
+) -> Option<Outcome> {
+    let name = call_name(context, event.as_call()?);
+    let watch = tracker.end(&name);
+    if context.hook.call_id.is_some() {
+        if watch.is_none() && ledger.finished.contains(&name) {
+            return None;
+        }
+        ledger.finished.push_back(name.clone());
+        ledger.finished.drain(..ledger.finished.len().saturating_sub(MOST_REMEMBERED_CALLS));
+    }
+    let watch = watch.unwrap_or_else(|| {
+        let named = event
+            .written_paths()
+            .filter(|it| !is_outside(it) && context.hook.status != Status::Failed);
+        Watch::missed(context.tree_root(), named)
+    });
+    let mut seen = tracker.look(&watch, Some(event), context.tree.started + LOOK);
+    let is_contested = !seen.others.is_empty() && tracker.is_contested(&watch);
+    let doubtful = if is_contested { std::mem::take(&mut seen.others) } else { Vec::new() };
+    let doubtful = tracker.unexplained(ledger, &watch.root, doubtful);
+    let mut call = FinishedCall::new(event.clone(), context.hook.status);
+    call.raced = tracker.raced(ledger, &watch);
+    let [earlier, change] = tracker.record(ledger, &watch.root, &seen, event.writes_by_hand());
+    ledger.has_turn_changed |= !change.is_empty();
+    ledger.accepted.extend(&watch.shown);
+    if call.status == Status::Running || event.script().is_some_and(|it| it.has_background_job()) {
+        // What the job writes from now on is looked for at the stop. If this fails, that is only not warned of.
+        let _ = tracker.keep_open(&name, &watch);
+    }
+    if let Some(Kind::Result { text, .. }) = context.event().map(Event::kind) {
+        call.output.clone_from(text);
+    }
+    let earlier = Event::effect(earlier, Some(call.clone()));
+    let (effect, opinions) = duties::settle(context, ledger, change, call);
+    Some(Outcome { watch, earlier, effect, doubtful, opinions, blind: seen.blind })
+}
+
+fn tell(
+    context: &HookContext,
+    tracker: &Tracker,
+    outcome: Outcome,
+) -> Result<Vec<Opinion>, StateError> {
+    let Outcome { watch, earlier, effect, doubtful, mut opinions, blind } = outcome;
+    opinions.extend(blind.and_then(|blind| report_blind(context, blind)));
+    opinions.extend(review::of_unknown_author(context, doubtful).map(|objection| {
+        let rule = &objection.guard.rule;
+        let headline = format!("Another session was at work here too, and a change breaks the rule `{rule}`. If it is yours, put it right.");
+        objection.ruled(Ruling::Context, &headline)
+    }));
+    let Some(change) = effect.change().filter(|change| !change.is_empty()) else {
+        return Ok(opinions);
+    };
+    counts::remember_effect(context, &effect)?;
+    let linting = Linting::after_a_write(context, &watch.root, LINTING);
+    let mut objections = fresh_objections(context, &watch.root, &earlier, &effect);
+    objections.extend(linting.objections(&effect));
+    // The call was warned or asked about these already, though its text may not have shown their very lines.
+    let (shown, objections): (Vec<_>, Vec<_>) = objections.into_iter().partition(|objection| {
+        objection.file_keys().all(|key| watch.shown.contains(&key))
+            && objection.file_keys().next().is_some()
+    });
+    if !shown.is_empty() {
+        tracker.update(|ledger| ledger.accepted.extend(shown.iter().flat_map(Objection::keys)))?;
+    }
+    let objections = objections
+        .into_iter()
+        .filter_map(|it| it.without(|key| context.ledger().accepted.contains(&key)));
+    opinions.extend(objections.map(|objection| {
+        let rule = &objection.guard.rule;
+        let remedy = if objection.holds_back() {
+            "Put it right before you stop, commit or push."
+        } else {
+            "It is not blocked, but put it right."
+        };
+        objection.ruled(
+            Ruling::Context,
+            &format!("What this call changed breaks the rule `{rule}`. {remedy}"),
+        )
+    }));
+    opinions.extend(report_unread(context, change));
+    opinions.extend(linting.finish(tracker)?);
+    Ok(opinions)
+}
+
+/// The objections of matchers that the call gave rise to.
+fn fresh_objections<'a>(
+    context: &'a HookContext,
+    root: &Path,
+    earlier: &Event,
+    effect: &Event,
+) -> Vec<Objection<'a>> {
+    let Some(effect_of_call) = effect.as_effect() else { return Vec::new() };
+    if review::objections(context, effect).next().is_none() {
+        return Vec::new();
+    }
+    // The text may have moved here from another file of the session's.
+    let paths = HashSet::<&str>::from_iter(effect_of_call.change.files().map(|file| file.path()));
+    let whole =
+        context.own_change_in(root, |path| !paths.contains(path)).then(&effect_of_call.change);
+    let effect = Event::effect(whole, effect_of_call.call.as_deref().cloned());
+    let earlier = Vec::from_iter(review::objections(context, earlier));
+    let fresh = review::objections(context, &effect).filter_map(|objection| {
+        let same = earlier.iter().filter(|it| std::ptr::eq(it.guard, objection.guard));
+        objection.beyond(&Vec::from_iter(same.flat_map(|it| it.breaches.clone())))
+    });
+    fresh.collect()
+}
+
+/// Tells the user of each file that a rule is about and cannot read.
+fn report_unread(context: &HookContext, change: &Change) -> Vec<Opinion> {
+    const LONGEST_PATH: usize = 200;
+    let call = context.hook.finished_call.as_ref().and_then(Event::as_call);
+    // An editing tool showed its text, which was judged then.
+    let is_edit = call.is_some_and(|call| matches!(call.action, Action::Edit));
+    let unread = context.watchers().filter(|_| !is_edit).filter_map(|loaded| {
+        let in_scope = Event::effect(change.clone(), None);
+        let in_scope = in_scope.scoped(&loaded.guard.scope.paths)?;
+        let undecided =
+            loaded.criterion.and_then(Criterion::as_matcher)?.undecided(in_scope.change()?);
+        let file = undecided.files().next()?;
+        let why = file.opacity().map_or("unknown as it was before".to_owned(), |it| it.to_string());
+        let (rule, path) = (&loaded.guard.rule, one_line(&shorten(file.path(), LONGEST_PATH)));
+        Some(once(
+            context,
+            &format!("rules/{rule}: {why}"),
+            format_args!("the rule `{rule}` cannot judge `{path}`, which is {why}"),
+        ))
+    });
+    unread.collect()
+}

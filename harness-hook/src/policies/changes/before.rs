@@ -1,0 +1,76 @@
+//! Notes the files ahead of a call that may write.
+
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+use harness_core::event::path::is_outside;
+use harness_core::event::{Action, Call};
+use harness_core::text::digest;
+use harness_project::changes::{Blind, Ledger, Watch};
+use harness_project::state::{StateError, now};
+
+use super::NAME;
+use crate::context::HookContext;
+use crate::opinion::{Opinion, Ruling};
+use crate::tree::LOOK;
+
+/// How long a tree that was too slow is left alone, so that not every call waits for it.
+const REST: Duration = Duration::from_secs(5 * 60);
+
+/// Opens a watch on the call, which is going to run or be put to the user.
+pub(in crate::policies) fn watch(context: &HookContext) -> Option<Opinion> {
+    let (call, event) = context.call().zip(context.event()).filter(|_| context.is_watching())?;
+    let shown = context.tree.shown.take();
+    if !event.may_write() && shown.is_empty() {
+        return None;
+    }
+    let named = context.prediction().files().map(|file| file.path());
+    let named = Vec::from_iter(named.filter(|path| !path.is_empty() && !is_outside(path)));
+    let reads_tree =
+        event.may_write() && !matches!(call.action, Action::Edit) && !context.only_reads();
+    let hides_a_path = named.is_empty()
+        || !event.writes_by_hand()
+        || call.writes.iter().any(|it| it.path.is_none());
+    let reads_tree = reads_tree && context.ledger().slow_until <= now();
+    if named.is_empty() && shown.is_empty() && !reads_tree {
+        return None;
+    }
+    let (watch, deadline) = (Watch::new(context.tree_root(), shown), Instant::now() + LOOK);
+    let begun = context
+        .tracker()
+        .and_then(|it| it.begin(&call_name(context, call), watch, &named, reads_tree, deadline));
+    begun.map_or_else(
+        |error| cannot_track(context, &error),
+        |blind| report_blind(context, blind.filter(|it| hides_a_path || *it == Blind::TooSlow)?),
+    )
+}
+
+/// The same before and after a call, and for each registration that it fires.
+pub(super) fn call_name(context: &HookContext, call: &Call) -> String {
+    let described = || format!("{} {}", call.tool, call.input);
+    digest(context.hook.call_id.clone().unwrap_or_else(described).as_bytes())
+}
+
+pub(super) fn report_blind(context: &HookContext, blind: Blind) -> Option<Opinion> {
+    if blind == Blind::TooSlow {
+        let rest = |ledger: &mut Ledger| ledger.slow_until = now() + REST.as_secs();
+        // If this fails, the next call only tries again.
+        let _ = context.tracker().and_then(|tracker| tracker.update(rest));
+    }
+    let problem = format_args!(
+        "{blind}, so a write that a call does not name is uncovered by the rules about changes"
+    );
+    Some(once(context, &blind.to_string(), problem))
+}
+
+pub(super) fn cannot_track(context: &HookContext, error: &StateError) -> Option<Opinion> {
+    Some(once(context, "state", format_args!("what the agent changes is uncovered: {error}")))
+}
+
+/// Tells the user of a loss the first time, and only logs it later. `cause` is logged, so it holds none of the call's words.
+pub(super) fn once(context: &HookContext, cause: &str, problem: impl Display) -> Opinion {
+    let is_news = context.session.is_first(&format!("{NAME} {cause}"));
+    let ruling =
+        if is_news { Ruling::Notice(format!("harness: {problem}")) } else { Ruling::Logged };
+    ruling.by(NAME).because(cause)
+}

@@ -1,0 +1,89 @@
+//! Keeps each duty's account in the ledger.
+
+use harness_core::change::Change;
+use harness_core::detect::{Criterion, Duty};
+use harness_core::event::{Event, FinishedCall, Status};
+use harness_core::judge::Memories;
+use harness_core::lock::Guard;
+use harness_core::text::digest;
+use harness_project::changes::Ledger;
+
+use super::before::once;
+use crate::context::HookContext;
+use crate::guards::LoadedGuard;
+use crate::objection::Objection;
+use crate::opinion::{Opinion, Ruling};
+
+/// Shows every duty what a call did. Returns that event, and what is to be said of a try that did not count.
+pub(super) fn settle(
+    context: &HookContext,
+    ledger: &mut Ledger,
+    change: Change,
+    mut call: FinishedCall,
+) -> (Event, Vec<Opinion>) {
+    let mut opinions = Vec::new();
+    for (loaded, duty) in duties(context) {
+        let owed = memories(ledger, loaded.guard).owed;
+        let commands = context.with_session(&|_, _| None, |it| {
+            duty.commands_in(&call.event, &owed, &it.surroundings)
+        });
+        call.duty_commands.extend(commands);
+    }
+    let is_shell = call.event.script().is_some();
+    if call.status == Status::Unknown && is_shell && duties(context).next().is_some() {
+        call.status = context.adapter.status(&context.hook);
+    }
+    let is_blind = call.status == Status::Unknown && is_shell;
+    let effect = Event::effect(change, Some(call));
+    for (loaded, _) in duties(context) {
+        let (Guard { rule, .. }, mut now) = (loaded.guard, memories(ledger, loaded.guard));
+        let earlier = now.owed.clone();
+        if loaded.judge(&effect, &mut now).is_err() || now.owed == earlier {
+            continue;
+        }
+        if let Some(remark) = now.owed.remark().filter(|remark| Some(*remark) != earlier.remark()) {
+            let told = format!("For the rule `{rule}`, {remark}.");
+            opinions
+                .push(Ruling::Context(told).by(format!("rules/{rule}")).because("did not count"));
+        }
+        if is_blind && now.owed.is_settled() && !earlier.is_settled() {
+            let problem = format_args!(
+                "this runtime did not say whether the command succeeded, so under the rule `{rule}` running it counts"
+            );
+            opinions.push(once(context, "no exit status", problem));
+        }
+        ledger.has_turn_changed |= now.owed.has_more_than(&earlier);
+        ledger.duties.insert(key(loaded.guard), now.owed);
+    }
+    (effect, opinions)
+}
+
+/// What is owed before `event`, which is a stop, a commit or a push. Nothing is stored, as it may be tried again.
+pub(super) fn objections<'a>(
+    context: &'a HookContext,
+    event: &'a Event,
+) -> impl Iterator<Item = Objection<'a>> {
+    duties(context).filter_map(|(loaded, _)| {
+        let verdict = loaded.judge(event, &mut memories(context.ledger(), loaded.guard)).ok()?;
+        Objection::new(loaded.guard, verdict.into_breaches())
+    })
+}
+
+fn duties(context: &HookContext) -> impl Iterator<Item = (LoadedGuard<'_>, &Duty)> {
+    context.watchers().filter_map(|loaded| match loaded.criterion? {
+        Criterion::Duty(duty) => Some((loaded, &**duty)),
+        _ => None,
+    })
+}
+
+fn memories(ledger: &Ledger, guard: &Guard) -> Memories {
+    Memories {
+        owed: ledger.duties.get(&key(guard)).cloned().unwrap_or_default(),
+        ..Memories::default()
+    }
+}
+
+/// It includes the duty itself, so that an edited one starts afresh.
+fn key(guard: &Guard) -> String {
+    digest(serde_json::json!([guard.rule, guard.check]).to_string().as_bytes())
+}

@@ -1,0 +1,21 @@
+//! What changed in a working tree, and which of that is a session's own work.
+//!
+//! The hook takes a [`Watch`] before a call that may write, and looks again afterwards. What differs, less
+//! what git brought in, goes into the session's [`Ledger`]. Nothing here changes a file of the project.
+
+mod disk;
+mod history;
+mod ledger;
+pub mod objects;
+mod snapshot;
+pub mod status;
+mod tracker;
+mod version;
+mod watch;
+
+pub use disk::Disk;
+pub use ledger::Ledger;
+pub use status::Blind;
+pub use tracker::Tracker;
+pub use version::{Held, Rewrite};
+pub use watch::{Seen, Watch};

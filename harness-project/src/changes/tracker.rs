@@ -1,0 +1,240 @@
+//! One session's folder under `changes/` in the state: its ledger, its open watches and its copies.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use harness_core::change::{Change, FileChange};
+use harness_core::event::Event;
+use harness_core::text::digest;
+
+use super::history::Bookmark;
+use super::ledger::{Ledger, Maker};
+use super::snapshot::Snapshot;
+use super::status::Blind;
+use super::version::{Copies, Rewrite};
+use super::watch::{self, Seen, Watch};
+use crate::state::{self, StateError};
+
+/// How long an unused session's copies are kept.
+const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+/// A call of another session that has been open for longer was most likely refused, or its session killed.
+const LONGEST_CALL: Duration = Duration::from_secs(10 * 60);
+
+/// Keeps track of what one session changes.
+#[derive(Debug)]
+pub struct Tracker {
+    /// The folder of all sessions.
+    shared: PathBuf,
+    session: String,
+    copies: Copies,
+}
+
+impl Tracker {
+    /// The tracker of the session with this id. It touches no file.
+    pub fn of(session: &str) -> Result<Tracker, StateError> {
+        let (shared, session) = (state::folder()?.join("changes"), digest(session.as_bytes()));
+        Ok(Tracker { copies: Copies(shared.join(&session).join("copies")), shared, session })
+    }
+
+    /// The ledger. A damaged one reads as empty, so that it cannot stop the session.
+    pub fn ledger(&self) -> Ledger {
+        state::read(&self.path("ledger.json")).ok().flatten().unwrap_or_default()
+    }
+
+    /// Changes the ledger under its lock.
+    pub fn update<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> Result<T, StateError> {
+        self.prepare()?;
+        let _lock = state::lock(&self.path("lock"))?;
+        let earlier = self.ledger();
+        let mut ledger = earlier.clone();
+        let outcome = change(&mut ledger);
+        if ledger != earlier {
+            state::write(&self.path("ledger.json"), &ledger)?;
+        }
+        Ok(outcome)
+    }
+
+    /// The session's own change to the files under `root` that `is_wanted` accepts.
+    pub fn change(&self, ledger: &Ledger, root: &Path, is_wanted: impl Fn(&str) -> bool) -> Change {
+        ledger.change(root, &self.copies, is_wanted)
+    }
+
+    /// Notes the `named` files before the call `call` runs, and with `reads_tree` all the others.
+    ///
+    /// Returns why the tree could not be read, if it could not.
+    pub fn begin(
+        &self,
+        call: &str,
+        mut watch: Watch,
+        named: &[&str],
+        reads_tree: bool,
+        deadline: Instant,
+    ) -> Result<Option<Blind>, StateError> {
+        self.prepare()?;
+        watch.name(named, &self.copies, deadline);
+        let mut blind = None;
+        if reads_tree {
+            let earlier =
+                state::read(&self.snapshot_path(&watch.root)).ok().flatten().unwrap_or_default();
+            match self.snapshot(&watch.root, &earlier, deadline) {
+                Ok(snapshot) => watch.tree = Some((snapshot, Bookmark::of(&watch.root))),
+                Err(cause) => blind = Some(cause),
+            }
+        }
+        self.keep_open(call, &watch).map(|()| blind)
+    }
+
+    /// Stores the watch of a call that has not ended.
+    pub fn keep_open(&self, call: &str, watch: &Watch) -> Result<(), StateError> {
+        state::write(&self.path("open").join(format!("{call}.json")), watch)?;
+        self.announce(&watch.root, true);
+        Ok(())
+    }
+
+    /// Takes the watch of the call `call`, which has returned.
+    pub fn end(&self, call: &str) -> Option<Watch> {
+        self.take(&self.path("open").join(format!("{call}.json")))
+    }
+
+    /// Takes the watches of the calls that never returned, or went on in the background.
+    pub fn end_all(&self) -> Vec<Watch> {
+        self.open_calls().iter().filter_map(|path| self.take(path)).collect()
+    }
+
+    /// What has changed since `watch` was taken for `call`.
+    pub fn look(&self, watch: &Watch, call: Option<&Event>, deadline: Instant) -> Seen {
+        let others = watch.tree.as_ref().map_or(Ok(Vec::new()), |(earlier, _)| {
+            watch.other_changes(
+                &self.snapshot(&watch.root, earlier, deadline)?,
+                call,
+                &self.copies,
+                deadline,
+            )
+        });
+        let named = watch.named_changes(&self.copies);
+        Seen { named, blind: others.as_ref().err().copied(), others: others.unwrap_or_default() }
+    }
+
+    /// Whether another session may have written in the same tree while the watch was open.
+    pub fn is_contested(&self, watch: &Watch) -> bool {
+        let notes = fs::read_dir(self.notice_board(&watch.root)).into_iter().flatten().flatten();
+        notes.filter(|note| note.file_name() != *self.session).any(|note| {
+            let Ok((time, is_open)) =
+                note.metadata().and_then(|it| Ok((it.modified()?, it.len() > 0)))
+            else {
+                return false;
+            };
+            time >= UNIX_EPOCH + Duration::from_millis(watch.time)
+                || is_open && time.elapsed().is_ok_and(|age| age < LONGEST_CALL)
+        })
+    }
+
+    /// The files that the session's other calls have changed while the watch was open.
+    pub fn raced(&self, ledger: &Ledger, watch: &Watch) -> Vec<String> {
+        ledger.changed_since(&watch.root, watch.time)
+    }
+
+    /// Those of `rewrites` that the session has not recorded as its own, as a change.
+    pub fn unexplained(&self, ledger: &Ledger, root: &Path, rewrites: Vec<Rewrite>) -> Change {
+        let rewrites = rewrites.into_iter().filter(|rewrite| !ledger.explains(root, rewrite));
+        rewrites.map(|it| FileChange::new(it.path, it.old.content, it.new.content)).collect()
+    }
+
+    /// Records what was `seen` as the session's own. Returns its change to those files, before the call and with it.
+    pub fn record(
+        &self,
+        ledger: &mut Ledger,
+        root: &Path,
+        seen: &Seen,
+        is_by_hand: bool,
+    ) -> [Change; 2] {
+        let unnamed = if is_by_hand { Maker::Hand } else { Maker::Program };
+        let rewrites = seen.named.iter().map(|it| (it, Maker::Named));
+        let rewrites = rewrites.chain(seen.others.iter().map(|it| (it, unnamed)));
+        let time = watch::now();
+        let files = Vec::from_iter(
+            rewrites.map(|(it, maker)| ledger.record(root, it, maker, &self.copies, time)),
+        );
+        [0, 1].map(|index| files.iter().filter_map(|file| file[index].clone()).collect())
+    }
+
+    /// Records what a rule's own formatter made of files that the session had changed.
+    pub fn adopt(&self, ledger: &mut Ledger, root: &Path, rewrites: Vec<Rewrite>) {
+        watch::capture(root, rewrites.iter().map(|it| &*it.path), &self.copies).for_each(drop);
+        self.record(ledger, root, &Seen { named: rewrites, ..Seen::default() }, false);
+    }
+
+    fn snapshot(
+        &self,
+        root: &Path,
+        earlier: &Snapshot,
+        deadline: Instant,
+    ) -> Result<Snapshot, Blind> {
+        let snapshot = Snapshot::take(root, earlier, &self.copies, deadline)?;
+        if snapshot != *earlier {
+            // It only spares the next snapshot some reading.
+            let _ = state::write(&self.snapshot_path(root), &snapshot);
+        }
+        Ok(snapshot)
+    }
+
+    /// Of two hooks for one event, only the one that removes the file gets the watch.
+    fn take(&self, path: &Path) -> Option<Watch> {
+        let watch = state::read::<Watch>(path);
+        fs::remove_file(path).ok()?;
+        let watch = watch.ok()??;
+        self.announce(&watch.root, !self.open_calls().is_empty());
+        Some(watch)
+    }
+
+    fn open_calls(&self) -> Vec<PathBuf> {
+        let files = fs::read_dir(self.path("open")).into_iter().flatten().flatten();
+        files
+            .map(|file| file.path())
+            .filter(|path| path.extension().is_some_and(|it| it == "json"))
+            .collect()
+    }
+
+    /// Tells the other sessions in a tree when this one last began or ended a call, and whether one is still open.
+    fn announce(&self, root: &Path, is_open: bool) {
+        let board = self.notice_board(root);
+        let note = if is_open { "open" } else { "" };
+        let _ =
+            state::create_private(&board).and_then(|()| fs::write(board.join(&self.session), note));
+    }
+
+    /// Makes the session's folder, and then removes those that have expired.
+    fn prepare(&self) -> Result<(), StateError> {
+        if self.copies.0.exists() {
+            return Ok(());
+        }
+        state::create_private(&self.copies.0).map_err(StateError::at(&self.copies.0))?;
+        let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+        let is_old = |entry: &fs::DirEntry| {
+            let modified = entry.metadata().and_then(|file| file.modified());
+            modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
+        };
+        let is_unused = |folder: &fs::DirEntry| entries(&folder.path()).all(|it| is_old(&it));
+        for folder in entries(&self.shared).filter(is_old).filter(is_unused) {
+            let _ = fs::remove_dir_all(folder.path());
+        }
+        Ok(())
+    }
+
+    fn notice_board(&self, root: &Path) -> PathBuf {
+        self.shared.join(tree_name(root))
+    }
+
+    fn snapshot_path(&self, root: &Path) -> PathBuf {
+        self.path(&(tree_name(root) + ".json"))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.shared.join(&self.session).join(name)
+    }
+}
+
+fn tree_name(root: &Path) -> String {
+    format!("tree-{}", digest(root.as_os_str().as_encoded_bytes()))
+}

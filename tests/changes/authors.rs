@@ -1,0 +1,128 @@
+//! The agent is blamed for its own work alone.
+
+use serde_json::json;
+
+use super::{NO_LOG, Session};
+use crate::support::shell_call;
+
+const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
+const LOG: &str = "echo 'console.log(1)' >> src/a.ts";
+
+fn session() -> Session {
+    Session::new(NO_LOG, &[("src/a.ts", LINES)])
+}
+
+/// A session whose branch `theirs` logs at the end of the file.
+fn with_their_branch() -> Session {
+    let session = session();
+    session.by_hand(&format!(
+        "git switch -qc theirs; {LOG}; git commit -qam theirs; git switch -q main"
+    ));
+    session
+}
+
+#[test]
+fn a_persons_edit_is_theirs_before_between_and_after_the_calls() {
+    let session = session();
+    session.by_hand(LOG).script("echo a >> src/a.ts").is_silent();
+    session.by_hand("echo 'console.log(2)' >> src/a.ts").script("echo b >> src/a.ts").is_silent();
+    session.by_hand("echo 'console.log(3)' >> src/a.ts").stop().is_silent();
+    session.script("echo 'console.log(4)' >> src/a.ts").says("src/a.ts:15").never_says(":14");
+    session.by_hand("echo 'console.log(5)' >> src/a.ts");
+    session.stop().decides("block").says("src/a.ts:15").never_says(":16");
+    session.by_hand("grep -v '(4)' src/a.ts > b; mv b src/a.ts").stop().is_silent();
+}
+
+#[test]
+fn a_commit_within_the_call_hides_nothing() {
+    let session = session();
+    session.script(&format!("{LOG}; git commit -qam x")).says("src/a.ts:10");
+    session.stop().decides("block");
+    session.before("git push").decides("ask");
+}
+
+#[test]
+fn what_git_brings_is_not_the_agents() {
+    let own_edit = "{ echo 0; cat src/a.ts; } > b; mv b src/a.ts; git commit -qam own";
+    for line in [
+        "git merge -q --no-edit theirs",
+        "git switch -q theirs",
+        "git cherry-pick theirs",
+        "git rebase -q theirs",
+    ] {
+        for run in [Session::shell, Session::script] {
+            let session = with_their_branch();
+            session.script(own_edit);
+            run(&session, line).is_silent();
+            assert!(session.read("src/a.ts").contains("console.log"), "{line}");
+            session.stop().is_silent();
+        }
+    }
+    let session = with_their_branch();
+    session.shell("git checkout theirs -- src && bash /dev/null").is_silent();
+    session.stop().is_silent();
+}
+
+#[test]
+fn a_call_that_merges_and_writes_answers_for_its_own_lines() {
+    let session = with_their_branch();
+    let told = session.script("git merge -q theirs; echo 'console.log(2)' >> src/a.ts");
+    told.says("src/a.ts:11").never_says("src/a.ts:10");
+}
+
+#[test]
+fn a_stash_stays_its_authors() {
+    let session = session();
+    session.by_hand(&format!("{LOG}; git stash -q")).script("git stash pop -q").is_silent();
+    session.stop().is_silent();
+
+    let session = self::session();
+    session.script(LOG);
+    session.shell("git stash -q");
+    session.before("git commit --allow-empty -m x").is_silent();
+    session.shell("git stash pop -q");
+    session.stop().decides("block");
+}
+
+#[test]
+fn parallel_calls_and_subagents_are_the_sessions_own() {
+    let session = session();
+    let mut in_subagent = shell_call("./two");
+    in_subagent["agent_id"] = json!("helper");
+    let calls = [shell_call("./one"), in_subagent].map(|call| session.begin(call));
+    session.by_hand(LOG);
+    let [first, second] = calls.map(|call| session.hook("claude-code", "PostToolUse", call));
+    first.says("src/a.ts:10");
+    second.is_silent();
+    session.stop().decides("block");
+}
+
+#[test]
+fn beside_another_session_a_rule_only_warns() {
+    let session = session();
+    let mut theirs = shell_call("./theirs");
+    theirs["session_id"] = json!("other");
+    session.begin(theirs);
+    session.script(LOG).says("If it is yours").says("src/a.ts:10");
+    session.stop().decides("none");
+}
+
+#[test]
+fn a_write_in_the_background_only_warns() {
+    let session = session();
+    session.shell("bash /dev/null &");
+    session.by_hand(LOG).stop().decides("none").says("systemMessage").says("src/a.ts:10");
+}
+
+#[test]
+fn a_worktree_is_judged_by_its_own_files() {
+    let session = session();
+    session.git("worktree add -q -b work ../work");
+    session.by_hand(&format!("cd ../work; {LOG}; git commit -qam theirs"));
+    let logged = format!("{LINES}console.log(1)\n");
+    session.before_write("../work/src/a.ts", &format!("{logged}more\n")).is_silent();
+    session.before_write("src/a.ts", &logged).decides("deny");
+    session.write(session.home.join("log.sh"), "echo 'console.log(2)' >> src/a.ts");
+    session.shell("cd ../work && bash ~/log.sh").says("src/a.ts:11");
+    session.stop().decides("block").says("src/a.ts:11");
+}
