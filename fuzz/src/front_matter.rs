@@ -3,6 +3,7 @@
 #[path = "../../harness-setup/src/import/outline.rs"]
 mod outline;
 
+use harness_core::render::Unquoted;
 use harness_core::text::decode;
 use harness_setup::import::front_matter::{list, split};
 use serde_json::{Map, Value as Json};
@@ -28,10 +29,23 @@ fn check_keys(keys: &Map<String, Json>, head: &str) {
         for (key, value) in &strict {
             let is_text = ["name", "description", "argument-hint"].contains(&key.as_str());
             assert!(
-                keys[key] == *value || is_text && !value.is_string(),
+                is_same(&keys[key], value) || is_text && !value.is_string(),
                 "{keys:?} is not {strict:?}"
             );
         }
+    }
+}
+
+/// Whether `ours` is `strict`, but for scalars that kept their spelling.
+fn is_same(ours: &Json, strict: &Json) -> bool {
+    match (ours, strict) {
+        (Json::Array(ours), Json::Array(strict)) => {
+            ours.len() == strict.len() && ours.iter().zip(strict).all(|(a, b)| is_same(a, b))
+        }
+        (Json::Object(ours), Json::Object(strict)) => {
+            ours.keys().eq(strict.keys()) && ours.iter().all(|(key, it)| is_same(it, &strict[key]))
+        }
+        _ => ours == strict || Unquoted::word(ours).is_some(),
     }
 }
 

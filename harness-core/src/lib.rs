@@ -19,6 +19,7 @@ pub mod gist;
 pub mod install;
 pub mod judge;
 pub mod keyword;
+pub mod links;
 pub mod lock;
 pub mod markdown;
 pub mod model;

@@ -19,6 +19,7 @@ mod settings;
 mod stances;
 mod stock;
 mod templates;
+mod text_files;
 mod tools;
 mod uninstall;
 

@@ -30,11 +30,47 @@ fn a_scope_goes_under_the_key_that_each_runtime_reads() {
 }
 
 #[test]
-fn a_scoped_rule_that_a_runtime_gets_twice_is_a_loss() {
-    let project = bare("runtimes = ['codex', 'cursor']");
-    let run = project.write(RULE, rule("No.") + "paths = 'db/**'").run("generate");
+fn a_scoped_rule_that_a_shared_file_must_hold_loads_from_there_alone() {
+    let scoped = rule("Quote names.") + "paths = 'db/**'\n";
+    let project = bare("runtimes = ['codex', 'copilot', 'cursor']");
+    let run = project.write(RULE, &scoped).run("generate");
     run.expect(0)
-        .says("cursor: it gets the text twice, from `.cursor/rules/<id>.mdc`, `AGENTS.md`");
+        .says("cursor: it always loads a scoped rule from `AGENTS.md`")
+        .never_says("twice");
+    assert_eq!(project.holders("Quote names."), ["AGENTS.md"]);
+
+    let project = bare(SIX);
+    project.write(RULE, &scoped).run("generate").expect(0).never_says("twice");
+    assert_eq!(project.holders("Quote names."), [".claude/rules/a.md", "AGENTS.md"]);
+    let expected = json!({ "paths": ["db/**"], "excludeAgent": "coding-agent" });
+    assert_eq!(project.front_matter(".claude/rules/a.md").0, expected);
+
+    project.write(RULE, scoped + "runtimes = ['claude-code', 'copilot', 'cursor']").generate();
+    assert_eq!(project.holders("Quote names."), [".claude/rules/a.md", ".cursor/rules/a.mdc"]);
+    assert_eq!(project.front_matter(".claude/rules/a.md").0, json!({ "paths": ["db/**"] }));
+}
+
+#[test]
+fn a_variable_takes_each_runtimes_form_or_is_a_named_loss() {
+    let project = bare(SIX);
+    let headers = "Authorization = 'Bearer ${T}', X-Key = '${K}'";
+    let far = format!("url = 'https://example.com'\nheaders = {{ {headers} }}");
+    project.write("primitives/mcp/far.toml", far).write(SERVER, "command = 'a'\nenv.K = '${K}'");
+    project.run("generate").expect(0).finds(&[]).never_says("variable");
+    let codex = project.toml(super::CODEX_CONFIG)["mcp_servers"].clone();
+    assert_eq!(codex["far"]["bearer_token_env_var"].as_str(), Some("T"));
+    assert_eq!(codex["far"]["env_http_headers"]["X-Key"].as_str(), Some("K"));
+    assert_eq!(codex["wiki"]["env_vars"][0].as_str(), Some("K"));
+    assert_eq!(project.holders("${K}"), [".gemini/settings.json", ".mcp.json"]);
+    assert_eq!(project.holders("\"Bearer {env:T}"), ["opencode.json"]);
+    assert_eq!(project.holders("${env:K}"), [".cursor/mcp.json", ".vscode/mcp.json"]);
+
+    project.write(SERVER, "command = 'a'\nenv = { A = '${B}', PORT = '${PORT:-80}' }");
+    let run = project.run("generate");
+    run.expect(0).says("codex: a variable can only be").says("opencode: a variable cannot have a");
+    assert!(!project.read(super::CODEX_CONFIG).contains("${"));
+    let expected = json!({ "A": "{env:B}", "PORT": "80" });
+    assert_eq!(project.json("opencode.json")["mcp"]["wiki"]["environment"], expected);
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn a_file_is_split_by_heading_and_comes_back_in_order_with_nothing_added() {
     sandbox.holds("primitives/rules/testing.toml", "\n## not a heading\nmake check\n", 1);
     sandbox.holds("primitives/rules/build-steps.toml", r#"Use "make" with C:\tools."#, 1);
     assert_eq!(sandbox.read("AGENTS.md").split_once("\n\n").unwrap().1, GUIDE);
-    sandbox.run("lint").expect(0).says("14 of 14 lines").says("unreviewed");
+    sandbox.run("lint").expect(0).says("14 of 200 lines").says("unreviewed");
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn each_sort_of_cursor_rule_loads_as_it_did() {
     sandbox.holds("primitives/rules/rust.toml", r#"paths = ["*.rs", "src/**/*.{a,b}"]"#, 1);
     sandbox.holds("AGENTS.md", "Be kind.", 1).holds("AGENTS.md", "Sign off.", 0);
     assert_eq!(
-        sandbox.front_matter(".agents/skills/git_tips/SKILL.md").0["description"],
+        sandbox.front_matter(".agents/skills/git-tips/SKILL.md").0["description"],
         "When: committing"
     );
 }
@@ -283,4 +283,41 @@ fn how_a_file_was_saved_changes_no_primitive() {
     let clean = import(text.into());
     assert_eq!(import(windows.into()), clean);
     assert_eq!(import(wide), clean);
+}
+
+#[test]
+fn a_long_file_stays_one_markdown_file_and_leaves_room_for_a_rule() {
+    let section = |number| format!("## Part {number}\n\n{}\n", "- Mind this line.\n".repeat(30));
+    let guide = String::from_iter((1..=9).map(section)).trim_end().to_owned() + "\n";
+    let sandbox = project(&[("AGENTS.md", &guide)]);
+    sandbox.adopt();
+    let files = Vec::from_iter(snapshot(&sandbox.root.join("primitives")).into_keys());
+    assert_eq!(files, ["rules/agents-guide.md", "rules/agents-guide.toml"]);
+    assert_eq!(sandbox.read("primitives/rules/agents-guide.md"), guide);
+    assert_eq!(sandbox.read("AGENTS.md").split_once("\n\n").unwrap().1, guide);
+
+    let rule =
+        format!("opt_out = 'taste'\ntext = \"\"\"\n{}\"\"\"", "- One more line.\n".repeat(40));
+    sandbox.write("primitives/rules/new.toml", rule).generate();
+}
+
+#[test]
+fn a_file_that_only_points_at_another_brings_no_runtime() {
+    for pointer in ["Read [AGENTS.md](AGENTS.md).", "@AGENTS.md"] {
+        let text = format!("# CLAUDE.md\n\nThis file guides Claude Code.\n\n{pointer}\n");
+        let sandbox = project(&[("AGENTS.md", GUIDE), ("CLAUDE.md", &text)]);
+        sandbox.adopt();
+        sandbox.holds("harness.toml", r#"runtimes = ["claude-code", "codex"]"#, 1);
+        sandbox.holds(CLAUDE, "A tea timer.", 1);
+    }
+}
+
+#[test]
+fn enforcing_a_rule_that_some_runtimes_never_had_is_pointed_out() {
+    let text = "## Hooks\n\nNever commit with `--no-verify`.\n";
+    let sandbox = project(&[("AGENTS.md", text), ("CLAUDE.md", "Be kind.\n")]);
+    sandbox.adopt();
+    sandbox.run("lint").says("0 warnings");
+    sandbox.replace("primitives/rules/hooks.toml", "detector =", "enforce = 'deny'\ndetector =");
+    sandbox.run("generate").expect(0).says("`hooks` is not enforced in Claude Code");
 }

@@ -2,7 +2,9 @@
 
 mod again;
 mod bounds;
+mod edits;
 mod instructions;
+mod links;
 mod named;
 mod servers;
 mod tools;

@@ -114,3 +114,67 @@ fn a_chat_mode_becomes_a_role() {
     sandbox.holds(".github/agents/plan.agent.md", "Plan first.", 1);
     assert_eq!(sandbox.front_matter(".github/agents/plan.agent.md").0["tools"][0], "search");
 }
+
+#[test]
+fn front_matter_values_come_back_as_written() {
+    let lines = [
+        "a: 1.10",
+        "b: no",
+        "c: 1234e56",
+        "d: \"1.10\"",
+        "e: 007",
+        "f: 2024-01-31",
+        "g: True",
+        "h: 0x1F",
+        "i: 0.5",
+        "j: [1.0, off]",
+        "l: 18446744073709551615",
+        "m: \"no\"",
+    ];
+    // The second description is not YAML, so each value is read alone.
+    for (description, odd) in [("Brews thé.", "o: +1"), ("Use when: thirsty", "o: 1e999")] {
+        let lines = [&lines[..], &[odd]].concat();
+        let keys = format!("description: {description}\n{}\nmetadata:\n  v: 2.0", lines.join("\n"));
+        let path = ".claude/skills/brew/SKILL.md";
+        let sandbox = project(&[(path, &format!("---\n{keys}\n---\nSteep.\n"))]);
+        sandbox.adopt();
+        for line in lines.iter().chain(&["metadata: {\"v\": 2.0}"]) {
+            sandbox.holds(path, &format!("\n{line}\n"), 1);
+        }
+    }
+}
+
+#[test]
+fn a_name_with_a_folder_stays_only_where_it_is_valid() {
+    let role = "---\nname: audit\ndescription: Audits.\n---\nLook.\n";
+    let sandbox = project(&[
+        (".claude/commands/qa/run.md", "Run it.\n"),
+        (".cursor/commands/qa/run.md", "Run it.\n"),
+        (".github/prompts/Ship It.prompt.md", "Ship.\n"),
+        (".claude/agents/qa/audit.md", role),
+        (".github/agents/qa/audit.md", role),
+    ]);
+    sandbox.adopt().never_says("not imported");
+    assert!(sandbox.has(".claude/commands/qa/run.md") && sandbox.has(".claude/agents/qa/audit.md"));
+    assert_eq!(sandbox.front_matter(".cursor/skills/qa-run/SKILL.md").0["name"], "qa-run");
+    assert_eq!(sandbox.front_matter(".github/skills/ship-it/SKILL.md").0["name"], "ship-it");
+    assert!(sandbox.has(".github/agents/qa-audit.agent.md"));
+}
+
+#[test]
+fn copies_that_differ_only_in_a_key_are_settled_in_one_round() {
+    let copy =
+        |tag| skill("Steep.").replacen("name:", &format!("metadata: {{ by: {tag} }}\nname:"), 1);
+    let paths = [".claude", ".agents", ".cursor"].map(|top| format!("{top}/skills/brew/SKILL.md"));
+    let sandbox =
+        project(&[(&paths[0], &copy("us")), (&paths[1], &copy("us")), (&paths[2], &copy("them"))]);
+    sandbox.adopt().says("differ").never_says("not imported");
+    let authors =
+        paths.each_ref().map(|path| sandbox.front_matter(path).0["metadata"]["by"].take());
+    assert_eq!(authors, ["us", "us", "them"]);
+
+    let later = project(&[(&paths[1], &copy("us"))]);
+    later.adopt();
+    later.write(&paths[2], copy("them")).run("import").expect(0).never_says("no text of its own");
+    later.generate().holds(&paths[2], "them", 1);
+}

@@ -79,3 +79,37 @@ fn a_file_that_does_not_parse_is_listed_and_stops_nothing_else() {
     let sandbox = project(&[(".mcp.json", "{ \"mcpServers\": "), ("CLAUDE.md", "Be kind.\n")]);
     sandbox.adopt().says("not imported: .mcp.json: line 1");
 }
+
+#[test]
+fn one_server_in_each_runtimes_spelling_is_taken_once() {
+    let entry = |table, kind, key| {
+        format!(
+            r#"{{ "{table}": {{ "wiki": {{ {kind} "url": "https://example.com", "headers": {{ "X-Key": "{key}" }} }} }} }}"#
+        )
+    };
+    let codex = "[mcp_servers.wiki]\nurl = 'https://example.com'\nenv_http_headers.X-Key = 'KEY'\n";
+    let sandbox = project(&[
+        (".mcp.json", &entry("mcpServers", r#""type": "http","#, "${KEY}")),
+        (".cursor/mcp.json", &entry("mcpServers", "", "${env:KEY}")),
+        ("opencode.json", &entry("mcp", r#""type": "remote","#, "{env:KEY}")),
+        (".codex/config.toml", codex),
+    ]);
+    sandbox.adopt().never_says("differ").never_says("not imported");
+    assert_eq!(sandbox.primitives().matches("KEY").count(), 1);
+    sandbox.holds(".codex/config.toml", codex, 1).run("lint").says("0 warnings");
+}
+
+#[test]
+fn a_settings_file_under_its_other_name_is_read_and_written() {
+    let config = "{\n  // Ours.\n  \"theme\": \"dark\",\n  \"mcp\": { \"wiki\": { \"type\": \"local\", \"command\": [\"wiki\"] } }\n}\n";
+    let sandbox = project(&[("opencode.jsonc", config)]);
+    sandbox.adopt().says("opencode.jsonc: mcp/wiki").says("opencode.jsonc: its hooks");
+    sandbox.write("primitives/mcp/docs.toml", "command = 'docs'").generate();
+    sandbox.holds("opencode.jsonc", "// Ours.", 1).holds("opencode.jsonc", "\"docs\":", 1);
+    assert!(!sandbox.has("opencode.json"));
+
+    let private = project(&[("opencode.jsonc", config), (".gitignore", "opencode.jsonc\n")]);
+    private.write("harness.toml", "catalog = false\nruntimes = ['opencode']");
+    private.write("primitives/mcp/docs.toml", "command = 'docs'").generate();
+    assert!(private.read("opencode.jsonc") == config && private.has("opencode.json"));
+}

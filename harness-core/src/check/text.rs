@@ -7,6 +7,7 @@ use crate::conflict;
 use crate::detect::Detector;
 use crate::document::{Node, Spanned, Value};
 use crate::finding::{Findings, Lint, Span};
+use crate::links;
 use crate::markdown::Code;
 use crate::model::{Catalog, Kind, Origin};
 use crate::parse::files::FOLDER;
@@ -34,9 +35,8 @@ pub(super) fn check_texts(catalog: &Catalog, findings: &mut Findings) {
                 Origin::Included(folder) => folder,
                 _ => FOLDER,
             };
-            let start = Span::file(format!("{folder}/{}/{}", declaration.key, file.path));
-            let end_line = u32::try_from(text.matches('\n').count() + 1).unwrap_or(u32::MAX);
-            check_text("", &text, &Span { end_line, ..start }, findings);
+            let span = Span::whole(format!("{folder}/{}/{}", declaration.key, file.path), &text);
+            check_text("", &text, &span, findings);
         }
     }
 }
@@ -139,6 +139,7 @@ pub(super) fn check_repository_paths(root: &Path, catalog: &Catalog, findings: &
 fn repository_path<'a>(root: &Path, word: &'a str) -> Option<&'a str> {
     let word = word.rsplit("](").next()?.trim_start_matches(['(', '`', '"', '\'']);
     let word = word.trim_end_matches(['.', ',', ';', ':', ')', '`', '"', '\'']);
+    let word = word.strip_prefix(links::PROJECT).unwrap_or(word);
     let path = word.strip_prefix("./").unwrap_or(word);
     let (first, rest) = path.split_once('/')?;
     let is_plain =

@@ -33,6 +33,7 @@ pub(super) fn gather(
     findings.append(scan.local.clone());
 
     let mut files = sources.read_folder(FOLDER, findings);
+    files.retain(|file| drafts.iter().all(|draft| draft.path != file.path));
     files.extend(drafts.iter().filter(|draft| draft.path.starts_with(FOLDER)).cloned());
     let (mut declarations, skill_files) = declare(files, &Origin::Project, findings);
     declarations.extend(scan.declarations.iter().cloned());

@@ -21,7 +21,7 @@ use crate::check::{Budget, check, check_config_texts, check_experiments, check_t
 use crate::document::{Node, Value, parse_toml};
 use crate::finding::{Finding, Findings, Lint, Span};
 use crate::install::{Imported, OnConflict, Plan, check_ignored};
-use crate::lock::{self, Details, Facts, Lock, Loss, Pack};
+use crate::lock::{self, Details, Facts, Lock, Loss, Owned, Pack};
 use crate::model::{Catalog, Config};
 use crate::parse::config;
 use crate::parse::rust::{Manifest, Scan};
@@ -63,6 +63,10 @@ pub struct Compilation {
     pub findings: Findings,
     /// What would bring the output up to date. Empty after an error: a failed check writes nothing.
     pub plan: Plan,
+    /// What the lock file records as generated before the plan.
+    pub written: Owned,
+    /// Whether the instructions have the sections that the lock file records, and no other.
+    pub has_same_sections: bool,
     /// Every generated path, relative to the project.
     pub outputs: Vec<String>,
     /// Whether the runtimes are told to call the hook.
@@ -117,7 +121,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     compile_with(request, &[])
 }
 
-/// Compiles a project as it would be with `drafts` written: new primitives, its settings or its import record.
+/// Compiles a project as it would be with `drafts` written: primitives, its settings or its import record.
 pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilation, Finding> {
     let Request { root, stock, packs, plan } = request;
     let findings = &mut Findings::default();
@@ -168,7 +172,10 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
     check(root, &catalog, &stances, findings);
     check_experiments(&config, &catalog, findings);
     check_tools(&config, &catalog, &scan, findings);
-    let templates = Templates::load(&sources, stock, &config, &catalog, findings);
+    let mut templates = Templates::load(&sources, stock, &config, &catalog, findings);
+    for runtime in &mut templates.runtimes {
+        runtime.adopt_other_names(|path| sources.has(&crate::source::under(&config.out, path)));
+    }
     let budget = Budget::check(&catalog, config.caps, &written, &templates.runtimes, findings);
 
     let guards = lock::guards(&catalog);
@@ -195,6 +202,8 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
     let (mut changes, mut owned) = planned.unwrap_or_default();
     locking::name_sections(&mut owned, &catalog);
     let has_same_files = owned.has_same_files(before);
+    let has_same_sections = owned.sections.keys().eq(before.sections.keys());
+    let written = before.clone();
     let lock = Lock {
         guards,
         facts: facts.clone(),
@@ -231,6 +240,8 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
         landings,
         findings,
         plan,
+        written,
+        has_same_sections,
         outputs,
         registers_hook,
         facts,

@@ -93,6 +93,8 @@ keywords! {
         ExpandedText = "expanded-text",
         /// A `native` key lets an agent do something unasked, or undoes a role's limits.
         NativeGrant = "native-grant",
+        /// An enforced rule's `runtimes` leave out a runtime that could enforce it.
+        PartlyEnforced = "partly-enforced",
         /// A file under `primitives/` or `templates/` is not used.
         IgnoredFile = "ignored-file",
         /// Git ignores a generated file, so a clone lacks it.
@@ -122,6 +124,7 @@ impl Lint {
             | Lint::MissingExample
             | Lint::ExpandedText
             | Lint::NativeGrant
+            | Lint::PartlyEnforced
             | Lint::IgnoredFile
             | Lint::IgnoredOutput
             | Lint::InertHook

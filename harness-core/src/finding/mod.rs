@@ -44,6 +44,12 @@ impl Span {
         Span::at(path, 0, 0)
     }
 
+    /// All of the file that holds `text`.
+    pub(crate) fn whole(path: impl Into<Arc<str>>, text: &str) -> Span {
+        let end_line = u32::try_from(text.matches('\n').count() + 1).unwrap_or(u32::MAX);
+        Span { end_line, ..Span::file(path) }
+    }
+
     /// One position.
     pub fn at(path: impl Into<Arc<str>>, line: usize, column: usize) -> Span {
         let [line, column] = [line, column].map(|number| u32::try_from(number).unwrap_or(u32::MAX));

@@ -113,7 +113,7 @@ impl Planner<'_> {
     }
 
     /// Whether we wrote all that `bytes` say, though a formatter or a merge may have been at them.
-    fn is_ours(&self, path: &str, bytes: &[u8]) -> bool {
+    pub(super) fn is_ours(&self, path: &str, bytes: &[u8]) -> bool {
         let digests = self.before.files.get(path).map_or(&[][..], Vec::as_slice);
         let has_gist = |gist| digests.iter().any(|it| self.before.gists.get(it) == Some(&gist));
         if digests.contains(&content_digest(bytes)) || gist(path, bytes).is_some_and(has_gist) {

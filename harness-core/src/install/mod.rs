@@ -155,6 +155,14 @@ impl Plan {
     }
 }
 
+impl Owned {
+    /// Whether `bytes` say only what was generated at a project's `path`, formatted or not.
+    pub fn includes(&self, path: &str, bytes: &[u8]) -> bool {
+        let findings = &mut Findings::default();
+        Planner::new(Path::new(""), self, OnConflict::Keep, findings).is_ours(path, bytes)
+    }
+}
+
 struct Planner<'a> {
     root: &'a Path,
     /// Whether every path must stay under `root`.

@@ -47,6 +47,12 @@ impl Kind {
         if self == Kind::Policy { "policy" } else { self.word().trim_end_matches('s') }
     }
 
+    /// Whether it has a text for a model to read.
+    pub fn has_text(self) -> bool {
+        use Kind::{Presentation, Role, Rule, Skill, Stance, Workflow};
+        matches!(self, Rule | Stance | Role | Skill | Workflow | Presentation)
+    }
+
     /// Whether it takes `runtimes` and `native`.
     pub fn can_be_aimed(self) -> bool {
         matches!(self, Kind::Rule | Kind::Role | Kind::Skill | Kind::Workflow | Kind::Mcp)

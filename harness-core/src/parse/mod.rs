@@ -135,6 +135,12 @@ pub fn check_id(id: &str, span: &Span) -> Result<(), Finding> {
 /// Reads `text`, with the `expand` beside it.
 fn read_prose(table: &mut Table) -> Option<Prose> {
     let expand = table.list("expand", Node::keyword);
+    let span = &table.node().span;
+    if !table.mentions("text") && span.path.ends_with(".toml") {
+        let help = "add `text = …`, or write it in `<id>.md` beside this file (`<id>.<variant>.md` for a stance)";
+        table.findings.report(Lint::MissingKey, span, "`text` is missing", help);
+        return None;
+    }
     Some(Prose { written: table.required("text", Node::spanned)?, expand })
 }
 

@@ -157,8 +157,7 @@ pub(super) fn literal(
             let reword = if syntax.spares_code { "put it in backticks" } else { "reword it" };
             let help = match place {
                 Each::Settings => {
-                    "name the variable in `pass_env` or `token_env`, which every runtime honours"
-                        .to_owned()
+                    "write a variable as `${NAME}`, which is spelt for each runtime".to_owned()
                 }
                 _ => {
                     format!("{reword}, or ask for this with `expand = [\"{}\"]`", syntax.expansion)

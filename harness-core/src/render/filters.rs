@@ -19,6 +19,33 @@ pub(super) fn register(tera: &mut Tera) {
     });
 }
 
+/// A native value that goes into front matter as it is spelt: `{ unquoted = "1.10" }`.
+///
+/// As a number, that would come out as `1.1`, and as a string it would get quotes.
+#[derive(Debug)]
+pub struct Unquoted;
+
+impl Unquoted {
+    const KEY: &'static str = "unquoted";
+
+    /// The value that stands for `word`; `None` if `word` could be more than one scalar.
+    pub fn of(word: &str) -> Option<Json> {
+        Self::is_safe(word).then(|| Json::from_iter([(Self::KEY, word)]))
+    }
+
+    /// The word that `value` stands for, if it is such a value.
+    pub fn word(value: &Json) -> Option<&str> {
+        let table = value.as_object().filter(|table| table.len() == 1)?;
+        table.get(Self::KEY)?.as_str().filter(|word| Self::is_safe(word))
+    }
+
+    fn is_safe(word: &str) -> bool {
+        word.ends_with(|last: char| last.is_ascii_alphanumeric() || ".~".contains(last))
+            && word.chars().all(|next| next.is_ascii_alphanumeric() || ".+-_:~".contains(next))
+            && !word.contains("--")
+    }
+}
+
 /// Formats a value as one line of YAML. Plain words stay unquoted, because some front matter
 /// readers are not full YAML parsers.
 pub(super) fn yaml_value(value: &Json) -> String {
@@ -37,6 +64,9 @@ pub(super) fn yaml_value(value: &Json) -> String {
 }
 
 fn yaml_flow(value: &Json) -> String {
+    if let Some(word) = Unquoted::word(value) {
+        return word.to_owned();
+    }
     match value {
         Json::String(text) => yaml_scalar(text),
         Json::Array(items) => {

@@ -1,8 +1,11 @@
 //! Lists what a project uses and a runtime cannot express, so that nothing is dropped silently.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::output::Each;
 use super::placement::Placement;
 use super::runtime::{Feature, Runtime};
+use super::variables;
 use super::view::{ARGUMENTS, Subject};
 use crate::keyword::Keyword;
 use crate::lock::Loss;
@@ -25,6 +28,9 @@ pub(super) fn losses(subject: &Subject, runtime: &Runtime, placement: &Placement
     for (outcome, primitives) in placement.misdelivered(runtime) {
         add(&outcome, primitives);
     }
+    for (outcome, servers) in lost_variables(subject, runtime, placement) {
+        add(outcome, Vec::from_iter(servers));
+    }
     let unselected = subject.selected_presentations().rev().skip(1);
     let unselected = unselected.map(|style| style.declaration.key.to_string()).collect();
     add("one presentation applies at a time, and another was selected", unselected);
@@ -33,6 +39,23 @@ pub(super) fn losses(subject: &Subject, runtime: &Runtime, placement: &Placement
         add("there is no hook, so what is under experiment is not told", varied(subject));
     }
     losses
+}
+
+/// The servers with a variable that the runtime cannot take, by what happens instead.
+fn lost_variables(
+    subject: &Subject,
+    runtime: &Runtime,
+    placement: &Placement,
+) -> BTreeMap<&'static str, BTreeSet<String>> {
+    let mut lost: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for output in runtime.active_outputs().filter(|output| output.servers.is_some()) {
+        for server in subject.catalog.servers.iter().filter(|it| placement.holds(output, it)) {
+            for outcome in variables::view(server, output.variables).1 {
+                lost.entry(outcome).or_default().insert(server.declaration.key.to_string());
+            }
+        }
+    }
+    lost
 }
 
 /// What is aimed only at runtimes that the project does not list.

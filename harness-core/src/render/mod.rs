@@ -15,6 +15,7 @@ mod registration;
 mod runtime;
 mod templates;
 pub(crate) mod user;
+mod variables;
 mod view;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,7 @@ use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
 use crate::settings::{Document, SettingsRules};
+pub use filters::Unquoted;
 pub(crate) use limits::check_limits;
 pub(crate) use registration::Registration;
 pub use runtime::{Feature, Runtime};
@@ -30,6 +32,7 @@ pub use user::UserLevel;
 pub(crate) use view::Subject;
 
 use crate::finding::{Findings, Lint, Span};
+use crate::links;
 use crate::lock::Loss;
 use crate::model::{Catalog, Declaration, Key, Kind};
 use crate::source::{is_contained, under};
@@ -121,11 +124,15 @@ pub(crate) fn render(
                 if output.each == Each::Workflow && shadowed.contains(&view.id()) {
                     continue;
                 }
-                let path = under(&subject.config.out, &view.path(output));
+                let inner_path = view.path(output);
+                let path = under(&subject.config.out, &inner_path);
                 let source = view.declaration.map_or(&output.span, |declaration| &declaration.span);
                 let Some(text) = findings.take(templates.render(output, &view.context)) else {
                     continue;
                 };
+                // A user's files lie in no project, and an agent works from the project's root.
+                let holder = if runtime.is_user_level { "" } else { &inner_path };
+                let text = links::localize(&text, holder);
                 let Some(content) = content_of(output, &view, text, findings) else { continue };
                 projection.add(path.clone(), content, source, findings);
 

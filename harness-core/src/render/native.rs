@@ -4,12 +4,12 @@
 use serde_json::{Map, Value as Json};
 use toml_edit::DocumentMut;
 
-use super::filters::yaml_value;
+use super::filters::{Unquoted, yaml_value};
 use super::runtime::{Runtime, strings};
 use super::templates::{Templates, check_runtime_names};
 use crate::document::{Node, Spanned};
 use crate::finding::{Finding, Findings, Lint};
-use crate::model::{Aim, Authority, Catalog, Declaration, Primitive};
+use crate::model::{Aim, Authority, Catalog, Declaration, Primitive, Rule};
 
 /// Native keys, by name.
 pub(super) type Keys = Map<String, Json>;
@@ -69,6 +69,9 @@ fn over_toml(text: &str, keys: &Keys) -> Option<String> {
 }
 
 fn toml_value(value: &Json) -> toml_edit::Value {
+    if let Some(word) = Unquoted::word(value) {
+        return word.parse().unwrap_or_else(|_| word.into());
+    }
     match value {
         Json::Bool(flag) => (*flag).into(),
         Json::Number(number) => {
@@ -122,11 +125,35 @@ pub(super) fn check_aims(catalog: &Catalog, templates: &Templates, findings: &mu
             check_keys(aim, runtime, grants, "lets an agent act without asking the user", findings);
         }
     }
+    for rule in catalog.rules.iter().filter(|rule| rule.is_own()) {
+        check_enforced_everywhere(rule, &templates.runtimes, findings);
+    }
     for role in catalog.roles.iter().filter(|role| role.authority == Authority::ReadOnly) {
         for runtime in &templates.runtimes {
             let widens = |entry: &_| runtime.widens.matches(entry);
             check_keys(&role.aim, runtime, widens, "lets a read-only role change things", findings);
         }
+    }
+}
+
+/// `import` aims a rule at the runtimes that had its text, which is easy to miss when enforcing it later.
+fn check_enforced_everywhere(
+    rule: &Primitive<Rule>,
+    runtimes: &[Runtime],
+    findings: &mut Findings,
+) {
+    let skipped = runtimes.iter().filter(|it| it.has_hook() && !rule.aim.includes(&it.name));
+    let skipped = Vec::from_iter(skipped.map(|it| format!("{} (`{}`)", it.title, it.name)));
+    if let Some(aim) = rule.declaration.get("runtimes")
+        && rule.enforce.is_some()
+        && !skipped.is_empty()
+    {
+        let (id, skipped) = (rule.id(), skipped.join(", "));
+        let message =
+            format!("rule `{id}` is not enforced in {skipped}, which `runtimes` leaves out");
+        let help =
+            "delete `runtimes`, or accept it with `partly-enforced = \"allow\"` under `[lints]`";
+        findings.report(Lint::PartlyEnforced, &aim.span, message, help);
     }
 }
 

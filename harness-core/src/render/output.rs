@@ -1,9 +1,12 @@
 //! One file, or kind of file, that a runtime reads: an `[[output]]` table of its `runtime.toml`.
 
 use super::runtime::string;
-use crate::document::{Node, Table};
+use super::variables::Spelling;
+use crate::document::{Node, Spanned, Table};
 use crate::finding::{Finding, Findings, Span};
 use crate::keyword::keywords;
+use crate::model::Declaration;
+use crate::parse::is_id;
 use crate::settings::{JsonType, SettingsRules};
 
 /// One template and the path, or paths, that it fills.
@@ -13,7 +16,15 @@ pub(super) struct Output {
     /// Relative to `templates/`.
     pub(super) template: String,
     pub(super) path: String,
+    /// Another name that the runtime takes for this file. If such a file exists, it is the one written.
+    pub(super) other_name: Option<String>,
     pub(super) span: Span,
+    /// Whether the runtime reads no subfolder here, so that a name cannot have a slash.
+    is_flat: bool,
+    /// For another runtime that reads this file, the front matter that makes it skip the file.
+    pub(super) hide: Vec<(Spanned, Node)>,
+    /// How its MCP servers name an environment variable.
+    pub(super) variables: Spelling,
     /// It is not written if one of these runtimes is in force, since their files replace it.
     pub(super) unless: Vec<String>,
     /// Whether none of those is in force.
@@ -51,6 +62,10 @@ impl Output {
         "each",
         "template",
         "path",
+        "other_name",
+        "flat",
+        "hide",
+        "variables",
         "nested",
         "unless",
         "aimed",
@@ -78,6 +93,10 @@ impl Output {
         let path = table.required("path", string);
         let output = Output {
             unless: table.list("unless", string),
+            other_name: table.optional("other_name", string),
+            is_flat: table.flag("flat"),
+            hide: table.optional("hide", tables).unwrap_or_default(),
+            variables: table.optional("variables", Node::keyword).unwrap_or(Spelling::Shell),
             is_active: true,
             is_aimed: table.flag("aimed"),
             servers: table.optional("servers", string),
@@ -105,6 +124,17 @@ impl Output {
         Some([output].into_iter().chain(nested).collect())
     }
 
+    /// What the primitive is called in this output: its name, or its id where the name would not be valid.
+    pub(super) fn name_of<'a>(&self, declaration: &'a Declaration) -> &'a str {
+        let (name, is_skill) = (declaration.name(), self.path.contains("{id}/"));
+        // A skill keeps the name that its folder had, but a command's is seldom valid for a skill.
+        let is_valid = match self.each {
+            Each::Workflow if is_skill => is_id(name),
+            _ => !((is_skill || self.is_flat) && name.contains('/')),
+        };
+        if is_valid { name } else { &declaration.key.id }
+    }
+
     pub(super) fn is_nested(&self) -> bool {
         self.path.starts_with(Self::DIRECTORY)
     }
@@ -112,4 +142,9 @@ impl Output {
 
 fn key_types(node: &Node) -> Result<Vec<(String, JsonType)>, Finding> {
     node.entries()?.iter().map(|(key, node)| Ok((key.text.clone(), node.keyword()?))).collect()
+}
+
+fn tables(node: &Node) -> Result<Vec<(Spanned, Node)>, Finding> {
+    node.entries()?.iter().try_for_each(|(_, table)| table.entries().map(drop))?;
+    node.entries().map(<[_]>::to_vec)
 }

@@ -6,10 +6,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::native::Keys;
 use super::output::{Each, Output};
 use super::runtime::Runtime;
 use crate::finding::quoted_list;
-use crate::model::{Aim, Catalog, Config, Key, Kind, Primitive, Rule};
+use crate::model::{Aim, Catalog, Config, Declaration, Key, Kind, Primitive, Rule};
 use crate::toolset::Toolset;
 
 /// The files of every primitive that can be aimed.
@@ -19,10 +20,14 @@ pub(super) struct Placement<'a> {
 }
 
 struct Placed<'a> {
-    name: &'a str,
+    declaration: &'a Declaration,
     aim: &'a Aim,
     /// The `path` of each output that holds it, and the runtime that the output is written for.
     files: BTreeSet<(&'a str, &'a str)>,
+    /// The `path` of each file that tells a runtime to skip it, and that runtime.
+    hidden: BTreeSet<(&'a str, &'a str)>,
+    /// The runtimes that could scope this rule, but load it always from a file that they share.
+    unscoped: BTreeSet<&'a str>,
 }
 
 /// Where one runtime could be given one primitive.
@@ -57,6 +62,7 @@ impl<'a> Placement<'a> {
                 }
                 choice
             });
+            placement.load_once(rule);
         }
         catalog.roles.iter().for_each(|role| placement.place(role, of(Each::Role)));
         let unserved = Toolset::unserved_skills(catalog, config);
@@ -103,8 +109,46 @@ impl<'a> Placement<'a> {
                 files.extend(aimed.into_iter().map(|output| file(runtime, output)));
             }
         }
-        let name = primitive.declaration.name();
-        self.placed.insert(&primitive.declaration.key, Placed { name, aim, files });
+        let (declaration, hidden, unscoped) =
+            (&*primitive.declaration, BTreeSet::new(), BTreeSet::new());
+        self.placed.insert(&declaration.key, Placed { declaration, aim, files, hidden, unscoped });
+    }
+
+    /// Keeps a rule's own files from each runtime that already gets it from a shared one.
+    fn load_once(&mut self, rule: &Primitive<Rule>) {
+        let Some(placed) = self.placed.get_mut(&rule.declaration.key) else { return };
+        let outputs = self.runtimes.iter().flat_map(Runtime::active_outputs);
+        let (alone, shared): (Vec<_>, Vec<_>) = outputs
+            .filter(|output| placed.files.iter().any(|(path, _)| *path == output.path))
+            .partition(|output| output.each == Each::ScopedRule);
+        for runtime in self.runtimes.iter().filter(|runtime| rule.aim.includes(&runtime.name)) {
+            let name = runtime.name.as_str();
+            let is_shared = shared.iter().any(|output| runtime.loads(&output.path));
+            // Native keys need the runtime's own file.
+            let has_keys = rule.aim.native(name).is_some();
+            for output in alone.iter().filter(|output| runtime.loads(&output.path)) {
+                let file = (output.path.as_str(), name);
+                let can_hide = output.hide.iter().any(|(reader, _)| reader.text == name);
+                let is_spared = if can_hide {
+                    (is_shared || has_keys) && placed.hidden.insert(file)
+                } else {
+                    is_shared && !has_keys && placed.files.remove(&file)
+                };
+                if is_spared && !has_keys && !rule.scope().is_empty() {
+                    placed.unscoped.insert(name);
+                }
+            }
+        }
+    }
+
+    /// The front matter with which `output` hides the rule from runtimes that get it elsewhere.
+    pub(super) fn hiding_keys(&self, output: &Output, rule: &Primitive<Rule>) -> Keys {
+        let placed = self.placed.get(&rule.declaration.key);
+        let tables = output.hide.iter().filter(|(reader, _)| {
+            placed.is_some_and(|it| it.hidden.contains(&(&*output.path, &*reader.text)))
+        });
+        let entries = tables.flat_map(|(_, table)| table.entries().unwrap_or_default());
+        entries.map(|(key, value)| (key.text.clone(), value.to_json())).collect()
     }
 
     /// Whether `output` holds the primitive, for its own runtime or for one that shares it.
@@ -115,10 +159,11 @@ impl<'a> Placement<'a> {
 
     /// The file in which `runtime` finds a skill.
     pub(super) fn skill_path(&self, id: &str, runtime: &Runtime) -> Option<String> {
-        let Placed { name, files, .. } = self.placed.get(&Key::new(Kind::Skill, id))?;
+        let Placed { declaration, files, .. } = self.placed.get(&Key::new(Kind::Skill, id))?;
         let own = files.iter().find(|(_, written_for)| *written_for == runtime.name);
         let (path, _) = own.or_else(|| files.iter().find(|(path, _)| runtime.loads(path)))?;
-        Some(path.replace("{id}", name))
+        let output = self.outputs().find(|it| it.each == Each::Skill && it.path == *path)?;
+        Some(path.replace("{id}", output.name_of(declaration)))
     }
 
     /// The outputs of every runtime.
@@ -160,7 +205,9 @@ impl<'a> Placement<'a> {
 impl Placed<'_> {
     fn misdelivery(&self, kind: Kind, runtime: &Runtime) -> Option<String> {
         let paths = self.files.iter().map(|(path, _)| *path);
-        let loaded = BTreeSet::from_iter(paths.filter(|path| runtime.loads(path)));
+        let is_hidden = |path: &str| self.hidden.contains(&(path, &runtime.name));
+        let loaded =
+            BTreeSet::from_iter(paths.filter(|path| runtime.loads(path) && !is_hidden(path)));
         let mut foreign = loaded.iter().filter(|path| !self.files.contains(&(path, &runtime.name)));
         if !self.aim.includes(&runtime.name) {
             let path = foreign.next_back()?;
@@ -178,6 +225,11 @@ impl Placed<'_> {
             }
             Kind::Rule if loaded.len() > 1 && !are_duplicates => foreign.next().map(|_| {
                 format!("it gets the text twice, from {}", quoted_list(loaded.iter().copied()))
+            }),
+            Kind::Rule if self.unscoped.contains(&*runtime.name) => loaded.first().map(|path| {
+                format!(
+                    "it always loads a scoped rule from `{path}`, where another runtime needs it"
+                )
             }),
             Kind::Workflow if loaded.len() > 1 => {
                 foreign.find(|path| runtime.writes(path)).map(|path| {

@@ -10,6 +10,7 @@ use crate::document::{Node, Spanned, Table};
 use crate::finding::{Finding, Findings, suggest};
 use crate::keyword::{Keyword, keywords};
 use crate::model::{Class, Rule};
+use crate::source::under;
 
 /// What one runtime reads, and what it cannot express.
 #[derive(Debug)]
@@ -38,6 +39,8 @@ pub struct Runtime {
     pub(super) widens: RiskyKeys,
     /// What it reads in the user's own folders.
     pub user: Option<UserLevel>,
+    /// Whether `outputs` are those of the user's own folders.
+    pub(super) is_user_level: bool,
     pub(super) outputs: Vec<Output>,
     pub(super) syntaxes: Vec<Syntax>,
 }
@@ -105,6 +108,7 @@ impl Runtime {
             reads: table.list("reads", string),
             grants: table.optional("grants", RiskyKeys::read).unwrap_or_default(),
             widens: table.optional("widens", RiskyKeys::read).unwrap_or_default(),
+            is_user_level: false,
             outputs: Output::read_all(name, &mut table),
             syntaxes: table.each("syntax", Syntax::read),
             user: node.get("user").and_then(|node| UserLevel::read(name, node, table.findings)),
@@ -133,6 +137,17 @@ impl Runtime {
     pub(super) fn disable_redundant_outputs(&mut self, targets: &[String]) {
         for output in &mut self.outputs {
             output.is_active = !output.unless.iter().any(|name| targets.contains(name));
+        }
+    }
+
+    /// Moves each output to its `other_name`, where `exists` finds a file at that path.
+    pub(crate) fn adopt_other_names(&mut self, exists: impl Fn(&str) -> bool) {
+        for output in &mut self.outputs {
+            let folder = output.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            let other = output.other_name.as_ref().map(|name| under(folder, name));
+            if let Some(other) = other.filter(|other| exists(other)) {
+                output.path = other;
+            }
         }
     }
 

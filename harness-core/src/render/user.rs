@@ -53,15 +53,20 @@ impl UserLevel {
 
 impl Runtime {
     /// Puts the user-level outputs in place of the project's. [`locate`] says where each then lies.
-    pub(crate) fn switch_to_user_level(&mut self) {
+    pub(crate) fn switch_to_user_level(&mut self, user_home: &Path) {
         let Some(user) = &mut self.user else { return };
         self.activation = user.activation.take();
+        self.is_user_level = true;
         self.reads.clear();
         self.lacks.append(&mut user.lacks);
         self.outputs = std::mem::take(&mut user.outputs);
         for output in self.outputs.iter_mut().filter(|it| !it.path.starts_with(FROM_HOME)) {
             output.path = format!("{}/{}", self.name, output.path);
         }
+        let (prefix, home) = (format!("{}/", self.name), user.home(user_home));
+        self.adopt_other_names(|path| {
+            path.strip_prefix(&prefix).is_some_and(|path| join(&home, path).is_file())
+        });
     }
 
     /// Where it reads the always-loaded text.

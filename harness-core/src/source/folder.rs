@@ -78,7 +78,8 @@ fn report_ignored(path: &str, findings: &mut Findings) {
     let is_in_a_skill =
         matches!(parts[..], ["primitives", "skills", _, _, ..] | ["skills", _, _, ..]);
     let is_folder = !path.contains('.');
-    if !is_in_a_skill && (is_folder || path.ends_with(".toml") || path.ends_with(".tera")) {
+    let is_source = [".toml", ".md", ".tera"].iter().any(|extension| path.ends_with(extension));
+    if !is_in_a_skill && (is_folder || is_source) {
         let help = "bring it back with a `!` line in `.gitignore`, or move it away";
         let message = format!("git ignores `{path}`, so it is no source");
         findings.report(Lint::IgnoredFile, &Span::unquoted(path), message, help);

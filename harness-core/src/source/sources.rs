@@ -37,6 +37,11 @@ impl Sources {
         folder::read(self, folder, findings)
     }
 
+    /// Whether there is a file at `path` that every clone would have.
+    pub(crate) fn has(&self, path: &str) -> bool {
+        self.root.join(path).is_file() && !self.ignores(Path::new(path), false)
+    }
+
     /// `real` is the path from the root, through no link.
     pub(super) fn ignores(&self, real: &Path, is_folder: bool) -> bool {
         self.ignores.as_ref().is_some_and(|ignores| ignores.ignores(real, is_folder))

@@ -55,7 +55,10 @@ fn sources(context: &HookContext, path: &str) -> Option<BTreeSet<String>> {
 
 fn source(declaration: &Declaration) -> String {
     match declaration.origin {
-        Origin::Project | Origin::Included(_) => format!("`{}`", declaration.span.path),
+        Origin::Project | Origin::Included(_) => {
+            let span = declaration.get("text").map_or(&declaration.span, |text| &text.span);
+            format!("`{}`", span.path)
+        }
         Origin::Stock | Origin::Pack(_) => {
             format!("a new `primitives/{}.toml` with `overrides = true`", declaration.key)
         }

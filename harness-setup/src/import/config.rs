@@ -12,9 +12,13 @@ runtimes = []
 # No stock text is added to yours. Rules can still name the stock detectors.
 catalog = false
 
-# What the imported text measures, so that growing it is a choice.
+# What the imported text measures, with room for more rules.
 [caps]
 ";
+
+/// The least room that a cap leaves above the imported text.
+const TOKEN_ROOM: usize = 1_000;
+const LINE_ROOM: usize = 100;
 
 /// Lints that imported text often trips, and the lower level that each gets when it does.
 const LOWERED: [(Lint, Level); 4] = [
@@ -70,14 +74,16 @@ impl Settings {
             );
         }
         if tokens > caps.tokens || lines > caps.lines || (self.is_new && tokens > 0) {
-            for (unit, found, cap) in
-                [("tokens", tokens, caps.tokens), ("lines", lines, caps.lines)]
-            {
+            for (unit, found, cap, room) in [
+                ("tokens", tokens, caps.tokens, TOKEN_ROOM),
+                ("lines", lines, caps.lines, LINE_ROOM),
+            ] {
                 if self.is_new || found > cap {
-                    self.set("caps", unit, value(i64::try_from(found).unwrap_or(i64::MAX)));
+                    let cap = cap.max((found + room.max(found / 5)).next_multiple_of(room / 10));
+                    self.set("caps", unit, value(i64::try_from(cap).unwrap_or(i64::MAX)));
                 }
             }
-            said.push(format!("the caps are set to fit what was found: {tokens} tokens and {lines} lines always load; raise them in harness.toml as you add rules"));
+            said.push(format!("the caps are set to leave room for more rules: {tokens} tokens and {lines} lines always load"));
         } else if self.is_new {
             self.document.remove("caps");
             said.push("no text is always loaded, so the caps keep their defaults".to_owned());

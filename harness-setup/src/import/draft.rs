@@ -11,10 +11,13 @@ use serde_json::Value as Json;
 use toml_edit::Value;
 
 use super::original::Native;
-use super::sources::Runtimes;
+use super::sources::{Runtimes, SOURCES};
 
 const LONGEST_SLUG: usize = 40;
 const WIDEST_LINE: usize = 100;
+/// A text with more lines or bytes goes into a Markdown file.
+const MOST_INLINE_LINES: usize = 20;
+const MOST_INLINE_BYTES: usize = 2_000;
 
 pub(super) struct Draft {
     pub(super) key: Key,
@@ -41,7 +44,8 @@ impl Draft {
 
     /// Whether the file at `path` is one of this primitive's.
     pub(super) fn holds(&self, path: &str) -> bool {
-        path == self.path() || path.starts_with(&format!("{FOLDER}/{}/", self.key))
+        let rest = path.strip_prefix(&format!("{FOLDER}/{}", self.key));
+        rest.is_some_and(|rest| rest.starts_with(['.', '/']))
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = SourceFile> {
@@ -49,7 +53,14 @@ impl Draft {
             path: format!("{FOLDER}/{}/{}", self.key, file.path).into(),
             ..file.clone()
         });
-        std::iter::once(text_file(self.path(), self.to_toml())).chain(supporting)
+        let markdown = format!("{FOLDER}/{}.md", self.key);
+        let markdown = self.long_text().map(|text| text_file(markdown, text.to_owned()));
+        [text_file(self.path(), self.to_toml())].into_iter().chain(markdown).chain(supporting)
+    }
+
+    fn long_text(&self) -> Option<&str> {
+        let text = self.get("text")?.as_str()?;
+        (is_long(text) && !is_reserved(&self.key.id)).then_some(text)
     }
 
     fn to_toml(&self) -> String {
@@ -57,13 +68,23 @@ impl Draft {
         let mut toml = format!("# Imported from {}.\n", from.join(", "));
         let (text, others): (Vec<_>, Vec<_>) =
             self.keys.iter().partition(|(key, _)| *key == "text");
-        others.iter().chain(&text).for_each(|(key, value)| write_entry(&mut toml, key, value));
+        let text = text.iter().filter(|_| self.long_text().is_none());
+        others.iter().chain(text).for_each(|(key, value)| write_entry(&mut toml, key, value));
         for (runtime, keys) in self.native.iter().filter(|(_, keys)| !keys.is_empty()) {
             let _ = writeln!(toml, "\n[native.{runtime}]");
             keys.iter().for_each(|(key, value)| write_entry(&mut toml, key, value));
         }
         toml
     }
+}
+
+pub(super) fn is_long(text: &str) -> bool {
+    text.lines().count() > MOST_INLINE_LINES || text.len() > MOST_INLINE_BYTES
+}
+
+/// Whether a runtime would load `<id>.md` as instructions, on a disk that ignores letter case.
+pub(super) fn is_reserved(id: &str) -> bool {
+    SOURCES.of_any_case(&format!("{FOLDER}/{id}.md")).is_some()
 }
 
 pub(super) fn text_file(path: impl Into<String>, text: String) -> SourceFile {

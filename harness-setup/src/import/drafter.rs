@@ -6,17 +6,28 @@ use harness_core::model::{Key, Kind};
 use harness_core::parse::is_id;
 use serde_json::{Value as Json, json};
 
-use super::draft::{Draft, slug};
+use super::draft::{Draft, is_long, is_reserved, slug};
 use super::offers;
-use super::original::{Named, Native, Original};
-use super::passages::{Line, Passage, passages, title};
+use super::original::{Named, Native, Original, Scope, digests};
+use super::passages::{Line, passages, title};
 use super::project::Project;
 use super::report::Report;
-use super::sources::Runtimes;
+use super::sources::{Holds, Runtimes, SOURCES};
 
 const OPT_OUT: &str = "unreviewed: imported, and nobody has yet asked whether a detector can exist";
 /// Leaves room to put a rule between two others.
 const ORDER_STEP: i64 = 10;
+/// More sections in a row stay one text, which is easier to review and to read than its pieces.
+const MOST_SECTIONS: usize = 6;
+
+/// The part of a section that the same runtimes read.
+struct Piece<'a> {
+    scope: &'a Scope,
+    lines: &'a [Line<'a>],
+    title: Option<&'a str>,
+    text: String,
+    detectors: Vec<&'static str>,
+}
 
 struct Drafter<'a> {
     originals: &'a [Original],
@@ -37,14 +48,34 @@ pub(super) fn draft(
     let mut passages = passages(originals, report);
     // Scoped rules get their ids first: the id is the file's name, which other texts may refer to.
     passages.sort_by_key(|passage| passage.scope.paths.is_empty());
-    let mut order = project.last_order();
     for passage in &mut passages {
         passage.lines.retain(|line| !line.readers.is_disjoint(in_force));
-        let has_same_readers =
-            |line: &Line, next: &Line| &line.readers & in_force == &next.readers & in_force;
-        for lines in passage.lines.chunk_by(has_same_readers) {
-            order += if passage.scope.paths.is_empty() { ORDER_STEP } else { 0 };
-            drafter.rule(passage, lines, order);
+    }
+    let has_same_readers =
+        |line: &Line, next: &Line| &line.readers & in_force == &next.readers & in_force;
+    let pieces = Vec::from_iter(passages.iter().flat_map(|passage| {
+        passage.lines.chunk_by(has_same_readers).map(move |lines| {
+            let text = String::from_iter(lines.iter().map(|line| line.block.text.as_str()));
+            let (title, detectors) =
+                (title(lines).or(title(&passage.lines)), offers::detectors(&text));
+            Piece { scope: passage.scope, lines, title, text, detectors }
+        })
+    }));
+    let runs = pieces.chunk_by(|piece, next| {
+        (piece.scope, piece.lines[0].file) == (next.scope, next.lines[0].file)
+            && has_same_readers(&piece.lines[0], &next.lines[0])
+            && piece.detectors.is_empty()
+            && next.detectors.is_empty()
+    });
+    let mut order = project.last_order();
+    for run in runs {
+        // The author of a rule file has already cut the text by topic.
+        let is_rule_file =
+            SOURCES.of(run[0].lines[0].file).is_some_and(|it| it.holds == Holds::Rules);
+        let stays_whole = is_rule_file || run.len() > MOST_SECTIONS;
+        for pieces in run.chunks(if stays_whole { run.len() } else { 1 }) {
+            order += if pieces[0].scope.paths.is_empty() { ORDER_STEP } else { 0 };
+            drafter.rule(pieces, order);
         }
     }
     for copies in group(originals, report) {
@@ -60,8 +91,14 @@ fn group<'a>(originals: &'a [Original], report: &mut Report) -> Vec<Vec<(usize, 
         originals.iter().enumerate().filter_map(|(at, it)| Some((at, it.named()?)))
     {
         let is_namesake = |other: &Named| other.kind == named.kind && other.name == named.name;
-        match groups.iter_mut().find(|group| is_namesake(group[0].1) && is_same(group[0].1, named))
-        {
+        let is_copy = |group: &&mut Vec<(usize, &Named)>| {
+            is_namesake(group[0].1)
+                && is_same(group[0].1, named)
+                && !group
+                    .iter()
+                    .any(|(at, _)| clash(named.kind, &originals[*at], &originals[index]))
+        };
+        match groups.iter_mut().find(is_copy) {
             Some(group) => group.push((index, named)),
             None => {
                 if let Some(group) = groups.iter().find(|group| is_namesake(group[0].1)) {
@@ -75,29 +112,42 @@ fn group<'a>(originals: &'a [Original], report: &mut Report) -> Vec<Vec<(usize, 
 }
 
 fn is_same(left: &Named, right: &Named) -> bool {
-    let files =
-        |named: &Named| Vec::from_iter(named.files.iter().map(|it| (it.path.clone(), it.digest())));
-    left.keys == right.keys && files(left) == files(right)
+    left.keys == right.keys && digests(&left.files) == digests(&right.files)
+}
+
+/// Whether two copies have different native keys, and would have to share a generated file.
+fn clash(kind: Kind, left: &Original, right: &Original) -> bool {
+    let (Some(one), Some(other)) = (&left.source.owner, &right.source.owner) else { return false };
+    let share_a_file = match kind {
+        Kind::Mcp => false,
+        Kind::Role => one == other,
+        _ => one == other || SOURCES.share_skills(one, other),
+    };
+    share_a_file && left.native.get(one) != right.native.get(other)
 }
 
 impl Drafter<'_> {
-    fn rule(&mut self, passage: &Passage, lines: &[Line], order: i64) {
-        let scope = passage.scope;
-        let text = String::from_iter(lines.iter().map(|line| line.block.text.as_str()));
-        let text = format!("{}\n", text.trim_end());
+    fn rule(&mut self, pieces: &[Piece], order: i64) {
+        let Piece { scope, title, detectors, .. } = &pieces[0];
+        let lines = Vec::from_iter(pieces.iter().flat_map(|piece| piece.lines));
+        let texts = Vec::from_iter(pieces.iter().map(|piece| piece.text.trim_end()));
+        let text = texts.join("\n\n") + "\n";
         let readers = Runtimes::from_iter(lines.iter().flat_map(|line| line.readers.clone()));
         let originals = BTreeSet::from_iter(lines.iter().flat_map(|line| line.originals.clone()));
 
         let name = lines[0].file.rsplit('/').next().unwrap_or_default().trim_start_matches('.');
         let stem = slug(name.split('.').next().unwrap_or_default()).unwrap_or("rule".to_owned());
         let folder = scope.directory.rsplit('/').next().and_then(slug);
-        let heading = title(lines).or(title(&passage.lines)).and_then(slug);
-        let candidates = match (heading.filter(|_| scope.paths.is_empty()), folder) {
+        let heading = title.filter(|_| pieces.len() == 1).and_then(slug);
+        let mut candidates = match (heading.filter(|_| scope.paths.is_empty()), folder) {
             (Some(heading), Some(folder)) => vec![format!("{folder}-{heading}")],
             (Some(heading), None) if heading.starts_with(&stem) => vec![heading],
             (Some(heading), None) => vec![heading.clone(), format!("{heading}-{stem}")],
             (None, folder) => vec![folder.unwrap_or(stem)],
         };
+        for id in candidates.iter_mut().filter(|id| is_long(&text) && is_reserved(id)) {
+            id.push_str("-guide");
+        }
 
         let mut keys = Vec::new();
         match (&scope.paths[..], &scope.directory[..]) {
@@ -113,7 +163,7 @@ impl Drafter<'_> {
         {
             keys.push(("heading", json!(false)));
         }
-        match &offers::detectors(&text)[..] {
+        match &detectors[..] {
             [] => keys.extend([("opt_out", json!(OPT_OUT)), ("reviewed", json!(false))]),
             [detector] => keys.push(("detector", json!(detector))),
             detectors => keys.push(("detector", json!(detectors))),
@@ -150,7 +200,8 @@ impl Drafter<'_> {
             }
         }
         let reached = &readers & self.in_force;
-        if reached.is_empty() || self.project.has_copy(named, &reached) {
+        let native = self.native(&originals, &reached);
+        if reached.is_empty() || self.project.has_copy(named, &native, &reached) {
             return;
         }
         let id = Some(named.name.clone()).filter(|name| is_id(name)).or(slug(&named.name));
@@ -182,13 +233,17 @@ impl Drafter<'_> {
         let text = keys.iter().find(|(key, _)| *key == "text").and_then(|(_, text)| text.as_str());
         let expand = self.project.expansions(key.kind, text.unwrap_or_default(), self.in_force);
         keys.extend((!expand.is_empty()).then(|| ("expand", json!(expand))));
-        let sources = || originals.iter().map(|index| &self.originals[*index]);
-        let mut native: Native = sources().rev().flat_map(|it| it.native.clone()).collect();
-        native.retain(|runtime, _| reached.contains(runtime));
-        let from = sources().map(|original| original.path.clone()).collect();
+        let native = self.native(&originals, &reached);
+        let from = originals.iter().map(|index| self.originals[*index].path.clone()).collect();
         let (readers, supporting) = (readers.clone(), Vec::new());
         self.drafts.push(Draft { key, originals, from, readers, keys, native, supporting });
         self.drafts.last_mut().expect("one was just added")
+    }
+
+    /// The keys that `originals` have for each of `runtimes`; the first to have any wins.
+    fn native(&self, originals: &BTreeSet<usize>, runtimes: &Runtimes) -> Native {
+        let tables = originals.iter().rev().flat_map(|index| self.originals[*index].native.clone());
+        tables.filter(|(runtime, _)| runtimes.contains(runtime)).collect()
     }
 
     /// Reserves the first candidate that is a free id, or else the first candidate with a number added.

@@ -1,8 +1,10 @@
 //! Reads front matter as leniently as the runtimes do: a value that is not YAML is plain text.
 
+use harness_core::render::Unquoted;
 use serde_json::{Map, Value as Json};
 
 use super::sources::SOURCES;
+use super::yaml;
 
 /// Their values are text even where YAML would see a list, as in `argument-hint: [file]`.
 const TEXT_KEYS: [&str; 3] = ["name", "description", "argument-hint"];
@@ -10,7 +12,7 @@ const TEXT_KEYS: [&str; 3] = ["name", "description", "argument-hint"];
 /// The keys at the top of a Markdown file, and the text below them.
 pub fn split(text: &str) -> (Map<String, Json>, &str) {
     let Some((head, body)) = delimit(text) else { return (Map::new(), text) };
-    let strict = serde_saphyr::from_str::<Json>(head).ok();
+    let strict = yaml::parse(head);
     let is_valid = strict.is_some();
     let mut entries: Vec<(&str, String)> = Vec::new();
     for line in head.split_inclusive('\n') {
@@ -62,11 +64,13 @@ fn key_of(line: &str) -> Option<&str> {
 }
 
 fn value(key: &str, raw: &str) -> Json {
-    let parsed = serde_saphyr::from_str::<Json>(&format!("key:{raw}")).ok();
+    let parsed = yaml::parse(&format!("key:{raw}"));
     match parsed.as_ref().and_then(|parsed| parsed.get("key")) {
         Some(value) if value.is_string() || value.is_null() || !TEXT_KEYS.contains(&key) => {
             value.clone()
         }
+        // The parser refuses a number that is not finite.
+        None if !TEXT_KEYS.contains(&key) => Unquoted::of(raw.trim()).unwrap_or(raw.trim().into()),
         _ => Json::from(raw.trim()),
     }
 }
@@ -75,8 +79,10 @@ fn value(key: &str, raw: &str) -> Json {
 pub fn list(value: &Json) -> Vec<String> {
     let text = match value {
         Json::Array(items) => return items.iter().flat_map(list).collect(),
-        Json::Object(entries) => return entries.keys().cloned().collect(),
-        _ => value.as_str().unwrap_or_default(),
+        Json::Object(entries) if Unquoted::word(value).is_none() => {
+            return entries.keys().cloned().collect();
+        }
+        _ => value.as_str().or(Unquoted::word(value)).unwrap_or_default(),
     };
     let unwrapped = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     let mut depth = 0;
@@ -86,6 +92,12 @@ pub fn list(value: &Json) -> Vec<String> {
     });
     let items = items.map(|item| item.trim().trim_start_matches("- ").trim_matches(['"', '\'']));
     items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}
+
+/// Whether a value is true, however YAML lets it be spelt.
+pub(super) fn is_true(value: &Json) -> bool {
+    let word = value.as_str().or(Unquoted::word(value)).unwrap_or_default();
+    *value == true || ["true", "yes", "on"].iter().any(|it| word.eq_ignore_ascii_case(it))
 }
 
 #[cfg(test)]

@@ -1,12 +1,15 @@
 //! Turns a project's agent files into `harness.toml` and primitives. It plans, and writes nothing.
 //!
-//! `tree` finds the files that `sources` lists, `read` says what each holds and who loads it, `passages`
-//! and `drafter` take each text once, and `trial` compiles the result. The originals are not touched:
+//! `tree` finds the files that `sources` lists, `edits` takes changes of generated ones back to their
+//! primitives, `read` says what each holds and who loads it, `passages` and `drafter` take each text
+//! once, and `trial` compiles the result. The originals are not touched:
 //! a record of them lets the next `generate` move them aside, and `uninstall` restores them.
 
+mod align;
 mod config;
 mod draft;
 mod drafter;
+mod edits;
 #[doc(hidden)]
 pub mod front_matter;
 mod notes;
@@ -21,6 +24,7 @@ mod report;
 mod sources;
 mod tree;
 mod trial;
+mod yaml;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -31,12 +35,13 @@ use harness_core::model::{Config, Key};
 use harness_core::parse::files::FOLDER;
 use harness_core::source::{SourceFile, literal_pattern, read_lossy};
 
-use self::draft::{Draft, text_file};
+use self::draft::text_file;
+use self::edits::Edits;
 use self::original::Original;
 use self::project::Project;
 use self::report::Report;
 use self::tree::Tree;
-use self::trial::Trial;
+use self::trial::{Start, Trial};
 
 /// The plan for importing a project.
 #[derive(Debug)]
@@ -65,8 +70,10 @@ pub fn plan(root: &Path, stock: &[SourceFile]) -> Result<Import, Findings> {
         return Err(refusal(Lint::InvalidValue, Config::FILE, message, help));
     }
     let mut report = Report::default();
-    let mut originals = read::read_all(&tree, &project, &mut report);
-    let mut trial = Trial::settle(&tree, &project, stock, &mut originals, &mut report)?;
+    let edits = Edits::find(&tree, &project, stock);
+    let mut originals = read::read_all(&tree, &project, &edits, &mut report);
+    let start = Start { tree: &tree, project: &project, stock, edits: &edits };
+    let mut trial = Trial::settle(start, &mut originals, &mut report)?;
 
     let mut notes =
         trial.settings.fit(&project, trial.compilation.budget, &trial.compilation.findings);
@@ -74,6 +81,13 @@ pub fn plan(root: &Path, stock: &[SourceFile]) -> Result<Import, Findings> {
     let mut primitives: BTreeMap<String, Vec<Key>> = BTreeMap::new();
     for original in &originals {
         primitives.entry(original.path.clone()).or_default();
+    }
+    for (path, edit) in edits.accepted() {
+        if let Some(keys) = primitives.get_mut(path) {
+            keys.clone_from(&edit.keys);
+            let written = edit.sources.keys();
+            notes.extend(written.map(|source| format!("the edit of {path} goes into {source}")));
+        }
     }
     for draft in &trial.drafts {
         for file in &draft.from {
@@ -95,7 +109,7 @@ pub fn plan(root: &Path, stock: &[SourceFile]) -> Result<Import, Findings> {
 /// The files to write. The record goes last, so that an interrupted import marks nothing as replaced.
 fn changes(tree: &Tree, project: &Project, trial: &Trial) -> Result<Vec<Change>, Findings> {
     let config = trial.settings.text();
-    let mut files = Vec::from_iter(trial.drafts.iter().flat_map(Draft::files));
+    let mut files = trial.sources.clone();
     files.extend(exceptions(tree, &files)?);
     files.extend(
         (project.config.as_ref() != Some(&config)).then(|| text_file(Config::FILE, config)),

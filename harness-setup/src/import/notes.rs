@@ -24,7 +24,7 @@ pub(super) fn notes(
     if !trial.indirect_readers.is_empty() {
         notes.push(format!("the project has no file of {}, but each read some of this text; take one that nobody uses out of `runtimes`", listed(&trial.indirect_readers)));
     }
-    let runtimes_losing_text = trial.runtimes_losing_text(originals);
+    let runtimes_losing_text = trial.runtimes_losing_text(trial.drafts.iter(), originals);
     if !runtimes_losing_text.is_empty() {
         notes.push(format!("{} read some of this text too, and will not now; if you use one, add it to `runtimes` in harness.toml", listed(&runtimes_losing_text)));
     }

@@ -20,6 +20,8 @@ pub(super) struct Original {
     /// Keys that only one runtime understands.
     pub(super) native: Native,
     pub(super) content: Content,
+    /// Whether it is a short file that sends its readers to another.
+    pub(super) is_pointer: bool,
     /// What the user should know, if it is imported.
     pub(super) notes: Vec<String>,
 }
@@ -78,4 +80,9 @@ impl Original {
         let own = (self.source.holds != Holds::Servers).then(|| self.path.clone());
         own.into_iter().chain(supporting.map(|file| format!("{folder}/{}", file.path))).collect()
     }
+}
+
+/// The digest of each supporting file, by its path.
+pub(super) fn digests(files: &[SourceFile]) -> BTreeMap<&str, String> {
+    files.iter().map(|file| (&*file.path, file.digest())).collect()
 }

@@ -69,7 +69,7 @@ fn heading_level(line: &str) -> Option<usize> {
     Some(line.len() - title.len()).filter(|level| (1..=6).contains(level) && title.starts_with(' '))
 }
 
-fn starts_item(line: &str) -> bool {
+pub(super) fn starts_item(line: &str) -> bool {
     let rest = line.trim_start_matches(|it: char| it.is_ascii_digit());
     let markers = if rest == line { ["- ", "* ", "+ "] } else { [". ", ") ", ". "] };
     markers.iter().any(|marker| rest.starts_with(marker))

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::align::{Step, align};
 use super::original::{Content, Original, Part, Scope};
 use super::outline::{Block, sections};
 use super::report::Report;
@@ -103,33 +104,18 @@ fn weight<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> usize {
 
 /// Both lists in order, with their longest common subsequence taken once.
 fn line_up<'a>(old: &[Line<'a>], new: &[Line<'a>]) -> Vec<Line<'a>> {
-    let is_same = |left: usize, right: usize| old[left].block.words == new[right].block.words;
-    let mut common = vec![vec![0_u32; new.len() + 1]; old.len() + 1];
-    for left in (0..old.len()).rev() {
-        for right in (0..new.len()).rev() {
-            common[left][right] = match is_same(left, right) {
-                true => common[left + 1][right + 1] + 1,
-                false => common[left + 1][right].max(common[left][right + 1]),
-            };
-        }
-    }
-    let (mut merged, mut left, mut right) = (Vec::new(), 0, 0);
-    while left < old.len() && right < new.len() {
-        if is_same(left, right) {
+    let steps = align(old, new, |left, right| left.block.words == right.block.words);
+    let line = |step| match step {
+        Step::Old(left) => old[left].clone(),
+        Step::New(right) => new[right].clone(),
+        Step::Both(left, right) => {
             let mut line = old[left].clone();
             line.readers.extend(new[right].readers.iter().cloned());
             line.originals.extend(&new[right].originals);
-            merged.push(line);
-            (left, right) = (left + 1, right + 1);
-        } else if common[left + 1][right] >= common[left][right + 1] {
-            merged.push(old[left].clone());
-            left += 1;
-        } else {
-            merged.push(new[right].clone());
-            right += 1;
+            line
         }
-    }
-    [&merged, &old[left..], &new[right..]].concat()
+    };
+    steps.into_iter().map(line).collect()
 }
 
 pub(super) fn title<'a>(lines: &[Line<'a>]) -> Option<&'a str> {

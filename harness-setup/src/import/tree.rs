@@ -6,13 +6,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use harness_core::event::path::slashed;
+use harness_core::links;
 use harness_core::model::Config;
 use harness_core::source::{Ignores, SourceFile, is_contained, is_litter, under};
 use harness_core::text::decode;
 use harness_project::paths::canonical;
 use serde_json::Value as Json;
 
-use super::sources::SOURCES;
+use super::sources::{Holds, SOURCES};
 
 const DEEPEST_FOLDER: usize = 32;
 /// Bounds the search, since links can lead to one folder many times.
@@ -159,6 +160,31 @@ impl Tree {
             ));
         }
         Ok(text)
+    }
+
+    /// `text` from `file`, with each link that leads to something in the project written from its root.
+    pub(super) fn anchor_links(&self, text: &str, file: &str) -> String {
+        let source = SOURCES.of(file);
+        let is_skill = source.is_some_and(|it| it.holds == Holds::Skill);
+        // Instructions and other generators' rules often have links that are meant from the root.
+        let is_read_at_root = source.is_some_and(|it| {
+            it.holds == Holds::Instructions || (it.tool.is_some() && it.holds == Holds::Rules)
+        });
+        let real = self.real(file).unwrap_or_default();
+        let folders = [file, &real].map(|path| path.rsplit_once('/').map_or("", |it| it.0));
+        let exists = |anchored: &String| {
+            let path =
+                anchored[links::PROJECT.len()..].split(['#', '?']).next().unwrap_or_default();
+            self.root.join(path.replace("%20", " ")).exists()
+        };
+        links::rewrite(text, |target| {
+            // A skill's own files and the skills beside it move with it.
+            if is_skill && !target.starts_with("../../") {
+                return None;
+            }
+            let folders = folders.into_iter().chain(is_read_at_root.then_some(""));
+            folders.filter_map(|folder| links::anchor(target, folder)).find(exists)
+        })
     }
 
     /// A TOML or JSON file's values.

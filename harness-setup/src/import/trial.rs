@@ -11,6 +11,7 @@ use harness_core::source::SourceFile;
 use super::config::Settings;
 use super::draft::{Draft, text_file};
 use super::drafter::draft;
+use super::edits::Edits;
 use super::original::Original;
 use super::project::Project;
 use super::record::{record, tool_outputs};
@@ -18,11 +19,22 @@ use super::report::Report;
 use super::sources::{Runtimes, SOURCES};
 use super::tree::{Reason, Tree};
 
+/// What every trial starts from.
+#[derive(Clone, Copy)]
+pub(super) struct Start<'a> {
+    pub(super) tree: &'a Tree,
+    pub(super) project: &'a Project,
+    pub(super) stock: &'a [SourceFile],
+    pub(super) edits: &'a Edits,
+}
+
 pub(super) struct Trial {
     pub(super) in_force: Runtimes,
     /// The runtimes that are enabled only because they read other runtimes' files, and would lose that text.
     pub(super) indirect_readers: Runtimes,
     pub(super) drafts: Vec<Draft>,
+    /// The files of the drafts, and of the primitives whose text was edited.
+    pub(super) sources: Vec<SourceFile>,
     pub(super) settings: Settings,
     pub(super) record: Imported,
     pub(super) compilation: Compilation,
@@ -35,20 +47,18 @@ pub(super) struct Trial {
 impl Trial {
     /// Compiles `originals` repeatedly, removing those that fail, until the rest pass.
     pub(super) fn settle(
-        tree: &Tree,
-        project: &Project,
-        stock: &[SourceFile],
+        start: Start,
         originals: &mut Vec<Original>,
         report: &mut Report,
     ) -> Result<Trial, Findings> {
         loop {
-            keep_links_whole(tree, project, originals, report);
-            let trial = Trial::run(tree, project, stock, originals, Runtimes::new())?;
+            keep_links_whole(start.tree, start.project, originals, report);
+            let trial = Trial::run(start, originals, Runtimes::new())?;
             let failures = trial.failures(originals);
             if failures.is_empty() {
                 return match trial.compilation.findings.has_errors() {
                     true => Err(trial.compilation.findings),
-                    false => Ok(trial.widen(tree, project, stock, originals)),
+                    false => Ok(trial.widen(start, originals)),
                 };
             }
             for (index, reason) in failures.into_iter().rev() {
@@ -58,30 +68,31 @@ impl Trial {
     }
 
     /// Enables each runtime that would lose text, unless `harness.toml` exists or that adds errors or conflicts.
-    fn widen(
-        self,
-        tree: &Tree,
-        project: &Project,
-        stock: &[SourceFile],
-        originals: &[Original],
-    ) -> Trial {
-        let indirect_readers = self.runtimes_losing_text(originals);
-        if indirect_readers.is_empty() || project.config.is_some() {
+    fn widen(self, start: Start, originals: &[Original]) -> Trial {
+        // Whoever read a pointer also reads the file that it points at.
+        let is_pointer =
+            |file: &String| originals.iter().any(|it| it.is_pointer && it.path == *file);
+        let drafts = self.drafts.iter().filter(|draft| !draft.from.iter().all(is_pointer));
+        let indirect_readers = self.runtimes_losing_text(drafts, originals);
+        if indirect_readers.is_empty() || start.project.config.is_some() {
             return self;
         }
         let is_sound = |Trial { compilation, .. }: &Trial| {
             !compilation.findings.has_errors()
                 && compilation.plan.conflicts.len() <= self.compilation.plan.conflicts.len()
         };
-        let wider =
-            Trial::run(tree, project, stock, originals, indirect_readers).ok().filter(is_sound);
+        let wider = Trial::run(start, originals, indirect_readers).ok().filter(is_sound);
         wider.unwrap_or(self)
     }
 
     /// The runtimes that are not enabled, loaded an imported rule before, and would load none of its generated files.
-    pub(super) fn runtimes_losing_text(&self, originals: &[Original]) -> Runtimes {
+    pub(super) fn runtimes_losing_text<'a>(
+        &self,
+        drafts: impl Iterator<Item = &'a Draft>,
+        originals: &[Original],
+    ) -> Runtimes {
         let mut runtimes_losing_text = Runtimes::new();
-        for draft in self.drafts.iter().filter(|draft| draft.key.kind == Kind::Rule) {
+        for draft in drafts.filter(|draft| draft.key.kind == Kind::Rule) {
             let sources = draft.originals.iter().map(|index| &originals[*index]);
             let loaded = sources.filter(|it| it.source.tool.is_none()).flat_map(|it| &it.readers);
             let landings = self.compilation.landings.iter();
@@ -99,12 +110,11 @@ impl Trial {
     }
 
     fn run(
-        tree: &Tree,
-        project: &Project,
-        stock: &[SourceFile],
+        start: Start,
         originals: &[Original],
         indirect_readers: Runtimes,
     ) -> Result<Trial, Findings> {
+        let Start { tree, project, stock, edits } = start;
         let mut in_force = &project.runtimes() | &indirect_readers;
         in_force.extend(originals.iter().flat_map(|original| original.owners.clone()));
         if in_force.is_empty() {
@@ -115,7 +125,12 @@ impl Trial {
         let settings = Settings::new(project, &in_force);
         let tool_outputs = tool_outputs(tree, project, originals);
         let record = record(tree, project, originals, &tool_outputs);
-        let mut files = Vec::from_iter(drafts.iter().flat_map(Draft::files));
+        let read =
+            edits.accepted().filter(|(path, _)| originals.iter().any(|it| it.path == **path));
+        let edited = BTreeMap::from_iter(read.flat_map(|(_, edit)| edit.sources.clone()));
+        let edited = edited.into_iter().map(|(path, text)| text_file(path, text));
+        let sources = Vec::from_iter(drafts.iter().flat_map(Draft::files).chain(edited));
+        let mut files = sources.clone();
         files.extend([
             text_file(Config::FILE, settings.lenient()),
             text_file(Imported::FILE, record.to_text()),
@@ -127,6 +142,7 @@ impl Trial {
             in_force,
             indirect_readers,
             drafts,
+            sources,
             settings,
             record,
             compilation,
@@ -161,9 +177,11 @@ impl Trial {
                 let named = draft.originals.first().and_then(|index| originals[*index].named());
                 named.is_some_and(|named| match named.kind {
                     Kind::Mcp => conflict.problem.ends_with(&format!(".{}`", named.name)),
-                    _ => ['/', '.']
-                        .iter()
-                        .any(|end| conflict.path.contains(&format!("/{}{end}", named.name))),
+                    _ => [&named.name, &draft.key.id].iter().any(|name| {
+                        ['/', '.']
+                            .iter()
+                            .any(|end| conflict.path.contains(&format!("/{name}{end}")))
+                    }),
                 })
             };
             let reason = format!("{} {}", conflict.path, conflict.problem);

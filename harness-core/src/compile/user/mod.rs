@@ -79,7 +79,7 @@ pub fn compile_user(request: &UserRequest) -> UserCompilation {
         facts::facts(&guards, &catalog, &stances, &templates.runtimes, &scan, &config, findings);
     let role_path = |it: &Runtime| Some((it.name.clone(), it.role_path()?.to_owned()));
     let project_role_paths = templates.runtimes.iter().filter_map(role_path).collect();
-    templates.runtimes.iter_mut().for_each(Runtime::switch_to_user_level);
+    templates.runtimes.iter_mut().for_each(|runtime| runtime.switch_to_user_level(home));
     Budget::check(&catalog, config.caps, written, &templates.runtimes, findings);
 
     // Every event is registered, because a project may have no hook registration of its own.

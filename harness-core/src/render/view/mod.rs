@@ -52,7 +52,8 @@ impl View<'_> {
 
     /// Where its rendering goes.
     pub(super) fn path(&self, output: &Output) -> String {
-        let path = output.path.replace("{id}", self.declaration.map_or("", Declaration::name));
+        let name = self.declaration.map_or("", |declaration| output.name_of(declaration));
+        let path = output.path.replace("{id}", name);
         path.replacen(Output::DIRECTORY, self.directory.unwrap_or_default(), 1)
     }
 
@@ -83,18 +84,20 @@ impl<'a> Subject<'a> {
                 let scoped = self.rules().filter(|rule| placement.holds(output, rule));
                 Vec::from_iter(scoped.map(|rule| {
                     let view = viewer.rule(rule);
-                    viewer.one(rule, "rule", &view)
+                    let mut view = viewer.one(rule, "rule", &view);
+                    view.native.extend(placement.hiding_keys(output, rule));
+                    view
                 }))
             }
             Each::Role => self.roles(&mut viewer),
             Each::Skill => Vec::from_iter(viewer.held(&catalog.skills).into_iter().map(|skill| {
                 let description = viewer.description(skill, &skill.description);
-                let view = json!({ "id": skill.declaration.name(), "description": description, "text": viewer.text(skill, &skill.text) });
+                let view = json!({ "id": output.name_of(&skill.declaration), "description": description, "text": viewer.text(skill, &skill.text) });
                 viewer.one(skill, "skill", &view)
             })),
             Each::Workflow => Vec::from_iter(viewer.held(&catalog.workflows).into_iter().map(|workflow| {
                 let view = json!({
-                    "id": workflow.declaration.name(),
+                    "id": output.name_of(&workflow.declaration),
                     "description": viewer.description(workflow, &workflow.description),
                     "argument_hint": workflow.argument_hint,
                     "parts": viewer.text(workflow, &workflow.text).split(ARGUMENTS).collect::<Vec<_>>(),
@@ -180,7 +183,7 @@ impl<'a> Subject<'a> {
                 Some(json!({ "id": skill.text, "path": path }))
             }));
             let view = json!({
-                "id": role.declaration.name(),
+                "id": viewer.output.name_of(&role.declaration),
                 "description": viewer.description(role, &role.description),
                 "class": class,
                 "model": class.and_then(|class| viewer.runtime.model(class)),

@@ -1,6 +1,5 @@
 //! What the template of a settings file or a plugin sees: the servers and the hook.
 
-use serde_json::json;
 use tera::Context;
 
 use super::{Subject, View, Viewer};
@@ -8,6 +7,7 @@ use crate::document::{Node, Spanned, Value};
 use crate::model::{McpServer, Primitive, Prose};
 use crate::render::expansion::literal;
 use crate::render::output::Each;
+use crate::render::variables;
 
 impl<'a> Subject<'a> {
     pub(super) fn settings(&self, viewer: &mut Viewer) -> View<'a> {
@@ -28,18 +28,10 @@ impl<'a> Subject<'a> {
         }
         let held = servers.iter().filter(|_| viewer.output.servers.is_some());
         let held = held.map(|server| server.declaration.clone()).collect();
-        let pairs = |pairs: &[(String, String)]| {
-            Vec::from_iter(
-                pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })),
-            )
-        };
-        let servers = servers.iter().map(|server| match &server.body {
-            McpServer::Local { command, args, env, pass_env } => {
-                json!({ "id": server.declaration.name(), "url": null, "command": command, "args": args, "env": pairs(env), "pass_env": pass_env })
-            }
-            McpServer::Remote { url, headers, token_env } => {
-                json!({ "id": server.declaration.name(), "url": url, "headers": pairs(headers), "token_env": token_env })
-            }
+        let servers = servers.iter().map(|server| {
+            let (mut view, _) = variables::view(server, viewer.output.variables);
+            view["id"] = server.declaration.name().into();
+            view
         });
         let mut context = Context::new();
         context.insert("servers", &servers.collect::<Vec<_>>());
@@ -57,7 +49,10 @@ impl Viewer<'_> {
         match &node.value {
             Value::String(text) => {
                 let prose = Prose {
-                    written: Spanned { text: text.clone(), span: node.span.clone() },
+                    written: Spanned {
+                        text: variables::without_variables(text),
+                        span: node.span.clone(),
+                    },
                     expand: Vec::new(),
                 };
                 literal(&prose, self.runtime, Each::Settings, true, self.findings);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use harness_core::render::Unquoted;
 use harness_core::source::under;
 use serde_json::{Map, Value as Json};
 
@@ -95,7 +96,9 @@ impl Audience {
             }
         }
         // Any other table is for a runtime that `harness` does not support.
-        keys.retain(|key, value| !value.is_object() || key == "metadata");
+        keys.retain(|key, value| {
+            !value.is_object() || key == "metadata" || Unquoted::word(value).is_some()
+        });
         if source.holds == Holds::Rules {
             native.clear();
         }

@@ -10,7 +10,8 @@ mod servers;
 use harness_core::model::Kind;
 use serde_json::{Map, Value as Json};
 
-use super::original::{Content, Native, Original};
+use super::edits::{Edit, Edits};
+use super::original::{Content, Native, Original, Scope};
 use super::project::Project;
 use super::report::Report;
 use super::sources::{Holds, SOURCES, Source};
@@ -31,7 +32,12 @@ struct Reader<'a> {
 }
 
 /// Everything that can be imported, in the order of the table of sources.
-pub(super) fn read_all(tree: &Tree, project: &Project, report: &mut Report) -> Vec<Original> {
+pub(super) fn read_all(
+    tree: &Tree,
+    project: &Project,
+    edits: &Edits,
+    report: &mut Report,
+) -> Vec<Original> {
     let audiences = Audiences::read(tree);
     let open =
         tree.files.iter().filter(|(path, exclusion)| exclusion.is_none() && !project.knows(path));
@@ -42,9 +48,21 @@ pub(super) fn read_all(tree: &Tree, project: &Project, report: &mut Report) -> V
     });
     let mut originals = Vec::new();
     for (path, source) in found {
-        let audience = audiences.of(tree, path, source);
+        let mut audience = audiences.of(tree, path, source);
+        // The project chose its runtimes before it generated this file.
+        if project.generates(path) {
+            audience.owners = &audience.owners & &project.runtimes();
+        }
+        if project.is_for_everyone(path) {
+            audience.readers.extend(project.runtimes());
+        }
         let reader = Reader { tree, project, path, source, audience, notes: Vec::new() };
-        match reader.read(report) {
+        let read = match edits.files.get(path) {
+            Some(Ok(edit)) => reader.edited(edit),
+            Some(Err(reason)) => Err(reason.clone()),
+            None => reader.read(report),
+        };
+        match read {
             Ok(read) => originals.extend(read),
             Err(reason) => report.leave(path, reason),
         }
@@ -54,6 +72,16 @@ pub(super) fn read_all(tree: &Tree, project: &Project, report: &mut Report) -> V
 }
 
 impl Reader<'_> {
+    /// What is left of a generated file once its edits have gone back into their primitives.
+    fn edited(mut self, edit: &Edit) -> Result<Vec<Original>, Reason> {
+        self.notes.clone_from(&edit.notes);
+        let content = match edit.loose.is_empty() {
+            true => Content::Rules { scope: Scope::default(), parts: Vec::new() },
+            false => self.rules(&mut Map::new(), &edit.loose)?,
+        };
+        Ok(vec![self.original(content, Native::new())])
+    }
+
     fn read(mut self, report: &mut Report) -> Result<Vec<Original>, Reason> {
         let folder = self.source.path.split_once("/*").map(|(folder, _)| folder);
         let link = self.tree.link_to(self.path).filter(|link| *link != self.path);
@@ -88,7 +116,7 @@ impl Reader<'_> {
             }
         };
         self.notes.extend(self.key_in_other_case(&keys).map(|it| format!("{}: {it}", self.path)));
-        if keys.get("localRoot") == Some(&Json::Bool(true)) {
+        if keys.get("localRoot").is_some_and(front_matter::is_true) {
             return Err("it is personal".to_owned());
         }
         let mut native = self.audience.aim(self.source, &mut keys)?;
@@ -118,7 +146,16 @@ impl Reader<'_> {
     fn original(&mut self, content: Content, native: Native) -> Original {
         let Audience { owners, readers } = self.audience.clone();
         let (path, notes) = (self.path.to_owned(), std::mem::take(&mut self.notes));
-        Original { path, source: self.source, owners, readers, native, content, notes }
+        Original {
+            path,
+            source: self.source,
+            owners,
+            readers,
+            native,
+            content,
+            is_pointer: false,
+            notes,
+        }
     }
 }
 

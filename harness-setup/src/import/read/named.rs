@@ -1,16 +1,17 @@
 //! Reads roles, skills and workflows.
 
 use harness_core::model::Kind;
+use harness_core::parse::is_id;
 use harness_core::source::SourceFile;
 use harness_core::text::shorten;
 use serde_json::{Map, Value as Json};
 
 use super::{Reader, take_text};
+use crate::import::draft::slug;
 use crate::import::original::{Content, Named};
-use crate::import::sources::Holds;
+use crate::import::sources::{ARGUMENTS, Holds};
 use crate::import::tree::Reason;
 
-const ARGUMENTS: &str = "{{arguments}}";
 const LONGEST_BORROWED_DESCRIPTION: usize = 100;
 
 impl Reader<'_> {
@@ -25,8 +26,9 @@ impl Reader<'_> {
         if self.source.needs_name && !keys.contains_key("name") {
             return Err("it has no `name`, so the runtime skips it".to_owned());
         }
-        let is_flattened = self.source.holds == Holds::Rules;
-        let name = if is_flattened { file_name.replace('/', "-") } else { file_name.to_owned() };
+        // Nobody called a rule by its file's name, which need not be valid for a skill.
+        let is_renamed = self.source.holds == Holds::Rules && !is_id(file_name);
+        let name = slug(file_name).filter(|_| is_renamed).unwrap_or_else(|| file_name.to_owned());
         keys.retain(|key, value| key != "name" || *value != *name);
         let first_line =
             body.lines().map(|line| line.trim_matches(['#', ' '])).find(|it| !it.is_empty());
@@ -37,6 +39,7 @@ impl Reader<'_> {
         let description = Vec::from_iter(description.split_whitespace()).join(" ");
 
         let mut own = vec![("description", Json::from(description))];
+        let body = self.tree.anchor_links(body, self.path);
         let mut text = format!("{}\n", body.trim_start_matches('\n').trim_end());
         match kind {
             Kind::Role => {
@@ -52,7 +55,7 @@ impl Reader<'_> {
             }
             Kind::Workflow => {
                 own.extend(take_text(keys, "argument-hint").map(|it| ("argument_hint", it.into())));
-                text = self.source.arguments.iter().fold(text, |text, mark| portable(&text, mark));
+                text = self.source.portable(text);
             }
             _ => {}
         }
@@ -85,15 +88,4 @@ impl Reader<'_> {
         }
         Ok(files)
     }
-}
-
-/// Replaces a runtime's placeholder with ours, unless it is escaped or selects a single argument.
-fn portable(text: &str, placeholder: &str) -> String {
-    let mut pieces = text.split(placeholder);
-    let mut portable = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let is_special = portable.ends_with('\\') || piece.starts_with('[');
-        portable.extend([if is_special { placeholder } else { ARGUMENTS }, piece]);
-    }
-    portable
 }

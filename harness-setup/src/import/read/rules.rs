@@ -5,7 +5,7 @@ use harness_core::secret;
 use serde_json::{Map, Value as Json};
 
 use super::Reader;
-use crate::import::front_matter::list;
+use crate::import::front_matter::{is_true, list};
 use crate::import::original::{Content, Original, Part, Scope};
 use crate::import::outline::{self, Block};
 use crate::import::sources::{Holds, SOURCES};
@@ -21,7 +21,7 @@ impl Reader<'_> {
         body: &str,
     ) -> Result<Content, Reason> {
         let mut take = |key: &Option<String>| keys.remove(key.as_ref()?);
-        let is_always = take(&self.source.always).is_some_and(|it| it == true || it == "true");
+        let is_always = take(&self.source.always).is_some_and(|it| is_true(&it));
         let globs = take(&self.source.scope).filter(|_| !is_always);
         let mut scope = Scope { paths: list(&globs.unwrap_or_default()), ..Scope::default() };
         if self.source.holds == Holds::Instructions {
@@ -43,7 +43,7 @@ impl Reader<'_> {
         self.project.drop_known(self.path, &self.audience.owners, &scope, &mut parts);
         if self.project.generates(self.path) {
             self.notes.push(format!(
-                "only the new lines of {} are imported; to change or remove an old one, edit its rule",
+                "only the new lines of {} become new rules; if one replaces an old line, take that out of its rule",
                 self.path
             ));
         }
@@ -63,7 +63,8 @@ impl Reader<'_> {
                 secret::MASK
             ));
         }
-        let mut blocks = outline::blocks(&secret::mask_only(text, secrets));
+        let mut blocks =
+            outline::blocks(&self.tree.anchor_links(&secret::mask_only(text, secrets), file));
         blocks.retain(|block| !SOURCES.stamps.iter().any(|stamp| block.words.starts_with(stamp)));
         blocks
     }
@@ -72,19 +73,27 @@ impl Reader<'_> {
 /// Gives the readers of a pointer file ("read AGENTS.md") the target's text, since the target will be replaced.
 pub(super) fn follow_pointers(originals: &mut [Original]) {
     for pointer in 0..originals.len() {
+        let path = originals[pointer].path.clone();
         let Some((scope, parts)) = instructions(&mut originals[pointer]) else { continue };
-        let blocks = Vec::from_iter(parts.iter().flat_map(|part| &part.blocks));
+        let (own, imported): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.file == path);
+        let blocks = Vec::from_iter(own.iter().flat_map(|part| &part.blocks));
         if blocks.len() > LONGEST_POINTER {
             continue;
         }
+        let imported = Vec::from_iter(imported.iter().map(|part| part.file.clone()));
         let words = String::from_iter(blocks.iter().map(|block| block.text.as_str()));
         let (scope, readers) = (scope.clone(), originals[pointer].readers.clone());
-        for other in originals.iter_mut().filter(|other| words.contains(&other.source.path)) {
+        let mut is_pointer = false;
+        for other in originals.iter_mut().filter(|other| other.path != path) {
+            let is_imported = imported.contains(&other.path);
+            let is_named = !is_imported && words.contains(&other.source.path);
             let parts = instructions(other).filter(|(theirs, _)| **theirs == scope);
-            for part in parts.into_iter().flat_map(|(_, parts)| parts) {
+            is_pointer |= parts.is_some() && (is_named || is_imported);
+            for part in parts.filter(|_| is_named).into_iter().flat_map(|(_, parts)| parts) {
                 part.readers.extend(readers.iter().cloned());
             }
         }
+        originals[pointer].is_pointer = is_pointer;
     }
 }
 

@@ -69,8 +69,18 @@ impl Reader<'_> {
             };
             !is_empty && !is_usual && !value.is_null()
         });
+        // Codex names a header's variable in a table of its own.
+        if let Some(Json::Object(passed)) = entry.remove("env_http_headers") {
+            let headers = entry.entry("http_headers").or_insert_with(|| Map::new().into());
+            let passed = passed.iter().filter_map(|(header, variable)| {
+                Some((header.clone(), format!("${{{}}}", variable.as_str()?).into()))
+            });
+            headers.as_object_mut().ok_or("its `http_headers` is not a table")?.extend(passed);
+        }
         let keys = KEYS.iter().filter_map(|(key, spellings)| {
-            Some((*key, spellings.iter().find_map(|spelling| entry.remove(*spelling))?))
+            let mut value = spellings.iter().find_map(|spelling| entry.remove(*spelling))?;
+            self.source.variable.iter().for_each(|opening| respell(&mut value, opening));
+            Some((*key, value))
         });
         let keys = keys.collect();
         let owners =
@@ -78,6 +88,16 @@ impl Reader<'_> {
         let native = Native::from_iter(owners.map(|owner| (owner.clone(), entry.clone())));
         let server = Named { kind: Kind::Mcp, name: name.to_owned(), keys, files: Vec::new() };
         Ok(self.original(Content::Named(server), native))
+    }
+}
+
+/// Rewrites each variable that starts with a runtime's own `opening` as `${NAME}`.
+fn respell(value: &mut Json, opening: &str) {
+    match value {
+        Json::String(text) => *text = text.replace(opening, "${"),
+        Json::Array(items) => items.iter_mut().for_each(|item| respell(item, opening)),
+        Json::Object(entries) => entries.values_mut().for_each(|item| respell(item, opening)),
+        _ => {}
     }
 }
 

@@ -10,6 +10,9 @@ use serde_json::{Map, Value as Json};
 /// Runtimes, by name.
 pub(super) type Runtimes = BTreeSet<String>;
 
+/// Stands for a workflow's arguments in a primitive.
+pub(super) const ARGUMENTS: &str = "{{arguments}}";
+
 pub(super) static SOURCES: LazyLock<Sources> = LazyLock::new(|| {
     toml::from_str(include_str!("sources.toml")).expect("the embedded table is valid")
 });
@@ -93,6 +96,8 @@ pub(super) struct Source {
     /// The table of servers, and the key of a remote one's address if it is not `url`.
     pub(super) table: String,
     pub(super) address: Option<String>,
+    /// What opens the name of a variable in a server's values, if it is not `${`.
+    pub(super) variable: Option<String>,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, Deserialize)]
@@ -124,6 +129,16 @@ impl Sources {
         rows.any(|row| row.owner.as_ref() == Some(runtime) || row.readers.contains(runtime))
     }
 
+    /// Whether two runtimes take their skills from one folder.
+    pub(super) fn share_skills(&self, one: &String, other: &String) -> bool {
+        let reads = |row: &Source, runtime: &String| {
+            row.owner.as_ref() == Some(runtime) || row.readers.contains(runtime)
+        };
+        self.rows
+            .iter()
+            .any(|row| row.holds == Holds::Skill && reads(row, one) && reads(row, other))
+    }
+
     /// The folder of agent files that `path` is or lies in, at any depth.
     pub(super) fn home_of<'a>(&self, path: &'a str) -> Option<&'a str> {
         let padded = format!("/{path}/");
@@ -145,6 +160,18 @@ impl Sources {
 }
 
 impl Source {
+    /// Replaces the runtime's placeholder with ours, unless it is escaped or selects a single argument.
+    pub(super) fn portable(&self, text: String) -> String {
+        let Some(placeholder) = self.arguments.as_deref() else { return text };
+        let mut pieces = text.split(placeholder);
+        let mut portable = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let is_special = portable.ends_with('\\') || piece.starts_with('[');
+            portable.extend([if is_special { placeholder } else { ARGUMENTS }, piece]);
+        }
+        portable
+    }
+
     /// Whether `path` has the fixed parts of this row's pattern, as compared by `eq`.
     pub(super) fn has_shape(&self, path: &str, eq: fn(&str, &str) -> bool) -> bool {
         let Some((start, end)) = self.path.split_once('*') else {
