@@ -90,9 +90,9 @@ fn two_files_that_reword_one_rule_differently_are_both_kept() {
 #[test]
 fn a_deleted_rule_is_named_and_stays() {
     let sandbox = generated();
-    sandbox.replace("AGENTS.md", &sandbox.read(TESTS), "");
-    sandbox.run("import").expect(0).says("no longer has `rules/tests`");
-    sandbox.generate().holds("AGENTS.md", "Run them all.", 1);
+    sandbox.replace("AGENTS.md", "- Use tabs.\n- Read [it](a.md), not @b/c.md.\n", "");
+    sandbox.run("import").expect(0).says("no longer has `rules/style`");
+    sandbox.generate().holds("AGENTS.md", "Use tabs.", 1);
 }
 
 #[test]

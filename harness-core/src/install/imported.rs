@@ -71,8 +71,15 @@ impl Planner<'_> {
         // The record may come from a cloned repository, so its paths are untrusted.
         for (path, taken) in self.before.imported.iter().filter(|(path, _)| is_contained(path)) {
             let recorded = self.before.files.get(path);
-            let is_ours = recorded.is_some_and(|digests| digests.contains(taken));
-            if is_ours || Imported::fingerprint(self.root, path).as_ref() != Some(taken) {
+            if Imported::fingerprint(self.root, path).as_ref() != Some(taken) {
+                continue;
+            }
+            // What was generated in its place can be the same text.
+            let is_generated = recorded.is_some()
+                && !self.is_link(path)
+                && SourceFile::read(self.root, path)
+                    .is_ok_and(|live| live.is_some_and(|live| self.is_ours(path, &live.bytes)));
+            if is_generated {
                 continue;
             }
             let backup_folder = if recorded.is_some() { kept::EDITS } else { kept::ORIGINALS };
