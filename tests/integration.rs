@@ -32,5 +32,7 @@ mod support;
 mod sync;
 #[cfg(unix)]
 mod team;
+#[cfg(unix)]
+mod update;
 mod usage;
 mod validity;

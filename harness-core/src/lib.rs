@@ -25,6 +25,7 @@ pub mod markdown;
 pub mod model;
 pub mod panic;
 pub mod parse;
+pub mod pin;
 pub mod posture;
 pub mod registry;
 pub mod render;

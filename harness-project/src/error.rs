@@ -1,6 +1,6 @@
 //! Why the hook cannot enforce all that it should. Each cause names its fix, and holds no payload.
 
-use harness_core::finding::Finding;
+use harness_core::finding::{Finding, Lint};
 use harness_core::panic::Panic;
 
 use crate::state::StateError;
@@ -11,6 +11,9 @@ pub enum EnforcementError {
     /// `harness.toml`, the lock file or a stance variable is wrong.
     #[error("{0} (`harness lint` shows every mistake)")]
     Configuration(Box<Finding>),
+    /// A configuration's `min_version` asks for a later release.
+    #[error("{0}")]
+    Outdated(Box<Finding>),
     /// The project has Rust to run, and the user has not allowed that.
     #[error(
         "this project's rules are Rust code, which the user has not trusted; \
@@ -41,6 +44,7 @@ impl EnforcementError {
     pub fn code(&self) -> &'static str {
         match self {
             EnforcementError::Configuration(_) => "broken-configuration",
+            EnforcementError::Outdated(_) => "outdated-binary",
             EnforcementError::Untrusted => "untrusted",
             EnforcementError::NoBinary => "no-binary",
             EnforcementError::MissingFunction(_) => "missing-function",
@@ -57,7 +61,10 @@ impl EnforcementError {
 
 impl From<Finding> for EnforcementError {
     fn from(finding: Finding) -> EnforcementError {
-        EnforcementError::Configuration(Box::new(finding))
+        match finding.lint {
+            Lint::OutdatedBinary => EnforcementError::Outdated(Box::new(finding)),
+            _ => EnforcementError::Configuration(Box::new(finding)),
+        }
     }
 }
 

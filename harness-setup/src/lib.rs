@@ -6,4 +6,5 @@
 pub mod doctor;
 pub mod import;
 pub mod qualify;
+pub mod update;
 pub mod user;

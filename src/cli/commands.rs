@@ -12,7 +12,7 @@ use super::{accounts, engines, mcp, serve, tools};
 use super::{
     approvals, audit, backtest, bmad, catalog, completions, config, diff, doctor, experiments,
     explain, filter_output, generate, grade, import, init, lint, new, policy, qualify, role,
-    rollback, schema, stances, sync, task, trust, uninstall, usage, validity, why,
+    rollback, schema, stances, sync, task, trust, uninstall, update, usage, validity, why,
 };
 
 /// Each heading of `harness --help`, and the first of the commands that stand under it.
@@ -35,6 +35,8 @@ pub(super) enum Command {
     Import(import::Flags),
     /// Start a rule, a skill or another primitive
     New(new::Flags),
+    /// Fetch the git repositories that `include` names, and pin them
+    Update(update::Flags),
     /// Write every runtime's files
     Generate(generate::Flags),
     /// Check the primitives, and measure the always-loaded text
@@ -155,6 +157,7 @@ impl Command {
             Command::Init(flags) => init::run(&flags),
             Command::Import(flags) => import::run(&flags),
             Command::New(flags) => new::run(&flags),
+            Command::Update(flags) => update::run(&flags),
             Command::Generate(flags) => generate::run(&flags),
             Command::Lint(flags) => lint::run(&flags),
             Command::Catalog(flags) => catalog::run(&flags),

@@ -2,7 +2,7 @@
 
 use harness_core::text::one_line;
 use harness_hook::Installation;
-use harness_setup::doctor::{Report, Severity, examine};
+use harness_setup::doctor::{Include, Report, Severity, examine};
 
 use super::project;
 use super::report::{Outcome, Status, counted, print, print_json, print_table};
@@ -17,9 +17,9 @@ pub(super) struct Flags {
 pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let report = examine(&project::working_folder()?, installation.stock, installation.functions);
     if flags.json {
-        let Report { hooks, problems } = &report;
+        let Report { hooks, includes, problems } = &report;
         print_json(
-            &serde_json::json!({ "healthy": report.is_healthy(), "hooks": hooks, "problems": problems }),
+            &serde_json::json!({ "healthy": report.is_healthy(), "hooks": hooks, "includes": includes, "problems": problems }),
         );
     } else {
         show(&report);
@@ -27,7 +27,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     Ok(if report.is_healthy() { Status::Success } else { Status::Findings })
 }
 
-fn show(Report { hooks, problems }: &Report) {
+fn show(Report { hooks, includes, problems }: &Report) {
     let word = |is_so: bool| if is_so { "yes" } else { "no" }.to_owned();
     let header = ["runtime", "level", "registered", "trusted", "answers", "active"];
     let rows = hooks.iter().map(|hook| {
@@ -39,6 +39,9 @@ fn show(Report { hooks, problems }: &Report) {
     if !hooks.is_empty() {
         print_table(header, rows);
         print("");
+    }
+    for Include { level, source, commit } in includes {
+        print(one_line(&format!("the {level} includes {source}, pinned at {commit}")));
     }
     for problem in problems {
         let label = if problem.severity == Severity::Broken { "broken" } else { "warning" };

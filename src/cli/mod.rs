@@ -47,6 +47,7 @@ mod toolbox;
 mod tools;
 mod trust;
 mod uninstall;
+mod update;
 mod usage;
 mod validity;
 mod watch;

@@ -64,6 +64,7 @@ failure_from!(
     harness_measure::ledger::LedgerError,
     harness_project::state::StateError,
     harness_project::task::Error,
+    harness_setup::update::Error,
     harness_store::StoreError,
     harness_store::refusal::Refusal,
 );
@@ -168,7 +169,11 @@ fn first_lines(root: &Path, path: &str, count: usize) -> Vec<String> {
         copied = range.end;
     }
     masked += &text[copied..];
-    masked.lines().take(count).map(|line| shorten(line, LONGEST_EXCERPT)).collect()
+    masked
+        .lines()
+        .take(count)
+        .map(|line| shorten(&secret::mask_urls(line), LONGEST_EXCERPT))
+        .collect()
 }
 
 fn render(renderer: &Renderer, finding: &Finding, line: Option<&String>) -> String {

@@ -36,6 +36,7 @@ fn each_case_gives_its_one_finding_in_these_words() {
         let run = project.run("lint");
         run.finds(&[lint.word()]).expect(i32::from(lint.default_level() == Level::Deny));
         let actual = format!("{}{}", run.stderr, run.stdout);
+        let actual = actual.replace(env!("CARGO_PKG_VERSION"), "<VERSION>");
         if std::env::var_os("UPDATE_EXPECT").is_some() {
             fs::write(case(lint), format!("{files}{OUTPUT}{actual}")).unwrap();
         } else {

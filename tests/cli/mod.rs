@@ -9,6 +9,7 @@ mod include;
 mod layering;
 mod lints;
 mod lock;
+mod min_version;
 mod private;
 mod projection;
 mod properties;

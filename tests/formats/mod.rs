@@ -6,6 +6,7 @@
 mod hook;
 mod ledger;
 mod newer;
+mod pins;
 mod project;
 mod sample;
 mod user;

@@ -12,6 +12,7 @@ pub(crate) fn check(terminal: &mut Terminal, text: &str) -> Result<(), String> {
     let path = path_of(text).ok_or("start this block with a comment that gives its path")?;
     let line = match Vec::from_iter(path.split('/'))[..] {
         ["Cargo.toml"] => return check_dependencies(text),
+        ["harness.toml"] if text.contains("{ git = ") => "harness update".to_owned(),
         ["harness.toml"] | ["primitives" | "templates", ..] => "harness generate".to_owned(),
         ["$XDG_CONFIG_HOME", "harness", "harness.toml"] => "harness stances".to_owned(),
         ["$XDG_CONFIG_HOME", "harness", "prices.toml"] => "harness usage".to_owned(),

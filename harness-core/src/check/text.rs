@@ -32,7 +32,7 @@ pub(super) fn check_texts(catalog: &Catalog, findings: &mut Findings) {
         for file in &declaration.files {
             let Some(text) = decode(&file.bytes) else { continue };
             let folder = match &declaration.origin {
-                Origin::Included(folder) => folder,
+                Origin::Included(folder) | Origin::Pinned { folder, .. } => folder,
                 _ => FOLDER,
             };
             let span = Span::whole(format!("{folder}/{}/{}", declaration.key, file.path), &text);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::include::include;
+use super::include::include_all;
 use crate::document::Node;
 use crate::finding::{Findings, Lint, Span, suggest_or};
 use crate::lock::Pack;
@@ -41,7 +41,7 @@ pub(super) fn gather(
     declarations.extend(packs.iter().flat_map(Pack::declarations));
     let mut templates = Vec::from_iter(packs.iter().flat_map(Pack::templates));
     let mut included_folders = Vec::new();
-    for included in config.include.iter().filter_map(|name| include(sources, name, findings)) {
+    for included in include_all(sources, config, drafts, findings) {
         declarations.extend(included.declarations);
         templates.extend(included.templates);
         included_folders.extend(included.inputs);

@@ -1,4 +1,4 @@
-//! Reads the folders that `include` names: primitives that several repositories share as plain files.
+//! Reads what `include` names: folders, and the pinned copies of git repositories.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use crate::document::Spanned;
 use crate::event::path::slashed;
 use crate::finding::{Finding, Findings, Lint};
+use crate::install::Plan;
 use crate::keyword::Keyword;
-use crate::model::{Declaration, Kind, Origin};
-use crate::parse::files::{FOLDER, attach, declare};
+use crate::model::{Config, Declaration, GitInclude, Kind, Origin};
+use crate::parse::files::FOLDER;
+use crate::parse::include::declare_included;
+use crate::pin::{self, Pins};
 use crate::render::Templates;
 use crate::source::{SourceFile, Sources, under};
 
-/// The contents of one included folder.
+/// What one entry of `include` brings.
 pub(super) struct Included {
     pub(super) declarations: Vec<Declaration>,
     /// Each template, with the name that findings carry.
@@ -21,11 +24,52 @@ pub(super) struct Included {
     pub(super) inputs: Vec<String>,
 }
 
-pub(super) fn include(
-    project: &Sources,
-    name: &Spanned,
+/// Reads each entry of `include`. A draft of the pins stands in for those on disk.
+pub(super) fn include_all(
+    sources: &Sources,
+    config: &Config,
+    drafts: &[SourceFile],
     findings: &mut Findings,
-) -> Option<Included> {
+) -> Vec<Included> {
+    let folders = config.include.iter().filter_map(|name| include_folder(sources, name, findings));
+    let mut included = Vec::from_iter(folders);
+    if config.git_includes.is_empty() {
+        return included;
+    }
+    let pins = match drafts.iter().find(|draft| draft.path == pin::FILE) {
+        None if sources.is_project => Pins::of_project(&sources.root),
+        None => Pins::of_user(&sources.root),
+        draft => Pins::parse(draft),
+    };
+    let Some(pins) = findings.take(pins) else { return included };
+    if let Some(fault) = &pins.fault {
+        findings.push(fault.clone());
+    }
+    let command = if sources.is_project { "harness update" } else { "harness update --user" };
+    for GitInclude { source, span, .. } in &config.git_includes {
+        if let Some(pin) = pins.get(source) {
+            let named = |file: &SourceFile| (under(&source.folder(), &file.path), file.clone());
+            let templates = pin.templates().map(named).collect();
+            let declarations = pin.declarations(findings);
+            included.push(Included { declarations, templates, inputs: Vec::new() });
+        } else if pins.fault.is_none() {
+            let message = format!("`{}` has no copy of {source}", pin::FILE);
+            findings.report(Lint::UnpinnedInclude, span, message, format!("run `{command}`"));
+        }
+    }
+    included
+}
+
+/// Adds to `plan` the removal of the pins that `include` no longer names.
+pub(super) fn prune_pins(root: &Path, config: &Config, plan: &mut Plan) {
+    if let Some(change) = Pins::of_project(root).ok().and_then(|it| it.prune(&config.git_includes))
+    {
+        plan.changes.push(change);
+        plan.is_cosmetic = false;
+    }
+}
+
+fn include_folder(project: &Sources, name: &Spanned, findings: &mut Findings) -> Option<Included> {
     let folder = findings.take(locate(&project.root, name))?;
     let (sources, unread) = (project.included(&folder), &mut Findings::default());
     let shown_as = |file: &SourceFile| format!("{}/{}", name.text, file.path);
@@ -48,15 +92,7 @@ pub(super) fn include(
         findings.report(Lint::DanglingReference, &name.span, message, help);
     }
 
-    let base = if has_layout { format!("{}/{FOLDER}", name.text) } else { name.text.clone() };
-    let files = files.into_iter().map(|file| {
-        let path =
-            if has_layout { file.path.clone() } else { format!("{FOLDER}/{}", file.path).into() };
-        SourceFile { path, ..file }
-    });
-    let (mut declarations, skill_files) =
-        declare(files.collect(), &Origin::Included(base.into()), findings);
-    attach(&mut declarations, skill_files, findings);
+    let declarations = declare_included(&name.text, files, Origin::Included, findings);
     let templates = templates.into_iter().map(|file| (shown_as(&file), file)).collect();
     Some(Included { declarations, templates, inputs })
 }

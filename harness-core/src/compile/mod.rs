@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use installer::from_git as install_from_git;
 pub(crate) use installer::{from_path as install_from_path, install_command};
-pub use user::{UserCompilation, UserRequest, compile_user};
+pub use user::{UserCompilation, UserRequest, compile_user, compile_user_with};
 
 use self::locking::Previous;
 use crate::check::{Budget, check, check_config_texts, check_experiments, check_tools};
@@ -97,6 +97,7 @@ impl Compilation {
             .into_iter()
             .map(str::to_owned)
             .chain(of_crate.map(|path| crate::source::under(&self.config.crate_folder, path)))
+            .chain(self.config.git_includes.first().map(|_| crate::pin::FILE.to_owned()))
             .chain(self.scan.files.iter().cloned())
             .chain(self.catalog.included_folders.iter().cloned())
             .collect()
@@ -121,7 +122,7 @@ pub fn compile(request: Request) -> Result<Compilation, Finding> {
     compile_with(request, &[])
 }
 
-/// Compiles a project as it would be with `drafts` written: primitives, its settings or its import record.
+/// Compiles a project as it would be with `drafts` written: primitives, its settings, its pins or its import record.
 pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilation, Finding> {
     let Request { root, stock, packs, plan } = request;
     let findings = &mut Findings::default();
@@ -219,10 +220,12 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
     let lock = lock.into_text();
     locking::check_size(&lock, findings);
     if plan.is_some() {
+        include::prune_pins(root, &config, &mut changes);
         previous.replace(&mut changes, &lock, has_same_files);
+        let pins = config.git_includes.first().map(|_| crate::pin::FILE);
         check_ignored(
             root,
-            [lock::FILE].into_iter().chain(outputs.iter().map(String::as_str)),
+            [lock::FILE].into_iter().chain(pins).chain(outputs.iter().map(String::as_str)),
             findings,
         );
     }

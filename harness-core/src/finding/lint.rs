@@ -47,6 +47,12 @@ keywords! {
         UnknownContext = "unknown-context",
         /// No dependency, and no lock entry, supplies this pack.
         UnknownPack = "unknown-pack",
+        /// `harness update` has not yet fetched a repository that `include` names.
+        UnpinnedInclude = "unpinned-include",
+        /// `harness.pins` is not as `harness update` wrote it.
+        EditedPin = "edited-pin",
+        /// `min_version` asks for a later release.
+        OutdatedBinary = "outdated-binary",
         /// `disable` or `overrides` names nothing.
         DanglingReference = "dangling-reference",
         /// A skill links to a file that it does not have.

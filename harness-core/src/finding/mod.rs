@@ -187,6 +187,10 @@ impl Findings {
             finding.level = level_of(finding.lint);
         }
         self.0.retain(|finding| finding.level != Level::Allow);
+        // What an outdated binary takes for a mistake may be none.
+        if self.0.iter().any(|finding| finding.lint == Lint::OutdatedBinary) {
+            self.0.retain(|finding| finding.lint == Lint::OutdatedBinary);
+        }
         self.0.sort();
         self.0.dedup();
     }

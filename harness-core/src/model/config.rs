@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Experiment, Limits, Selection};
+use super::{Experiment, GitInclude, Limits, Selection};
 use crate::document::Spanned;
 use crate::event::McpTool;
 use crate::finding::{Level, Lint};
@@ -25,6 +25,8 @@ pub struct Config {
     pub packs: Vec<Spanned>,
     /// Folders of shared primitives, relative to the project.
     pub include: Vec<Spanned>,
+    /// Repositories of shared primitives.
+    pub git_includes: Vec<GitInclude>,
     /// Whether this crate is itself a pack.
     pub is_pack: bool,
     /// The surface of tools and callers that name none.
@@ -96,6 +98,7 @@ impl Default for Config {
             crate_folder: String::new(),
             packs: Vec::new(),
             include: Vec::new(),
+            git_includes: Vec::new(),
             is_pack: false,
             default_surface: None,
             limits: Limits::default(),

@@ -94,6 +94,13 @@ pub enum Origin {
     Stock,
     /// The pack with this package name.
     Pack(Arc<str>),
+    /// The pinned copy of a repository that `include` names.
+    Pinned {
+        /// The name that findings give its folder of primitives.
+        folder: Arc<str>,
+        /// The repository and the commit, in words.
+        source: Arc<str>,
+    },
     /// The folder of primitives at this path, which `include` leads to.
     Included(Arc<str>),
     /// The project itself.
@@ -105,6 +112,7 @@ impl fmt::Display for Origin {
         match self {
             Origin::Stock => formatter.write_str("stock"),
             Origin::Pack(name) => write!(formatter, "pack {name}"),
+            Origin::Pinned { source, .. } => write!(formatter, "included {source}"),
             Origin::Included(folder) => write!(formatter, "included {folder}"),
             Origin::Project => formatter.write_str("project"),
         }
@@ -154,10 +162,10 @@ impl Declaration {
         self.get("name").and_then(|name| name.string().ok()).unwrap_or(&self.key.id)
     }
 
-    /// Whether the project checks it and reports its findings. This covers included folders, which
+    /// Whether the project checks it and reports its findings. This covers includes, which
     /// have no build of their own.
     pub fn is_own(&self) -> bool {
-        matches!(self.origin, Origin::Project | Origin::Included(_))
+        matches!(self.origin, Origin::Project | Origin::Included(_) | Origin::Pinned { .. })
     }
 
     /// Whether it says that it replaces another.

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use super::engine::read_limits;
 use super::experiment::read_experiments;
+use super::include::read_includes;
 use super::tool::read_surface;
+use super::version::check_min_version;
 use super::{read_line, read_string, rule::read_glob, stance::read_selection};
-use crate::document::{Node, Spanned, Table, parse_toml};
+use crate::document::{Node, Table, parse_toml};
 use crate::event::McpTool;
 use crate::finding::{Finding, Findings, Level, Lint, suggest};
 use crate::keyword::Keyword;
@@ -36,6 +38,7 @@ const KEYS: &[&str] = &[
     "experiments",
     "export",
     "identity",
+    "min_version",
 ];
 const IDENTITY_KEYS: &[&str] =
     &["name", "pronouns", "email", "role", "expertise", "github", "timezone", "language"];
@@ -55,7 +58,10 @@ pub fn load(folder: &Path, shown_as: &str) -> Result<Option<Node>, Finding> {
 
 /// Reads the settings. A key with a mistake keeps its default.
 pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
+    // First, because the hook shows only the first mistake.
+    findings.take(check_min_version(node));
     let mut table = Table::open(node, KEYS, findings);
+    let (include, git_includes) = read_includes(&mut table);
     let defaults = Config::default();
     let mut config = Config {
         runtimes: table.optional("runtimes", Node::strings),
@@ -63,7 +69,8 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         disable: table.list("disable", Node::spanned),
         out: table.optional("out", read_folder).unwrap_or_default(),
         crate_folder: table.optional("crate", read_folder).unwrap_or_default(),
-        include: table.optional("include", read_included).unwrap_or_default(),
+        include,
+        git_includes,
         packs: table.list("packs", Node::spanned),
         is_pack: table.flag("pack"),
         default_surface: table.optional("default_surface", read_surface).map(|name| name.text),
@@ -157,24 +164,6 @@ pub(super) fn read_folder_outside(node: &Node, sources: &[&str]) -> Result<Strin
         );
     }
     Ok(folder)
-}
-
-/// Accepts only relative paths: they go into the lock file, which must be the same for everyone.
-fn read_included(node: &Node) -> Result<Vec<Spanned>, Finding> {
-    let mut folders: Vec<Spanned> = Vec::new();
-    for node in node.one_or_many() {
-        let Spanned { text, span } = node.spanned()?;
-        if text.starts_with(['/', '~']) || text.contains([':', '\\']) {
-            let help =
-                "use a path from `harness.toml`, with forward slashes, such as `../house-rules`";
-            return Err(node.invalid(format!("`{text}` is not a relative folder"), help));
-        }
-        let text = text.trim_end_matches('/').to_owned();
-        if folders.iter().all(|folder| folder.text != text) {
-            folders.push(Spanned { text, span });
-        }
-    }
-    Ok(folders)
 }
 
 fn read_lints(table: &mut Table) -> Vec<(Lint, Level)> {

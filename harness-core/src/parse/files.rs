@@ -24,7 +24,9 @@ pub fn declare(
     let (mut declarations, mut skill_files) = (Vec::new(), SkillFiles::new());
     let shown = |path: &str| match origin {
         Origin::Stock => format!("<stock>/{path}"),
-        Origin::Included(folder) => path.replacen(FOLDER, folder, 1),
+        Origin::Included(folder) | Origin::Pinned { folder, .. } => {
+            path.replacen(FOLDER, folder, 1)
+        }
         Origin::Pack(_) | Origin::Project => path.to_owned(),
     };
     let (texts, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|it| is_text_file(&it.path));

@@ -61,7 +61,11 @@ fn topmost(layers: &mut Vec<Declaration>, findings: &mut Findings) -> Option<Dec
         (Origin::Project, _) => {
             findings.report(Lint::DuplicateId, &top.span, message, "rename or remove one of them")
         }
-        (Origin::Pack(_), Origin::Pack(_)) | (Origin::Included(_), Origin::Included(_)) => {
+        (Origin::Pack(_), Origin::Pack(_))
+        | (
+            Origin::Pinned { .. } | Origin::Included(_),
+            Origin::Pinned { .. } | Origin::Included(_),
+        ) => {
             let help = format!(
                 "declare your own with `overrides = true`, or add `{}` to `disable`",
                 top.key

@@ -11,12 +11,14 @@ mod cost;
 mod engine;
 mod experiment;
 pub mod files;
+pub(crate) mod include;
 mod mcp;
 pub mod merge;
 mod rule;
 pub mod rust;
 mod stance;
 mod tool;
+mod version;
 
 use std::rc::Rc;
 

@@ -5,12 +5,15 @@
 mod context;
 mod file;
 mod token;
+mod url;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 pub use self::file::is_credentials_file;
 pub(crate) use self::file::{Privacy, is_environment_file, privacy};
+pub use self::url::mask_urls;
+pub(crate) use self::url::user_of_url;
 
 /// What [`mask`] leaves in a secret's place.
 pub const MASK: &str = "[secret]";

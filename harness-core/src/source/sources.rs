@@ -9,7 +9,7 @@ use crate::finding::{Finding, Findings, Lint, Span};
 pub(crate) struct Sources {
     pub(crate) root: PathBuf,
     /// Whether the output is committed, so that links must stay inside.
-    is_project: bool,
+    pub(crate) is_project: bool,
     ignores: Option<Ignores>,
 }
 

@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use harness_adapters::port::{Moment, Rejection};
 use harness_core::event::Action;
-use harness_core::model::Config;
+use harness_core::model::{Config, OnMissing};
 use harness_core::shell::Script;
 use harness_core::source::under;
 use harness_project::error::EnforcementError;
@@ -29,6 +29,11 @@ const BUILD_COMMANDS: [&str; 6] = [
 
 /// What `error` means for this event.
 pub(super) fn judge(context: &HookContext, error: &EnforcementError) -> Option<Opinion> {
+    if is_upgrade_optional(context, error) {
+        let notice = Ruling::Notice(format!("harness cannot enforce every rule: {error}"));
+        let is_due = context.call().is_some() && context.session.is_first(error.code());
+        return is_due.then(|| notice.by(NAME).because(error.code()));
+    }
     let Some(call) = context.call() else {
         return opinion(context.hook.moment, error);
     };
@@ -40,7 +45,7 @@ pub(super) fn judge(context: &HookContext, error: &EnforcementError) -> Option<O
         {
             return None;
         }
-        _ if is_repair(context) || aborts_a_merge(context) => {
+        _ if is_repair(context) || aborts_a_merge(context) || is_cure(context, error) => {
             Ruling::Ask(format!("This may repair harness, which cannot check it: {error}"))
         }
         _ => return opinion(Moment::BeforeTool, error),
@@ -76,9 +81,12 @@ pub(super) fn of_failure(moment: Moment, failure: &Failure) -> Option<Opinion> {
 fn opinion(moment: Moment, error: &EnforcementError) -> Option<Opinion> {
     let ruling = match (moment, error) {
         // The agent cannot fix these errors, so blocking its stop would not help.
-        (Moment::Stop, EnforcementError::Untrusted | EnforcementError::NoBinary) => {
-            Ruling::Notice(format!("harness cannot enforce every rule: {error}"))
-        }
+        (
+            Moment::Stop,
+            EnforcementError::Untrusted
+            | EnforcementError::NoBinary
+            | EnforcementError::Outdated(_),
+        ) => Ruling::Notice(format!("harness cannot enforce every rule: {error}")),
         (Moment::BeforeTool | Moment::Stop | Moment::SessionStart, _)
         | (_, EnforcementError::State(_) | EnforcementError::Fault(_)) => unchecked(moment, error),
         // The next tool call reports the error.
@@ -124,6 +132,29 @@ fn builds(script: &Script) -> bool {
     words.into_iter().any(|words| BUILD_COMMANDS.contains(&words.as_str()))
 }
 
+/// A project that lets calls run without `harness` also lets them run with an old one.
+fn is_upgrade_optional(context: &HookContext, error: &EnforcementError) -> bool {
+    matches!(error, EnforcementError::Outdated(finding) if *finding.span.path == *Config::FILE)
+        && context.project.config.on_missing == OnMissing::Warn
+}
+
+/// Whether the call upgrades an outdated `harness`, or fetches the pins that a configuration lacks.
+fn is_cure(context: &HookContext, error: &EnforcementError) -> bool {
+    let Some(Action::Shell { line, script }) = context.call().map(|call| &call.action) else {
+        return false;
+    };
+    let mut commands = script.commands().iter();
+    if !matches!(error, EnforcementError::Outdated(_)) {
+        return commands
+            .any(|it| it.program() == "harness" && it.operands().next() == Some("update"));
+    }
+    context.project.config.install.as_deref() == Some(line.trim())
+        || commands.any(|command| {
+            command.operands().any(|word| ["install", "upgrade", "update"].contains(&word))
+                && command.arguments().any(|word| word.contains("harness"))
+        })
+}
+
 /// Conflict markers are the usual way for the configuration to break.
 fn aborts_a_merge(context: &HookContext) -> bool {
     let mut commands = context.event().into_iter().flat_map(|event| event.commands());
@@ -143,7 +174,7 @@ fn is_repair(context: &HookContext) -> bool {
         .iter()
         .chain(sources)
         .map(String::as_str)
-        .chain([Config::FILE, harness_core::lock::FILE])
+        .chain([Config::FILE, harness_core::lock::FILE, harness_core::pin::FILE])
         .collect();
     let is_ours = |path: &str| {
         files.contains(&path)

@@ -59,7 +59,7 @@ fn source(declaration: &Declaration) -> String {
             let span = declaration.get("text").map_or(&declaration.span, |text| &text.span);
             format!("`{}`", span.path)
         }
-        Origin::Stock | Origin::Pack(_) => {
+        Origin::Stock | Origin::Pack(_) | Origin::Pinned { .. } => {
             format!("a new `primitives/{}.toml` with `overrides = true`", declaration.key)
         }
     }

@@ -28,6 +28,7 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
             ))),
             _ if ["uninstall", "rollback"].contains(&subcommand)
                 || (subcommand == "sync" && !has("--dry-run"))
+                || (subcommand == "update" && !has("--check"))
                 || (subcommand == "config" && has("set"))
                 || (subcommand == "generate" && has("--adopt"))
                 || (subcommand == "usage" && has("--write"))

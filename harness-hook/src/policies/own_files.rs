@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 
 use harness_core::cargo::BINARY_HINT;
 use harness_core::event::path::{normalize, slashed};
-use harness_core::lock;
 use harness_core::model::Config;
 use harness_core::resolve::user_folder;
 use harness_core::source::{read_lossy, under};
 use harness_core::text::shorten;
+use harness_core::{lock, pin};
 use harness_project::paths::canonical;
 use harness_project::{Project, state, was_generated};
 
@@ -91,7 +91,8 @@ impl OwnFiles<'_> {
         let project = &context.project;
         let facts = &project.enforcement.facts;
         let mut globs = Vec::from(
-            [Config::FILE, lock::FILE, lock::UNFINISHED, ".harness/install"].map(str::to_owned),
+            [Config::FILE, lock::FILE, lock::UNFINISHED, pin::FILE, ".harness/install"]
+                .map(str::to_owned),
         );
         if project.is_real() {
             let sources = ["/primitives/*", "/templates/*/runtime.toml", "/templates/*/*.tera"];

@@ -7,6 +7,7 @@ mod binary;
 mod exercise;
 mod files;
 mod hooks;
+mod includes;
 mod loading;
 
 use std::collections::BTreeSet;
@@ -21,6 +22,7 @@ use harness_core::source::SourceFile;
 use harness_project::{is_the_users, nearest_root, state};
 use serde::Serialize;
 
+pub use self::includes::Include;
 use crate::user::{Install, Synced};
 
 /// What was found.
@@ -28,6 +30,8 @@ use crate::user::{Install, Synced};
 pub struct Report {
     /// Each hook that should be there, or is.
     pub hooks: Vec<Hook>,
+    /// Each git repository that primitives come from.
+    pub includes: Vec<Include>,
     /// What is wrong, worst first.
     pub problems: Vec<Problem>,
 }
@@ -124,6 +128,7 @@ pub fn examine(folder: &Path, stock: &[SourceFile], functions: &[Function]) -> R
     files::check(&subject, &mut report);
     hooks::check(&subject, &mut report);
     loading::check(&subject, &mut report);
+    report.includes = includes::of(&subject);
     report.problems.sort_by_key(|problem| problem.severity);
     report
 }

@@ -1,7 +1,7 @@
 //! Reads and edits the user's own `harness.toml`.
 
 use harness_core::document::{Node, Value, parse_toml};
-use harness_core::finding::{Finding, Span};
+use harness_core::finding::{Finding, Lint, Span};
 use harness_core::model::Config;
 use harness_core::parse::config;
 use harness_core::settings::with_value;
@@ -49,7 +49,9 @@ impl Install {
             let is_new = |finding: &&Finding| known.iter().all(|it| it.message != finding.message);
             // An unknown stance is only a warning, since a project may define it, but a near miss is treated as a typo.
             let is_fatal = |it: &&Finding| it.is_error() || it.help.starts_with("did you mean");
-            let mistake = findings.iter().filter(is_new).find(is_fatal).cloned();
+            // An include can be pinned only after it has been set.
+            let mistakes = findings.iter().filter(|it| it.lint != Lint::UnpinnedInclude);
+            let mistake = mistakes.filter(is_new).find(is_fatal).cloned();
             mistake.map_or_else(|| Ok(file.bytes.into_owned()), Err)
         };
         let (likeliest, others) = readings(key, value);

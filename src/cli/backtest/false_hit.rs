@@ -23,7 +23,9 @@ pub(super) fn record(root: &Path, catalog: &Catalog, hit: &Hit) -> Result<(), Fa
     let instruction = match &declaration.origin {
         Origin::Project if path.ends_with(".toml") => return edit(root, path, hit, example),
         Origin::Project => format!("add this to `quiet` in the attribute at {path}:{line}"),
-        Origin::Included(_) => format!("add this to `quiet` in {path}, which other projects share"),
+        Origin::Included(_) | Origin::Pinned { .. } => {
+            format!("add this to `quiet` in {path}, which other projects share")
+        }
         Origin::Pack(pack) => format!("add this to `quiet` of `{id}` in the pack `{pack}`"),
         Origin::Stock => format!(
             "`{id}` is a stock detector; write your own primitives/detectors/{id}.toml with `overrides = true`, and add this to its `quiet`"

@@ -153,7 +153,7 @@ fn source(root: &Path, origin: &Origin) -> Option<String> {
             let stock = crate::STOCK.iter().find(|file| file.path == FILE)?;
             Some(format!("overrides = true\n{}", stock.text(FILE).ok()?))
         }
-        Origin::Pack(_) | Origin::Included(_) => None,
+        Origin::Pack(_) | Origin::Pinned { .. } | Origin::Included(_) => None,
     }
 }
 

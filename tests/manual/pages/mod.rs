@@ -3,6 +3,7 @@
 mod desk;
 mod project;
 mod sessions;
+mod sharing;
 mod start;
 
 use crate::manual::markdown::Page;
@@ -38,6 +39,7 @@ pages! {
     "docs/primitives.md" => project::primitives,
     "docs/reports.md" => sessions::reports,
     "docs/rust.md" => start::rust,
+    "docs/sharing.md" => sharing::sharing,
     "docs/sync.md" => start::sync,
     "docs/tasks.md" => project::tasks,
     "docs/tools.md" => project::tools,

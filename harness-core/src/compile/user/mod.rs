@@ -57,6 +57,11 @@ pub struct UserCompilation {
 
 /// Compiles the user's own sources.
 pub fn compile_user(request: &UserRequest) -> UserCompilation {
+    compile_user_with(request, &[])
+}
+
+/// Compiles the user's own sources as they would be with `drafts` written.
+pub fn compile_user_with(request: &UserRequest, drafts: &[SourceFile]) -> UserCompilation {
     let &UserRequest { folder, written, home, stock } = request;
     let findings = &mut Findings::default();
     let config = Config {
@@ -66,7 +71,7 @@ pub fn compile_user(request: &UserRequest) -> UserCompilation {
         ..read_config(written, findings)
     };
     let gather::Gathered { catalog, scan, .. } =
-        gather::gather(&Sources::unrestricted(folder), stock, &[], &config, &[], findings);
+        gather::gather(&Sources::unrestricted(folder), stock, drafts, &config, &[], findings);
     let personal = Personal { user: config.clone(), session: Selection::new() };
     let stances = personal.resolve(&axes(&catalog), &Selection::new(), findings);
     check(folder, &catalog, &stances, findings);
