@@ -20,7 +20,7 @@ use harness_project::state::session::{Session, SessionState, claim_next_stances}
 use crate::Installation;
 use crate::enrolment::Enrolment;
 use crate::grade::Place;
-use crate::tree::Tree;
+use crate::tree::{self, Tree};
 
 pub(crate) struct HookContext {
     pub(crate) adapter: &'static dyn Adapter,
@@ -56,7 +56,7 @@ impl HookContext {
     pub(super) fn new(
         adapter: &'static dyn Adapter,
         mut hook: Hook,
-        project: Project,
+        mut project: Project,
         installation: Installation,
         error: Option<EnforcementError>,
         is_stale: bool,
@@ -69,6 +69,10 @@ impl HookContext {
             record.stances.extend(claim_next_stances(&project.root).unwrap_or_default());
         }
         hook.can_rewrite &= !record.is_client_untested;
+
+        for guard in project.enforcement.guards.iter_mut().filter(|it| it.watches_when_due) {
+            guard.watches = tree::is_due(&hook);
+        }
 
         let findings = &mut Findings::default();
         let personal = personal(&record, findings);

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use harness_adapters::port::{Hook, Moment};
 use harness_core::change::Change;
 use harness_core::event::{Event, folder_of};
 use harness_project::changes::{Disk, Ledger, Tracker};
@@ -51,6 +52,14 @@ impl Tree {
     pub(crate) fn afresh(&self) -> Tree {
         Tree::new(self.site.clone())
     }
+}
+
+/// Whether the event is a stop, a commit or a push, before which all must be in order.
+pub(crate) fn is_due(hook: &Hook) -> bool {
+    let call = hook.finished_call.as_ref().or(hook.event.as_ref());
+    hook.moment == Moment::Stop
+        || call
+            .is_some_and(|call| ["commit", "push"].iter().any(|it| call.git_command(it).is_some()))
 }
 
 impl HookContext {

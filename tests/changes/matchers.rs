@@ -176,3 +176,34 @@ fn a_duplicate_event_is_told_once() {
     session.hook("claude-code", "PostToolUse", call.clone()).says("src/a.ts:1");
     session.hook("claude-code", "PostToolUse", call).is_silent();
 }
+
+#[test]
+fn a_call_is_paired_by_its_input_where_each_event_has_another_id() {
+    let session = Session::new(NO_LOG, &[("src/a.ts", "")]);
+    let mut call = session.begin(crate::support::shell_call("./script"));
+    call["tool_use_id"] = json!("later");
+    session.write("src/a.ts", "console.log(1)");
+    session.hook("claude-code", "PostToolUse", call).says("src/a.ts:1");
+}
+
+#[test]
+fn with_only_stock_rules_a_scripts_credential_is_caught_at_the_stop_or_the_commit() {
+    let session = Session::new(NO_LOG, &[("old.py", "a\n")]);
+    session.remove("primitives/rules/ours.toml").write("harness.toml", "").generate();
+    let leak = |path: &str| format!("echo 'KEY = \"{}IOSFODNN7EXAMPLE\"' >> {path}", "AKIA");
+    session.by_hand(&leak("theirs.py")).script("true").is_silent();
+    session.stop().is_silent();
+    session.script(&leak("new.py")).is_silent();
+    session
+        .before("git add -A && git commit -m x")
+        .decides("ask")
+        .says("new.py:1")
+        .never_says("AKIA");
+    session.stop().decides("block").says("`secrets`").says("new.py:1").never_says("theirs.py");
+    session.tool_write("new.py", "KEY = None\n");
+    session.stop().is_silent();
+    // A person may have edited this one before the script did.
+    session.script(&leak("old.py"));
+    session.stop().decides("none").says("old.py:2");
+    session.stop().is_silent();
+}

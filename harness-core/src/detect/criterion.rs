@@ -5,7 +5,6 @@ use super::duty::{Duty, Owed};
 use super::matcher::{Matcher, Reads};
 use super::memory::Memory;
 use super::run::Linter;
-use super::trigger::CHANGE;
 use super::view::Surroundings;
 use crate::document::Node;
 use crate::event::Event;
@@ -100,17 +99,13 @@ impl Criterion {
         }
     }
 
-    /// As [`Matcher::triggers`]. With `watches_tree`, every occasion to look at the working tree is among them.
-    pub fn triggers(&self, watches_tree: bool) -> Vec<String> {
-        let mut triggers = match self {
+    /// As [`Matcher::triggers`], without the occasions to look at the working tree.
+    pub fn triggers(&self) -> Vec<String> {
+        match self {
             Criterion::Matcher(matcher) => matcher.triggers(),
             Criterion::Duty(duty) => duty.triggers(),
             Criterion::Run(_) => Vec::new(),
-        };
-        triggers.extend(watches_tree.then(|| CHANGE.to_owned()));
-        triggers.sort();
-        triggers.dedup();
-        triggers
+        }
     }
 
     /// Shows it `event`, of which `in_scope` is the part that the rule `rule` is about.

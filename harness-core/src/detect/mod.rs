@@ -36,7 +36,7 @@ pub use example::{Example, Examples};
 pub use matcher::{Matcher, Reads};
 pub use memory::Memory;
 pub use run::{Linter, Report};
-pub use trigger::{CHANGE, EventWords, FINISHED, is_triggered};
+pub use trigger::{CHANGE, DUE, EventWords, FINISHED, is_triggered};
 pub use view::Surroundings;
 
 use crate::document::Table;

@@ -14,6 +14,8 @@ const ALWAYS: &str = "*";
 const HIDDEN: &str = "<hidden>";
 /// The trigger of a guard that watches the working tree. It holds around a call that may write, and at a stop, commit or push.
 pub const CHANGE: &str = "<change>";
+/// The trigger of a guard that looks at the working tree only at a stop, commit or push.
+pub const DUE: &str = "<due>";
 /// Starts a trigger that is about a call that has returned, and not about its result.
 pub const FINISHED: &str = "<finished> ";
 const LONGEST_WORD: usize = 64;

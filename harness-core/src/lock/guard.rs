@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::detect::{Criterion, CriterionKey, Reads};
+use crate::detect::{CHANGE, Criterion, CriterionKey, DUE, Reads};
 use crate::document::Node;
 use crate::finding::{Finding, Findings, Span};
 use crate::judge::Scope;
@@ -27,6 +27,9 @@ pub struct Guard {
     /// Whether the hook looks at the working tree for it, around each call that may write.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub watches: bool,
+    /// Whether it does so only at a stop, commit or push.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub watches_when_due: bool,
 }
 
 /// How a guard decides.
@@ -95,9 +98,9 @@ pub(crate) fn guards(catalog: &Catalog) -> Vec<Triggered> {
     let looks = detectors.iter().any(|(rule, _, logic, _)| {
         rule.declaration.origin != Origin::Stock && watches_files(logic)
     });
-    let guards = detectors.into_iter().map(|(rule, enforce, logic, when)| {
-        guard(rule, enforce, logic, when, looks && watches_files(logic))
-    });
+    let guards = detectors
+        .into_iter()
+        .map(|(rule, enforce, logic, when)| guard(rule, enforce, logic, when, looks));
     guards.collect()
 }
 
@@ -110,8 +113,10 @@ fn guard(
     enforce: Enforce,
     logic: &Logic,
     when: &Condition,
-    watches: bool,
+    looks: bool,
 ) -> Triggered {
+    let (watches, watches_when_due) =
+        (looks && watches_files(logic), !looks && watches_files(logic));
     let (on, check, reads) = match logic {
         Logic::Matcher { detector, written } => {
             let check = match detector.violation.key() {
@@ -119,8 +124,11 @@ fn guard(
                 CriterionKey::Duty => Check::Duty,
                 CriterionKey::Run => Check::Run,
             };
-            let on = detector.violation.triggers(watches).join("|");
-            (on, check(written.to_json()), detector.violation.reads())
+            let mut on = detector.violation.triggers();
+            on.extend(
+                watches.then_some(CHANGE).or(watches_when_due.then_some(DUE)).map(str::to_owned),
+            );
+            (on.join("|"), check(written.to_json()), detector.violation.reads())
         }
         // A Rust function may inspect anything, so it always triggers.
         Logic::Function { name, .. } => (
@@ -139,6 +147,7 @@ fn guard(
             scope: Scope::of(Some(rule), when),
             text,
             watches,
+            watches_when_due,
         },
         reads,
     }

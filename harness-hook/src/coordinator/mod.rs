@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use harness_core::detect::{CHANGE, EventWords, FINISHED, is_triggered};
+use harness_core::detect::{CHANGE, DUE, EventWords, FINISHED, is_triggered};
 use harness_core::event::path::normalize;
 use harness_core::event::{Event, Kind};
 use harness_core::finding::Findings;
@@ -24,7 +24,7 @@ use crate::Installation;
 use crate::context::HookContext;
 use crate::failure::Failure;
 use crate::policies;
-use crate::tree::Tree;
+use crate::tree::{self, Tree};
 use harness_adapters::port::setup::Level;
 use harness_adapters::port::{Adapter, Hook, Host, MAX_PAYLOAD, Moment, Rejection, Reply};
 use harness_adapters::{isolation, runtimes};
@@ -110,15 +110,13 @@ fn answer(
 fn concerns(hook: &Hook) -> impl Fn(&str) -> bool {
     let words = hook.event.as_ref().map(EventWords::of);
     let finished = LazyCell::new(|| hook.finished_call.as_ref().map(EventWords::of));
-    let concerns_tree = LazyCell::new(|| {
-        let is_due =
-            |call: &Event| ["commit", "push"].iter().any(|it| call.git_command(it).is_some());
-        let call = hook.finished_call.as_ref().or(hook.event.as_ref());
-        matches!(hook.moment, Moment::Prompt | Moment::Stop)
-            || call.is_some_and(|call| call.may_write() || is_due(call))
+    let is_due = LazyCell::new(|| tree::is_due(hook));
+    let may_write = LazyCell::new(|| {
+        hook.finished_call.as_ref().or(hook.event.as_ref()).is_some_and(Event::may_write)
     });
     move |trigger| match trigger.strip_prefix(FINISHED) {
-        _ if trigger == CHANGE => *concerns_tree,
+        _ if trigger == DUE => *is_due,
+        _ if trigger == CHANGE => *is_due || *may_write || hook.moment == Moment::Prompt,
         Some(trigger) => finished.as_ref().is_some_and(|words| is_triggered(trigger, words)),
         None => words.as_ref().is_some_and(|words| is_triggered(trigger, words)),
     }

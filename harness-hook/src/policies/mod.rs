@@ -80,6 +80,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             ("delegation", delegation::judge),
             ("own-commands", own_commands::judge),
             ("own-files", own_files::judge),
+            (changes::NAME, changes::catch_up::record),
             ("rules", unreadable::judge),
             ("rules", rules::judge),
             ("rules", committed_secrets::judge),
@@ -102,6 +103,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
         ],
         Moment::Stop => &[
             ("rules", rules::judge),
+            (changes::NAME, changes::catch_up::record),
             (changes::NAME, changes::due::judge_stop),
             (stop_bound::GATE, stop_gate::judge),
         ],

@@ -34,7 +34,7 @@ struct Window {
 }
 
 #[derive(Default)]
-pub(super) struct Authorship {
+pub(crate) struct Authorship {
     origins: HashMap<Node, Origin>,
     /// Where each time of birth and content was first seen. A file that moves keeps both.
     births: HashMap<(u64, u64), Node>,
@@ -42,7 +42,7 @@ pub(super) struct Authorship {
 }
 
 impl Authorship {
-    pub(super) fn of(marks: &[Mark]) -> Authorship {
+    pub(crate) fn of(marks: &[Mark]) -> Authorship {
         let mut authorship = Authorship::default();
         for (start, end) in calls(marks) {
             for (path, version) in start.present() {
@@ -72,7 +72,7 @@ impl Authorship {
     /// Whether the session alone made `version` out of one of the `kept` contents, or out of nothing.
     ///
     /// `is_new` says that no commit has the path. Otherwise a young file may be a rewritten old one.
-    pub(super) fn wrote(&self, path: &Path, version: Version, kept: &[u64], is_new: bool) -> bool {
+    pub(crate) fn wrote(&self, path: &Path, version: Version, kept: &[u64], is_new: bool) -> bool {
         let node = Node { path: path_key(path), content: version.content };
         match self.origins.contains_key(&node).then_some(node).or_else(|| self.moved(version)) {
             Some(node) => self.leads_back(node, kept, is_new),
@@ -91,7 +91,7 @@ impl Authorship {
     }
 
     /// Whether the file last changed during one of the session's calls.
-    pub(super) fn saw_changed(&self, stamp: Stamp) -> bool {
+    pub(crate) fn saw_changed(&self, stamp: Stamp) -> bool {
         self.windows.iter().any(|window| window.times.contains(&stamp.changed))
     }
 

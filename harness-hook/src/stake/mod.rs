@@ -22,7 +22,7 @@ use harness_project::paths::canonical;
 use harness_project::state::session::Session;
 use harness_project::state::writes::{LARGEST_HASHED, Mark, Stamp, Version};
 
-use self::authorship::Authorship;
+pub(crate) use self::authorship::Authorship;
 use self::earlier::Earlier;
 pub(crate) use self::earlier::is_move;
 use self::overwrite::Overwrite;

@@ -67,7 +67,7 @@ impl Ledger {
     }
 
     /// Whether the session has recorded that it left this in the file.
-    pub(super) fn explains(&self, root: &Path, rewrite: &Rewrite) -> bool {
+    pub fn explains(&self, root: &Path, rewrite: &Rewrite) -> bool {
         self.owned(root, &rewrite.path).is_some_and(|owned| owned.after == rewrite.new.version)
     }
 

@@ -16,6 +16,6 @@ mod watch;
 pub use disk::Disk;
 pub use ledger::Ledger;
 pub use status::Blind;
-pub use tracker::Tracker;
+pub use tracker::{CallName, Tracker};
 pub use version::{Held, Rewrite};
 pub use watch::{Seen, Watch};

@@ -1,11 +1,11 @@
 //! One session's folder under `changes/` in the state: its ledger, its open watches and its copies.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::{fmt, fs};
 
 use harness_core::change::{Change, FileChange};
-use harness_core::event::Event;
+use harness_core::event::{Call, Event};
 use harness_core::text::digest;
 
 use super::history::Bookmark;
@@ -28,6 +28,28 @@ pub struct Tracker {
     shared: PathBuf,
     session: String,
     copies: Copies,
+}
+
+/// Pairs the events before and after one call. Some runtimes give no id, or another for each event, and a rewrite
+/// changes the call's input.
+#[derive(Debug)]
+pub struct CallName {
+    id: Option<String>,
+    signature: String,
+}
+
+impl CallName {
+    /// The name of `call`, to which the runtime gave `id`.
+    pub fn new(id: Option<&str>, call: &Call) -> CallName {
+        let signature = digest(format!("{} {}", call.tool, call.input).as_bytes());
+        CallName { id: id.map(|id| digest(id.as_bytes())), signature }
+    }
+}
+
+impl fmt::Display for CallName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}-{}", self.signature, self.id.as_deref().unwrap_or_default())
+    }
 }
 
 impl Tracker {
@@ -60,12 +82,12 @@ impl Tracker {
         ledger.change(root, &self.copies, is_wanted)
     }
 
-    /// Notes the `named` files before the call `call` runs, and with `reads_tree` all the others.
+    /// Notes the `named` files before `call` runs, and with `reads_tree` all the others.
     ///
     /// Returns why the tree could not be read, if it could not.
     pub fn begin(
         &self,
-        call: &str,
+        call: &CallName,
         mut watch: Watch,
         named: &[&str],
         reads_tree: bool,
@@ -86,20 +108,41 @@ impl Tracker {
     }
 
     /// Stores the watch of a call that has not ended.
-    pub fn keep_open(&self, call: &str, watch: &Watch) -> Result<(), StateError> {
+    pub fn keep_open(&self, call: &CallName, watch: &Watch) -> Result<(), StateError> {
         state::write(&self.path("open").join(format!("{call}.json")), watch)?;
         self.announce(&watch.root, true);
         Ok(())
     }
 
-    /// Takes the watch of the call `call`, which has returned.
-    pub fn end(&self, call: &str) -> Option<Watch> {
-        self.take(&self.path("open").join(format!("{call}.json")))
+    /// Takes the watch of `call`, which has returned.
+    pub fn end(&self, call: &CallName) -> Option<Watch> {
+        let open = self.open_calls();
+        let has = |path: &&PathBuf, part: &str| {
+            path.file_name().is_some_and(|it| it.to_string_lossy().contains(part))
+        };
+        let by_id = call.id.iter().find_map(|id| open.iter().find(|path| has(path, id)));
+        self.take(by_id.or_else(|| open.iter().find(|path| has(path, &call.signature)))?)
     }
 
     /// Takes the watches of the calls that never returned, or went on in the background.
+    ///
+    /// A subagent may work on while its parent stops, so its calls get time to return.
     pub fn end_all(&self) -> Vec<Watch> {
-        self.open_calls().iter().filter_map(|path| self.take(path)).collect()
+        let may_return = |path: &PathBuf| {
+            let is_recent = |watch: Watch| {
+                watch::now().saturating_sub(watch.time) < LONGEST_CALL.as_millis() as u64
+            };
+            state::read::<Watch>(path)
+                .ok()
+                .flatten()
+                .filter(|it| it.is_subagents)
+                .is_some_and(is_recent)
+        };
+        self.open_calls()
+            .iter()
+            .filter(|it| !may_return(it))
+            .filter_map(|it| self.take(it))
+            .collect()
     }
 
     /// What has changed since `watch` was taken for `call`.

@@ -20,6 +20,8 @@ pub struct Watch {
     pub root: PathBuf,
     /// The keys of the breaches that the call was warned or asked about. If it runs, they stand accepted.
     pub shown: Vec<u64>,
+    /// Whether a subagent makes the call.
+    pub is_subagents: bool,
     /// When it began, in milliseconds since 1970.
     pub(super) time: u64,
     /// The files that the call names. They are watched even where git cannot see them.
@@ -42,7 +44,14 @@ pub struct Seen {
 impl Watch {
     /// A watch on nothing yet, for a call that works in `root`.
     pub fn new(root: &Path, shown: Vec<u64>) -> Watch {
-        Watch { root: root.to_owned(), shown, time: now(), named: BTreeMap::new(), tree: None }
+        Watch {
+            root: root.to_owned(),
+            shown,
+            is_subagents: false,
+            time: now(),
+            named: BTreeMap::new(),
+            tree: None,
+        }
     }
 
     /// For a call that was not seen before it ran: what its files held then is unknown.

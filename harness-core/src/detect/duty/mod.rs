@@ -14,7 +14,7 @@ use super::kinds::Sources;
 use super::memory::Memory;
 use super::pattern::{each, items};
 use super::read::{self, Dialect};
-use super::trigger::{CHANGE, FINISHED};
+use super::trigger::FINISHED;
 use super::verdict::Verdict;
 use super::view::{EventView, Surroundings};
 use crate::change::Change;
@@ -88,7 +88,7 @@ impl Duty {
         let of_calls = [&self.when, self.needs.any()].into_iter().flat_map(Condition::hit_triggers);
         let of_calls =
             of_calls.map(|it| if self.needs.has_parts() { Default::default() } else { it });
-        of_calls.map(|it| format!("{FINISHED}{}", it.spell())).chain([CHANGE.to_owned()]).collect()
+        of_calls.map(|it| format!("{FINISHED}{}", it.spell())).collect()
     }
 
     /// Takes note of `event`, of which `in_scope` is the part that can arm the duty.

@@ -9,10 +9,10 @@ use harness_core::detect::Criterion;
 use harness_core::event::path::is_outside;
 use harness_core::event::{Action, Event, FinishedCall, Kind, Status};
 use harness_core::text::{one_line, shorten};
-use harness_project::changes::{Blind, Ledger, Tracker, Watch};
+use harness_project::changes::{Blind, CallName, Ledger, Tracker, Watch};
 use harness_project::state::StateError;
 
-use super::before::{call_name, cannot_track, once, report_blind};
+use super::before::{cannot_track, once, report_blind};
 use super::lint::Linting;
 use super::{duties, review};
 use crate::context::HookContext;
@@ -57,16 +57,15 @@ fn take_note(
     ledger: &mut Ledger,
     event: &Event,
 ) -> Option<Outcome> {
-    let name = call_name(context, event.as_call()?);
-    let watch = tracker.end(&name);
+    let name = CallName::new(context.hook.call_id.as_deref(), event.as_call()?);
     if context.hook.call_id.is_some() {
-        if watch.is_none() && ledger.finished.contains(&name) {
+        if ledger.finished.contains(&name.to_string()) {
             return None;
         }
-        ledger.finished.push_back(name.clone());
+        ledger.finished.push_back(name.to_string());
         ledger.finished.drain(..ledger.finished.len().saturating_sub(MOST_REMEMBERED_CALLS));
     }
-    let watch = watch.unwrap_or_else(|| {
+    let watch = tracker.end(&name).unwrap_or_else(|| {
         let named = event
             .written_paths()
             .filter(|it| !is_outside(it) && context.hook.status != Status::Failed);

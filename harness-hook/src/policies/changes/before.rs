@@ -3,10 +3,9 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
+use harness_core::event::Action;
 use harness_core::event::path::is_outside;
-use harness_core::event::{Action, Call};
-use harness_core::text::digest;
-use harness_project::changes::{Blind, Ledger, Watch};
+use harness_project::changes::{Blind, CallName, Ledger, Watch};
 use harness_project::state::{StateError, now};
 
 use super::NAME;
@@ -35,20 +34,16 @@ pub(in crate::policies) fn watch(context: &HookContext) -> Option<Opinion> {
     if named.is_empty() && shown.is_empty() && !reads_tree {
         return None;
     }
-    let (watch, deadline) = (Watch::new(context.tree_root(), shown), Instant::now() + LOOK);
-    let begun = context
-        .tracker()
-        .and_then(|it| it.begin(&call_name(context, call), watch, &named, reads_tree, deadline));
+    let mut watch = Watch::new(context.tree_root(), shown);
+    watch.is_subagents = context.hook.subagent.is_some();
+    let (name, deadline) =
+        (CallName::new(context.hook.call_id.as_deref(), call), Instant::now() + LOOK);
+    let begun =
+        context.tracker().and_then(|it| it.begin(&name, watch, &named, reads_tree, deadline));
     begun.map_or_else(
         |error| cannot_track(context, &error),
         |blind| report_blind(context, blind.filter(|it| hides_a_path || *it == Blind::TooSlow)?),
     )
-}
-
-/// The same before and after a call, and for each registration that it fires.
-pub(super) fn call_name(context: &HookContext, call: &Call) -> String {
-    let described = || format!("{} {}", call.tool, call.input);
-    digest(context.hook.call_id.clone().unwrap_or_else(described).as_bytes())
 }
 
 pub(super) fn report_blind(context: &HookContext, blind: Blind) -> Option<Opinion> {

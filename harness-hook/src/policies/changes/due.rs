@@ -20,14 +20,13 @@ use crate::tree::LOOK;
 
 /// How long after the hook's start the rules' commands must have finished, before a commit or a push.
 const LINTING_BEFORE_A_CALL: Duration = Duration::from_secs(3);
+const REMEDY: &str = "Put that right before you stop, or tell the user why you cannot.";
 
 /// The user has spoken, so what the agent does from now on is a new turn.
 pub(in crate::policies) fn start_turn(context: &HookContext) -> Opinions {
-    // A runtime reports a background job's end as a prompt too.
-    let is_persons = context
-        .event()
-        .and_then(Event::prompt_text)
-        .is_none_or(|it| !it.starts_with("<task-notification>"));
+    // Some runtimes send a background job's end, or the reason for a blocked stop, as a prompt.
+    let is_own = |text: &str| text.starts_with("<task-notification>") || text.contains(REMEDY);
+    let is_persons = !context.event().and_then(Event::prompt_text).is_some_and(is_own);
     if context.is_watching() && is_persons && context.ledger().has_turn_changed {
         // If this fails, one more stop may be blocked.
         let _ =
@@ -98,10 +97,12 @@ pub(in crate::policies) fn judge_stop(context: &HookContext) -> Opinions {
         opinions.extend(objections.iter().map(|objection| {
             let rule = &objection.guard.rule;
             if may_block && objection.holds_back() {
-                let headline = format!("The rule `{rule}` is not met. Put that right before you stop, or tell the user why you cannot.");
+                let headline = format!("The rule `{rule}` is not met. {REMEDY}");
                 objection.ruled(Ruling::Deny, &headline)
             } else {
-                objection.noticed(&format!("the agent stopped with the rule `{rule}` not met")).because("released")
+                objection
+                    .noticed(&format!("the agent stopped with the rule `{rule}` not met"))
+                    .because("released")
             }
         }));
         let is_blocking = opinions.iter().any(Opinion::blocks);

@@ -6,6 +6,7 @@
 
 pub(super) mod after;
 pub(super) mod before;
+pub(super) mod catch_up;
 pub(super) mod due;
 mod duties;
 mod lint;
