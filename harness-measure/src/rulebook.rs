@@ -33,6 +33,8 @@ pub struct Rulebook {
 pub struct MeasuredRule {
     /// Its bare id.
     pub id: String,
+    /// What it tells an agent.
+    pub text: String,
     /// What the hook does on a violation.
     pub enforce: Option<Enforce>,
     /// Why it has no detector.
@@ -104,6 +106,7 @@ impl Rulebook {
         }
         let rules = catalog.rules.iter().map(|rule| MeasuredRule {
             id: rule.id().to_owned(),
+            text: rule.text.text().to_owned(),
             enforce: rule.enforce,
             opt_out: match &rule.measure {
                 Measure::OptOut(reason) => Some(reason.clone()),

@@ -27,7 +27,8 @@ pub fn add_account(
                 RefusalKind::Invalid.because(cause, "change it with `harness accounts set`")
             );
         }
-        Ok(audit::append(db, admin, "account.added", name, json!({ "role": role }))?)
+        let data = json!({ "role": role, "password_hash": password_hash.map(audit::fingerprint) });
+        Ok(audit::append(db, admin, "account.added", name, data)?)
     })
 }
 
@@ -42,15 +43,22 @@ pub fn change_account(
     store.write(|db| {
         let is_own_password = role.is_none() && person.account() == Some(name);
         person.require(db, if is_own_password { Role::Viewer } else { Role::Admin })?;
-        let role = role.unwrap_or(existing(db, name)?.role);
+        existing(db, name)?;
         db.execute(
-            "UPDATE harness_accounts SET role = $2, password_hash = COALESCE($3, password_hash) WHERE name = $1",
+            "UPDATE harness_accounts SET role = COALESCE($2, role), password_hash = COALESCE($3, password_hash) WHERE name = $1",
             (name, role, password_hash),
         )?;
-        if role < Role::Approver {
+        if role.is_some_and(|role| role < Role::Approver) {
             queue::withdraw_approvals(db, person, name)?;
         }
-        let data = json!({ "role": role, "new_password": password_hash.is_some() });
+        // Only what was set is recorded, so that the entry vouches for nothing else in the row.
+        let mut data = json!({ "new_password": password_hash.is_some() });
+        if let Some(role) = role {
+            data["role"] = json!(role);
+        }
+        if let Some(hash) = password_hash {
+            data["password_hash"] = json!(audit::fingerprint(hash));
+        }
         Ok(audit::append(db, person, "account.changed", name, data)?)
     })
 }

@@ -32,6 +32,10 @@ pub enum RefusalKind {
     Disabled,
     /// The action's preview has conflicts.
     Conflicts,
+    /// An earlier step of the action's plan has not run.
+    OutOfTurn,
+    /// The request was made on a view of the data that no longer holds.
+    Outdated,
     /// This binary does not hold the tool's code.
     MissingTool,
     /// The database failed.

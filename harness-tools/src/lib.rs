@@ -4,6 +4,7 @@
 //! `harness` package, whose API is the stable one.
 
 pub mod console;
+mod diff;
 pub mod engine;
 pub mod eval;
 pub mod mcp;

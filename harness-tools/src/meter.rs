@@ -125,6 +125,14 @@ impl History {
     pub fn spent_on(&self, now: u64) -> Result<Cost, StoreError> {
         self.store().read(|db| spent_on(db, now / DAY))
     }
+
+    /// The same for that many days, of which the day of `now` is the last.
+    pub fn spent_in(&self, days: u32, now: u64) -> Result<Cost, StoreError> {
+        let sql = "SELECT microdollars FROM harness_spend WHERE day > $1";
+        let before = (now / DAY).saturating_sub(days.into());
+        let days: Vec<i64> = self.store().read(|db| db.query(sql, [before]))?;
+        Ok(days.into_iter().map(|microdollars| Cost { microdollars, is_estimated: false }).sum())
+    }
 }
 
 /// A call whose cost cannot be recorded is not made.

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::{Mutex, PoisonError};
 
 use harness_hook::Installation;
-use harness_tools::console::{Console, FIRST_ACCOUNT, UsageReport};
+use harness_tools::console::{Console, FIRST_ACCOUNT, Usage, UsageReport};
 use harness_tools::mcp;
 
 use super::report::{Failure, Outcome, Status, tell};
@@ -45,9 +45,12 @@ fn usage_report(installation: Installation) -> UsageReport {
     let turn = Mutex::new(());
     Box::new(move |days| {
         let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
-        usage::report(days, installation).map_err(|failure| match failure {
-            Failure::Message(message) => message,
-            Failure::Reported(_) => "the project has mistakes; help: run `harness lint`".to_owned(),
+        usage::report(days, installation).unwrap_or_else(|failure| {
+            let mistakes = match failure {
+                Failure::Message(message) => vec![message],
+                Failure::Reported(_) => Vec::new(),
+            };
+            Usage { html: String::new(), mistakes }
         })
     })
 }

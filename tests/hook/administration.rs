@@ -1,5 +1,7 @@
 //! The commands with which a person runs the queue: `policy`, `accounts`, `audit` and `approvals`.
 
+use harness_core::model::{Access, Approval, Effect, Risk};
+use harness_core::toolset::ToolEntry;
 use harness_store::queue::{self, Preview, Proposal, Proposer};
 use serde_json::json;
 
@@ -9,8 +11,18 @@ use crate::support::{Run, Sandbox, run, snapshot};
 fn with_tool() -> Sandbox {
     let sandbox = Sandbox::new("catalog = false");
     sandbox.run("policy").expect(0).says("there are no tools");
-    let insert = "INSERT INTO harness_policies VALUES ('refund', 'write', 'confirm', 'low', TRUE, FALSE, FALSE)";
-    sandbox.store().write(|db| db.execute(insert, ())).unwrap();
+    let refund = ToolEntry {
+        name: "refund".to_owned(),
+        description: String::new(),
+        access: Access::Write,
+        approval: Approval::Confirm,
+        risk: Risk::Low,
+        effect: Effect::Database,
+        surface: String::new(),
+        context: Vec::new(),
+        function: String::new(),
+    };
+    queue::policy::seed(&sandbox.store(), &[refund]).unwrap();
     sandbox
 }
 

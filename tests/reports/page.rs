@@ -94,6 +94,18 @@ fn a_rule_is_drawn_with_its_interval() {
 }
 
 #[test]
+fn rules_are_quoted_and_the_violations_of_sessions_whose_stance_is_unknown_are_shown() {
+    let sandbox = priced_project("");
+    Transcript::session(&sandbox, "s1").call(1, &["git commit -m stuff"; 7]);
+    sandbox.write("primitives/rules/no-force-push.toml", NO_FORCE_PUSH);
+    let page = page(&sandbox);
+    assert_holds(&page, &[r#"<td colspan="9">Never force-push.<"#, "<b>promote</b>: "]);
+    let mut rows = page.split_once(">non-conventional-commit</th>").unwrap().1.split("<th ");
+    assert_holds(rows.next().unwrap(), &[r#""violations">0<"#]);
+    assert_holds(rows.next().unwrap(), &[">stance unknown<", r#""violations">7<"#]);
+}
+
+#[test]
 fn a_long_history_of_many_models_stays_a_small_drawing() {
     let sandbox = priced_project("");
     let mut session = Transcript::session(&sandbox, "s1");

@@ -67,7 +67,7 @@ impl Page<'_> {
                 Table::of("repository", &repositories),
                 Table::of("role", &roles),
             ],
-            "rules": tables::rules(&RuleReport::of(self.results)),
+            "rules": tables::rules(&RuleReport::of(self.results), self.results.rulebook),
             "prices_date": prices.date,
             "has_own_prices": prices.overridden_by.is_some(),
         });

@@ -1,13 +1,17 @@
 //! The page's tables, as text. What is unknown is a dash, and what is partial is marked.
 
+use harness_core::text::shorten;
 use serde::Serialize;
 
 use super::numbers::{brief, counted, dollars, percent, with_commas};
 use crate::interval::Rate;
-use crate::report::{Figures, RuleReport, Spend, Status, TokenReport, TokenRow};
+use crate::report::{DetectorRow, Figures, RuleReport, Spend, Status, TokenReport, TokenRow};
+use crate::rulebook::Rulebook;
 
 const UNKNOWN: &str = "–";
 const AT_LEAST: &str = "≥\u{202F}";
+/// The most characters of a rule's text that its row shows.
+const LONGEST_TEXT: usize = 1000;
 
 #[derive(Serialize)]
 pub(super) struct Table<'a> {
@@ -35,15 +39,18 @@ pub(super) struct Amounts {
     cache_hit: String,
 }
 
-/// A rule, or a stance's detector.
+/// A rule or a stance's detector, or a part of one's figures.
 #[derive(Serialize)]
 pub(super) struct RuleLine {
     name: String,
-    status: Status,
+    /// Whether it belongs to the line above.
+    is_part: bool,
+    text: Option<String>,
+    status: Option<Status>,
     note: Option<String>,
     rate: Option<Interval>,
-    /// Violations, opportunities, denials and sessions.
-    counts: [String; 4],
+    /// Violations, opportunities, denials, rewrites and sessions.
+    counts: [String; 5],
 }
 
 #[derive(Serialize)]
@@ -102,38 +109,69 @@ impl Amounts {
     }
 }
 
-/// Those that are broken most often come first.
-pub(super) fn rules(report: &RuleReport) -> Vec<RuleLine> {
-    let rules = report.rules.iter().map(|rule| {
+/// The rows of `harness usage --rules`. The rules that are broken most often come first.
+pub(super) fn rules(report: &RuleReport, rulebook: &Rulebook) -> Vec<RuleLine> {
+    let rules = report.rules.iter().zip(&rulebook.rules).map(|(rule, declared)| {
         let saving = rule.tokens_saved.map(|tokens| counted(tokens as u64, "token"));
         let saving = saving.map(|tokens| format!("pruning saves {tokens}"));
-        (rule.id.clone(), &rule.figures, rule.status, saving.or_else(|| rule.reason.clone()))
+        let mut lines = vec![RuleLine {
+            is_part: false,
+            text: Some(shorten(declared.text.trim(), LONGEST_TEXT)),
+            note: saving.or_else(|| rule.reason.clone()),
+            ..RuleLine::part(&rule.id, &rule.figures, Some(rule.status))
+        }];
+        for detector in &rule.detectors {
+            let DetectorRow { id, figures, status, .. } = detector;
+            let has_own_row = *id != rule.id || rule.detectors.len() > 1;
+            lines.extend(has_own_row.then(|| RuleLine::part(id, figures, Some(*status))));
+            lines.extend(set_apart(detector));
+        }
+        (rule.figures.rate, lines)
     });
     let detectors = report.stance_detectors.iter().map(|detector| {
-        let axes = Vec::from_iter(detector.when.keys().map(String::as_str)).join(", ");
-        let note = detector.reason.clone().unwrap_or_else(|| format!("of the stance {axes}"));
-        (detector.id.clone(), &detector.figures, detector.status, Some(note))
+        let DetectorRow { id, figures, status, when, reason, .. } = detector;
+        let axes = Vec::from_iter(when.keys().map(String::as_str)).join(", ");
+        let note = Some(reason.clone().unwrap_or_else(|| format!("of the stance {axes}")));
+        let line = RuleLine { is_part: false, note, ..RuleLine::part(id, figures, Some(*status)) };
+        (figures.rate, Vec::from_iter([line].into_iter().chain(set_apart(detector))))
     });
-    let mut lines = Vec::from_iter(rules.chain(detectors));
-    let rank = |figures: &Figures| figures.rate.map_or(-1.0, |rate| rate.low);
-    lines.sort_by(|left, right| rank(right.1).total_cmp(&rank(left.1)));
-    lines
-        .into_iter()
-        .map(|(name, figures, status, note)| rule_line(name, figures, status, note))
-        .collect()
+    let mut groups = Vec::from_iter(rules.chain(detectors));
+    let rank = |rate: Option<Rate>| rate.map_or(-1.0, |rate| rate.low);
+    groups.sort_by(|left, right| rank(right.0).total_cmp(&rank(left.0)));
+    groups.into_iter().flat_map(|(_, lines)| lines).collect()
 }
 
-fn rule_line(name: String, figures: &Figures, status: Status, note: Option<String>) -> RuleLine {
-    let Figures { violations, opportunities, denied, sessions, rate, .. } = *figures;
-    let rate = rate.map(|Rate { value, low, high }| Interval {
-        value: percent(value, 1),
-        low: percent(low, 1),
-        high: percent(high, 1),
-        of: if opportunities.is_some() { "opportunities" } else { "sessions" },
+/// The figures that a detector's own leave out.
+fn set_apart(detector: &DetectorRow) -> impl Iterator<Item = RuleLine> {
+    let unknown = detector.stance_unknown.iter();
+    let earlier = detector.earlier.iter().map(|version| RuleLine {
+        note: Some(version.digest.clone()),
+        ..RuleLine::part("earlier version", &version.figures, None)
     });
-    let counts = [violations, opportunities, denied, violations.map(|_| sessions)];
-    let counts = counts.map(|count| or_unknown(count.map(with_commas)));
-    RuleLine { name, status, note, rate, counts }
+    unknown.map(|figures| RuleLine::part("stance unknown", figures, None)).chain(earlier)
+}
+
+impl RuleLine {
+    fn part(name: &str, figures: &Figures, status: Option<Status>) -> RuleLine {
+        let Figures { violations, opportunities, denied, rewritten, sessions, rate, .. } = *figures;
+        let rate = rate.map(|Rate { value, low, high }| Interval {
+            value: percent(value, 1),
+            low: percent(low, 1),
+            high: percent(high, 1),
+            of: if opportunities.is_some() { "opportunities" } else { "sessions" },
+        });
+        let counts = [violations, opportunities, denied, rewritten, violations.map(|_| sessions)];
+        let counts = counts.map(|count| or_unknown(count.map(with_commas)));
+        RuleLine {
+            name: name.to_owned(),
+            is_part: true,
+            text: None,
+            status,
+            note: None,
+            rate,
+            counts,
+        }
+    }
 }
 
 fn or_unknown(text: Option<String>) -> String {

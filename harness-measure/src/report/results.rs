@@ -13,7 +13,7 @@ use crate::rulebook::Rulebook;
 #[derive(Debug)]
 pub struct RuleResults<'a> {
     pub(super) history: &'a History,
-    pub(super) rulebook: &'a Rulebook,
+    pub(crate) rulebook: &'a Rulebook,
     /// Earlier versions of the rulebook's detectors, each with the index of the current one.
     pub(super) earlier: Vec<(usize, Version)>,
     pub(super) sessions: Vec<SessionResults>,

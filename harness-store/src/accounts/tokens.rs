@@ -56,7 +56,9 @@ pub fn add(
             "INSERT INTO harness_tokens VALUES ($1, $2, $3, $4, $5, $6, $7)",
             (&token.id, hash(&secret), account, scope, surface, skill, token.created),
         )?;
-        audit::append(db, admin, "token.added", account, json!(token))?;
+        let mut data = json!(token);
+        data["hash"] = json!(audit::fingerprint(&hash(&secret)));
+        audit::append(db, admin, "token.added", account, data)?;
         Ok((token.clone(), secret.clone()))
     })
 }

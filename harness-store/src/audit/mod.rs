@@ -3,6 +3,7 @@
 //! A change and its audit entry commit in one transaction, so neither exists without the other.
 //! Writers take turns, so the chain cannot fork.
 
+mod replay;
 pub(crate) mod seal;
 mod verify;
 
@@ -14,11 +15,18 @@ use harness_project::state::now;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub(crate) use self::replay::fingerprint;
 pub use self::verify::{Fault, verify};
+use crate::random::is_id;
 use crate::{StoreError, Transaction};
 
 /// The version of the hash's input format.
 const VERSION: u32 = 1;
+
+/// The entries that concern the name `$3`: a tool's policy and actions, or an account and all that it did.
+const ABOUT_A_NAME: &str = "(subject = $3 OR actor IN ($3, 'account:' || $3, 'os:' || $3)
+    OR actor IN (SELECT 'token:' || id FROM harness_tokens WHERE account = $3)
+    OR subject IN (SELECT id FROM harness_actions WHERE LOWER(tool) = $3))";
 
 /// One link of the chain.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -79,18 +87,30 @@ pub fn head(db: &Transaction) -> Result<Head, StoreError> {
     Ok(db.query_one("SELECT number, hash FROM harness_audit_head", ())?.unwrap_or_default())
 }
 
-/// Up to `limit` entries, newest first: those about `subject`, and below the number `before`.
+/// Up to `limit` entries, newest first: those about the action, tool or account `subject`, and below the number `before`.
 pub fn list(
     db: &Transaction,
     subject: Option<&str>,
     before: Option<i64>,
     limit: u32,
 ) -> Result<Vec<Entry>, StoreError> {
-    let about = if subject.is_some() { "subject = $3" } else { "$3 = ''" };
+    let subject = subject.map(str::to_lowercase);
+    let about = match &subject {
+        Some(id) if is_id(id) => "subject = $3",
+        Some(_) => ABOUT_A_NAME,
+        None => "$3 = ''",
+    };
     db.query(
         &format!("SELECT * FROM harness_audit WHERE number < $1 AND {about} ORDER BY number DESC LIMIT $2"),
         (before.unwrap_or(i64::MAX), limit, subject.unwrap_or_default()),
     )
+}
+
+/// Who last changed the action with this id.
+pub fn last_actor(db: &Transaction, id: &str) -> Result<Option<String>, StoreError> {
+    let latest = "SELECT actor FROM harness_audit
+        WHERE subject = $1 AND event LIKE 'action.%' ORDER BY number DESC LIMIT 1";
+    db.query_one(latest, [id])
 }
 
 impl Entry {

@@ -1,6 +1,6 @@
 //! Walks the whole chain, a batch at a time, and finds the first place where it is broken.
 
-use super::{Entry, Head, head, seal};
+use super::{Entry, Head, head, replay, seal};
 use crate::{ErrorKind, StoreError, Transaction};
 
 const BATCH: &str = "SELECT * FROM harness_audit WHERE number > $1 ORDER BY number LIMIT 256";
@@ -23,24 +23,32 @@ pub enum Fault {
     /// The chain is intact, but the action with this id does not match its latest entry.
     #[error("the action {0} was added, edited or removed without an entry")]
     Action(String),
+    /// The chain is intact, but the policy, account or token of this name is not what it records.
+    #[error("the {0} `{1}` was added, edited or removed without an entry")]
+    Row(&'static str, String),
     /// A row cannot be read, for this reason.
     #[error("a row was edited: {0}")]
     Unreadable(String),
 }
 
-/// The chain's head if it is whole, passes through `exported` and agrees with the queue; or else the first fault.
+/// The chain's head if it is whole, passes through `exported` and agrees with the tables; or else the first fault.
 pub fn verify(
     db: &Transaction,
     exported: Option<&Head>,
 ) -> Result<Result<Head, Fault>, StoreError> {
     let verdict = db.savepoint(|db| match walk(db, exported)? {
-        Ok(end) => Ok(seal::first_altered(db)?.map(Fault::Action).map_or(Ok(end), Err)),
+        Ok(end) => Ok(check_tables(db)?.map_or(Ok(end), Err)),
         broken => Ok(broken),
     });
     verdict.or_else(|error: StoreError| match error.kind() {
         ErrorKind::Statement => Ok(Err(Fault::Unreadable(error.to_string()))),
         _ => Err(error),
     })
+}
+
+fn check_tables(db: &Transaction) -> Result<Option<Fault>, StoreError> {
+    let row = replay::first_altered(db)?.map(|(kind, name)| Fault::Row(kind, name));
+    Ok(seal::first_altered(db)?.map(Fault::Action).or(row))
 }
 
 fn walk(db: &Transaction, exported: Option<&Head>) -> Result<Result<Head, Fault>, StoreError> {

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
-use harness_core::text::digest;
 use harness_project::state;
 use harness_project::worktrees::identity;
 
@@ -25,16 +24,15 @@ pub enum Location {
 impl Location {
     /// What `HARNESS_DATABASE_URL` names, or else the file that the project at `root` shares with its worktrees.
     pub fn of_project(root: Option<&Path>) -> Result<Location, StoreError> {
-        let project = root.map(identity);
         let Some(url) = env::var_os(VARIABLE).filter(|url| !url.is_empty()) else {
-            let name = project.map_or("no-project".to_owned(), |project| {
-                digest(project.as_os_str().as_encoded_bytes())
-            });
+            let name = root.map_or(Ok("no-project".to_owned()), state::databases::name_of)?;
             return Ok(Location::Sqlite(folder()?.join(name).with_extension(EXTENSION)));
         };
         Ok(match Location::parse(&url.to_string_lossy())? {
             // A hook and a terminal seldom have the same working folder.
-            Location::Sqlite(path) => Location::Sqlite(project.unwrap_or_default().join(path)),
+            Location::Sqlite(path) => {
+                Location::Sqlite(root.map(identity).unwrap_or_default().join(path))
+            }
             server => server,
         })
     }

@@ -3,7 +3,8 @@
 use super::{ErrorKind, Store, StoreError, Transaction};
 
 /// The tables of `harness` itself. Only ever add to this list.
-pub(super) const QUEUE_MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+pub(super) const QUEUE_MIGRATIONS: &[&str] =
+    &[include_str!("schema.sql"), include_str!("plans.sql")];
 
 const TABLE: &str = "CREATE TABLE IF NOT EXISTS harness_migrations (owner TEXT PRIMARY KEY, version BIGINT NOT NULL)";
 

@@ -25,13 +25,13 @@ pub struct Action {
     pub input: Value,
     /// What the tool said that it would do.
     pub preview: Preview,
-    /// The tool's approval when this was proposed.
+    /// The tool's approval when this was proposed, or the stricter one under which it was decided.
     pub approval: Approval,
-    /// The tool's risk when this was proposed.
+    /// The tool's risk, likewise.
     pub risk: Risk,
     /// Who asked for it.
     pub proposer: Proposer,
-    /// The run that proposed it.
+    /// The run of whose [plan](super::plan) it is a step.
     pub run: Option<String>,
     /// Where it stands.
     pub status: Status,
@@ -81,7 +81,7 @@ keywords! {
         Approved = "approved",
         /// The held call was let through.
         Used = "used",
-        /// The held call was not answered, or not made again, in time.
+        /// The held call was not answered or not made again in time, or an earlier step of the plan did not run.
         Lapsed = "lapsed",
     }
 }
@@ -93,6 +93,15 @@ keywords! {
         Executed = "executed",
         /// It did not.
         Failed = "failed",
+    }
+}
+
+impl From<Settlement> for Status {
+    fn from(outcome: Settlement) -> Status {
+        match outcome {
+            Settlement::Executed => Status::Executed,
+            Settlement::Failed => Status::Failed,
+        }
     }
 }
 

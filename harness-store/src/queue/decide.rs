@@ -4,7 +4,7 @@ use harness_core::model::Approval;
 use serde_json::json;
 
 use super::execute::{self, Effect, Executor};
-use super::{Action, Kind, Settlement, Status, get, held, policy, select};
+use super::{Action, Kind, Settlement, Status, get, held, plan, policy, select};
 use crate::accounts::{self, Person, Role};
 use crate::audit::seal;
 use crate::refusal::{Refusal, RefusalKind};
@@ -90,30 +90,42 @@ pub fn settle(
             let cause = format!("the outcome of {id} is not unknown: it is `{}`", action.status);
             return Err(RefusalKind::Decided.because(cause, SEE_ALL));
         }
-        let status = match outcome {
-            Settlement::Executed => Status::Executed,
-            Settlement::Failed => Status::Failed,
-        };
+        let status = Status::from(outcome);
         let action = action.with_status(status, Some(&format!("settled by {person}: {reason}")));
         let data = json!({ "status": status, "reason": action.reason });
         Ok(action.save(db, person, "action.settled", data)?)
     })
 }
 
-/// The stricter of the approval required when the action was proposed and that required now.
-pub fn required_approval(db: &Transaction, action: &Action) -> Result<Approval, StoreError> {
-    let current = if action.kind == Kind::Tool { policy::get(db, &action.tool)? } else { None };
-    Ok(current.map_or(action.approval, |policy| policy.approval.max(action.approval)))
+/// The action under the policy that applies to it. While it waits, that is the stricter of its own and today's.
+pub fn in_force(db: &Transaction, mut action: Action) -> Result<Action, StoreError> {
+    if (action.kind, action.status) != (Kind::Tool, Status::Pending) {
+        return Ok(action);
+    }
+    if let Some(policy) = policy::get(db, &action.tool)? {
+        action.approval = action.approval.max(policy.approval);
+        action.risk = action.risk.max(policy.risk);
+    }
+    // Only four eyes leave an approved action waiting, and loosening the policy must not undo that.
+    if !action.approvers.is_empty() {
+        action.approval = Approval::FourEyes;
+    }
+    Ok(action)
 }
 
-/// The action with this id, if it can still be approved or rejected.
+/// The approval that is [in force](in_force) for the action.
+pub fn required_approval(db: &Transaction, action: &Action) -> Result<Approval, StoreError> {
+    Ok(in_force(db, action.clone())?.approval)
+}
+
+/// The action with this id, under the policy [in force](in_force), if it can still be approved or rejected.
 pub fn undecided(db: &Transaction, id: &str) -> Result<Action, Refusal> {
     let action = get_intact(db, id)?;
     let status = match (action.kind, action.status) {
         (Kind::Call, Status::Used) => Status::Used,
         (Kind::Call, _) if held::has_lapsed(&action) => Status::Lapsed,
         // Until a held call is made, a person can change their mind.
-        (Kind::Call, _) | (Kind::Tool, Status::Pending) => return Ok(action),
+        (Kind::Call, _) | (Kind::Tool, Status::Pending) => return Ok(in_force(db, action)?),
         (Kind::Tool, status) => status,
     };
     let cause = format!("nothing waits under `{id}`: its status is `{status}`");
@@ -159,9 +171,9 @@ fn check_and_approve(
     if action.kind == Kind::Call {
         return Ok((held::answer(db, action, person, Status::Approved, None)?, None));
     }
+    plan::check_turn(db, &action)?;
     let effect = check_runnable(db, &action, executor)?;
-    let is_last = required_approval(db, &action)? != Approval::FourEyes
-        || is_second_approver(db, &action, person)?;
+    let is_last = action.approval != Approval::FourEyes || is_second_approver(db, &action, person)?;
     Ok(match execute::stale_reason(db, &action, executor) {
         Some(reason) => (action.save_status(db, person, Status::Stale, Some(&reason))?, None),
         None => (record_approval(db, action, person)?, is_last.then_some(effect)),
@@ -176,7 +188,7 @@ fn record_approval(
     if !action.approvers.contains(&person.to_string()) {
         action.approvers.push(person.to_string());
     }
-    let data = json!({ "approval": required_approval(db, &action)? });
+    let data = json!({ "approval": action.approval });
     action.save(db, person, "action.approved", data)
 }
 

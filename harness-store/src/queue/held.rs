@@ -7,7 +7,7 @@ use harness_project::state::now;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Action, Kind, Proposer, Status, select};
+use super::{Action, Kind, Proposer, Status, plan, select};
 use crate::accounts::Person;
 use crate::audit::seal;
 use crate::{Store, StoreError, Transaction};
@@ -92,12 +92,12 @@ pub fn waiting(store: &Store) -> Result<Vec<Action>, StoreError> {
     Ok(calls)
 }
 
-/// Erases the text of each call whose time is up.
+/// Lapses each action whose time is up, and erases a call's text.
 pub fn forget_lapsed(store: &Store) -> Result<(), StoreError> {
     if store.read(lapsed)?.is_empty() { Ok(()) } else { store.write(end_lapsed) }
 }
 
-/// Records a person's answer, which is valid for [`ANSWER_SECONDS`].
+/// Records a person's answer, which is valid for [`ANSWER_SECONDS`]. Repeating it changes nothing.
 pub(super) fn answer(
     db: &Transaction,
     call: Action,
@@ -105,6 +105,9 @@ pub(super) fn answer(
     status: Status,
     reason: Option<&str>,
 ) -> Result<Action, StoreError> {
+    if call.status == status && call.reason.as_deref() == reason {
+        return Ok(call);
+    }
     let approvers = Vec::from_iter((status == Status::Approved).then(|| person.to_string()));
     Action { approvers, expires: Some(now() + ANSWER_SECONDS), ..call }
         .save_status(db, person, status, reason)
@@ -119,13 +122,16 @@ fn lapsed(db: &Transaction) -> Result<Vec<Action>, StoreError> {
 }
 
 fn end_lapsed(db: &Transaction) -> Result<(), StoreError> {
-    for call in lapsed(db)? {
-        erase_text(db, &call)?;
-        release_retry_key(db, &call)?;
-        if matches!(call.status, Status::Pending | Status::Approved)
-            && seal::is_intact(db, &call.id)?
+    for action in lapsed(db)? {
+        if action.kind == Kind::Call {
+            erase_text(db, &action)?;
+        }
+        release_retry_key(db, &action)?;
+        if matches!(action.status, Status::Pending | Status::Approved)
+            && seal::is_intact(db, &action.id)?
         {
-            Action { expires: None, ..call }.save_status(db, "clock", Status::Lapsed, None)?;
+            let reason = (action.kind == Kind::Tool).then_some(plan::BROKEN_OFF);
+            Action { expires: None, ..action }.save_status(db, "clock", Status::Lapsed, reason)?;
         }
     }
     Ok(())

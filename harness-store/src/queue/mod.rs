@@ -7,6 +7,7 @@ mod action;
 mod decide;
 mod execute;
 pub mod held;
+pub mod plan;
 pub mod policy;
 mod propose;
 mod record;
@@ -16,9 +17,9 @@ use serde_json::{Value, json};
 
 pub use self::action::{Action, Kind, Preview, Proposer, Settlement, Status};
 pub(crate) use self::decide::withdraw_approvals;
-pub use self::decide::{approve, reject, required_approval, settle, undecided};
+pub use self::decide::{approve, in_force, reject, required_approval, settle, undecided};
 pub use self::execute::{Effect, Execution, Executor, NoTools};
-pub use self::propose::{Proposal, propose};
+pub use self::propose::{Proposal, propose, propose_plan};
 use crate::random::is_id;
 use crate::{StoreError, Transaction};
 
@@ -29,7 +30,7 @@ pub struct Filter<'a> {
     pub status: Option<Status>,
     /// Only those of this run.
     pub run: Option<&'a str>,
-    /// Only those older than the action with this id, which ended the page before.
+    /// Only those listed after the action with this id, which ended the page before.
     pub before: Option<&'a str>,
 }
 
@@ -41,13 +42,16 @@ pub fn get(db: &Transaction, id: &str) -> Result<Option<Action>, StoreError> {
     Ok(select(db, "id = $1", &[json!(id)])?.pop())
 }
 
-/// Up to `limit` actions, newest first.
+/// Up to `limit` actions: the newest first, except that a plan's steps are together and in order.
 pub fn list(db: &Transaction, filter: Filter, limit: u32) -> Result<Vec<Action>, StoreError> {
     let waits_at = (filter.status == Some(Status::Pending)).then(now);
+    let [plan, number] = ["first_step", "number"]
+        .map(|it| format!("(SELECT {it} FROM harness_actions WHERE id = ?)"));
+    let after = format!("first_step <= {plan} AND (first_step < {plan} OR number > {number})");
     let conditions = [
         ("status = ?", json!(filter.status)),
         ("run = ?", json!(filter.run)),
-        ("number < (SELECT number FROM harness_actions WHERE id = ?)", json!(filter.before)),
+        (after.as_str(), json!(filter.before)),
         ("(expires IS NULL OR expires > ?)", json!(waits_at)),
     ];
     let (mut sql, mut values) = ("TRUE".to_owned(), vec![json!(limit)]);
@@ -55,7 +59,7 @@ pub fn list(db: &Transaction, filter: Filter, limit: u32) -> Result<Vec<Action>,
         values.push(value);
         sql = format!("{sql} AND {}", condition.replace('?', &format!("${}", values.len())));
     }
-    select(db, &format!("{sql} ORDER BY number DESC LIMIT $1"), &values)
+    select(db, &format!("{sql} ORDER BY first_step DESC, number LIMIT $1"), &values)
 }
 
 /// How many actions wait for a person, counting no further than `most`.

@@ -4,7 +4,7 @@ use harness_core::finding::suggest;
 use harness_core::model::{Access, Approval, Risk};
 use harness_core::toolset::ToolEntry;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::accounts::{Person, Role};
 use crate::audit;
@@ -31,7 +31,7 @@ pub struct Policy {
 }
 
 /// What an admin changes; `None` leaves a part as it is.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Change {
     /// Who must agree from now on.
     pub approval: Option<Approval>,
@@ -39,6 +39,17 @@ pub struct Change {
     pub risk: Option<Risk>,
     /// Whether the tool is on.
     pub enabled: Option<bool>,
+}
+
+/// One tool's part of a form.
+#[derive(Debug, Clone, Copy)]
+pub struct Edit<'a> {
+    /// The tool's name.
+    pub tool: &'a str,
+    /// The policy as the form showed it.
+    pub shown: Change,
+    /// The policy as the form was sent.
+    pub chosen: Change,
 }
 
 /// Updates the policies from the code, except for the parts that an admin has set.
@@ -69,29 +80,28 @@ pub fn seed(store: &Store, tools: &[ToolEntry]) -> Result<(), StoreError> {
 pub fn set(store: &Store, admin: &Person, tool: &str, change: Change) -> Result<Policy, Refusal> {
     store.write(|db| {
         admin.require(db, Role::Admin)?;
-        let before = existing(db, tool)?;
-        let after = Policy {
-            approval: change.approval.unwrap_or(before.approval),
-            risk: change.risk.unwrap_or(before.risk),
-            enabled: change.enabled.unwrap_or(before.enabled),
-            is_approval_set: before.is_approval_set || change.approval.is_some(),
-            is_risk_set: before.is_risk_set || change.risk.is_some(),
-            ..before.clone()
-        };
-        let (cause, help) = match (after.access, after.approval) {
-            (Access::Write, Approval::Auto) => {
-                ("writes, and a write is never `auto`", "choose `confirm` or `four_eyes`")
+        existing(db, tool)?.change(db, admin, change)
+    })
+}
+
+/// Makes every policy what its edit chose, or none if another change has come between.
+///
+/// Only the parts that differ are set, so the rest keeps following the code.
+pub fn edit(store: &Store, admin: &Person, edits: &[Edit]) -> Result<(), Refusal> {
+    store.write(|db| {
+        admin.require(db, Role::Admin)?;
+        for edit in edits {
+            let policy = existing(db, edit.tool)?;
+            if edit.is_outdated(&policy) {
+                let cause = format!("the policy of `{}` has changed meanwhile", edit.tool);
+                return Err(RefusalKind::Outdated.because(cause, "look at it again"));
             }
-            (Access::Read, Approval::Confirm | Approval::FourEyes) => {
-                ("only reads, and a read is always `auto`", "to stop it, disable it")
+            let change = edit.chosen.beyond(Change::from(&policy));
+            if change != Change::default() {
+                policy.change(db, admin, change)?;
             }
-            _ => {
-                return Ok(after
-                    .save(db, admin, "policy.changed", Some(&before))
-                    .map(|()| after)?);
-            }
-        };
-        Err(RefusalKind::Invalid.because(format!("`{tool}` {cause}"), help))
+        }
+        Ok(())
     })
 }
 
@@ -126,7 +136,56 @@ fn existing(db: &Transaction, tool: &str) -> Result<Policy, Refusal> {
     Err(RefusalKind::NotFound.because(format!("there is no tool `{tool}`"), help))
 }
 
+impl Change {
+    /// Its parts that differ from those of `other`.
+    #[must_use]
+    pub fn beyond(self, other: Change) -> Change {
+        Change {
+            approval: self.approval.filter(|_| self.approval != other.approval),
+            risk: self.risk.filter(|_| self.risk != other.risk),
+            enabled: self.enabled.filter(|_| self.enabled != other.enabled),
+        }
+    }
+}
+
+impl From<&Policy> for Change {
+    fn from(&Policy { approval, risk, enabled, .. }: &Policy) -> Change {
+        Change { approval: Some(approval), risk: Some(risk), enabled: Some(enabled) }
+    }
+}
+
+impl Edit<'_> {
+    /// Whether a part of `policy` is neither what the form showed nor what it chose.
+    pub fn is_outdated(&self, policy: &Policy) -> bool {
+        let [shown, chosen] = [self.shown, self.chosen].map(|it| it.beyond(Change::from(policy)));
+        shown.approval.and(chosen.approval).is_some()
+            || shown.risk.and(chosen.risk).is_some()
+            || shown.enabled.and(chosen.enabled).is_some()
+    }
+}
+
 impl Policy {
+    fn change(&self, db: &Transaction, admin: &Person, change: Change) -> Result<Policy, Refusal> {
+        let after = Policy {
+            approval: change.approval.unwrap_or(self.approval),
+            risk: change.risk.unwrap_or(self.risk),
+            enabled: change.enabled.unwrap_or(self.enabled),
+            is_approval_set: self.is_approval_set || change.approval.is_some(),
+            is_risk_set: self.is_risk_set || change.risk.is_some(),
+            ..self.clone()
+        };
+        let (cause, help) = match (after.access, after.approval) {
+            (Access::Write, Approval::Auto) => {
+                ("writes, and a write is never `auto`", "choose `confirm` or `four_eyes`")
+            }
+            (Access::Read, Approval::Confirm | Approval::FourEyes) => {
+                ("only reads, and a read is always `auto`", "to stop it, disable it")
+            }
+            _ => return Ok(after.save(db, admin, "policy.changed", Some(self)).map(|()| after)?),
+        };
+        Err(RefusalKind::Invalid.because(format!("`{}` {cause}", self.tool), help))
+    }
+
     fn declared(tool: &ToolEntry, stored: Option<&Policy>) -> Policy {
         // An admin's setting is dropped when the tool's access changes, so a write never inherits `auto`.
         let approval = stored.filter(|it| it.is_approval_set && it.access == tool.access);
@@ -155,6 +214,15 @@ impl Policy {
                 SET access = $2, approval = $3, risk = $4, enabled = $5, is_approval_set = $6, is_risk_set = $7",
             (tool, access, approval, risk, enabled, is_approval_set, is_risk_set),
         )?;
-        audit::append(db, actor, event, tool, json!({ "before": before, "after": self }))
+        let data = json!({ "before": before.map(Policy::row), "after": self.row() });
+        audit::append(db, actor, event, tool, data)
+    }
+
+    /// Every column, for the audit chain.
+    fn row(&self) -> Value {
+        let mut row = json!(self);
+        row["is_approval_set"] = json!(self.is_approval_set);
+        row["is_risk_set"] = json!(self.is_risk_set);
+        row
     }
 }

@@ -7,7 +7,7 @@ use harness_core::text::shorten;
 use harness_project::state::now;
 use serde_json::{Value, json};
 
-use super::{Action, Kind, Preview, Proposer, Status};
+use super::{Action, Kind, Preview, Proposer, Status, plan};
 use crate::audit::seal::SEALED;
 use crate::audit::{self, seal};
 use crate::random;
@@ -69,15 +69,17 @@ impl Action {
             expires,
             ..
         } = self;
+        let next = "(SELECT COALESCE(MAX(number), 0) + 1 FROM harness_actions)";
         let row = db.query_one(
-            &format!("INSERT INTO harness_actions VALUES ((SELECT COALESCE(MAX(number), 0) + 1 FROM harness_actions),
-                $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '[]', 'null', NULL, $12, $12, $13) RETURNING {SEALED}"),
+            &format!("INSERT INTO harness_actions VALUES ({next},
+                $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, '[]', 'null', NULL, $12, $12, $13,
+                COALESCE((SELECT MIN(number) FROM harness_actions WHERE run = $9), {next})) RETURNING {SEALED}"),
             (id, kind, tool, Json(input), preview, approval, risk, proposer, run, retry_key, status, created, expires),
         )?;
         audit::append(db, proposer, "action.proposed", id, sealed(data, row))
     }
 
-    /// Saves what has changed, and says so in the chain.
+    /// Saves what has changed, and says so in the chain. If that ends its plan, the later steps lapse.
     pub(super) fn save(
         mut self,
         db: &Transaction,
@@ -86,13 +88,16 @@ impl Action {
         data: Value,
     ) -> Result<Action, StoreError> {
         self.updated = now();
-        let Action { id, status, approvers, result, reason, updated, expires, .. } = &self;
+        let Action {
+            id, status, approvers, result, reason, updated, expires, approval, risk, ..
+        } = &self;
         let row = db.query_one(
-            &format!("UPDATE harness_actions SET status = $2, approvers = $3, result = $4, reason = $5, updated = $6, expires = $7
-                WHERE id = $1 RETURNING {SEALED}"),
-            (id, status, approvers, Json(result), reason, updated, expires),
+            &format!("UPDATE harness_actions SET status = $2, approvers = $3, result = $4, reason = $5, updated = $6, expires = $7,
+                approval = $8, risk = $9 WHERE id = $1 RETURNING {SEALED}"),
+            (id, status, approvers, Json(result), reason, updated, expires, approval, risk),
         )?;
-        audit::append(db, actor, event, id, sealed(data, row))?;
+        audit::append(db, &actor, event, id, sealed(data, row))?;
+        plan::break_off(db, &self, &actor.to_string())?;
         Ok(self)
     }
 

@@ -4,8 +4,8 @@
 //! A page is a blocking function from a [`visit::Visit`] to a template's data, and decides nothing that
 //! the queue or the engines could. No page has a script.
 
-mod diff;
 mod guard;
+mod once;
 mod pages;
 mod routes;
 mod sessions;
@@ -21,7 +21,7 @@ use std::sync::Arc;
 use axum::middleware;
 
 use self::guard::Hosts;
-pub use self::state::{Console, FIRST_ACCOUNT, UsageReport};
+pub use self::state::{Console, FIRST_ACCOUNT, Usage, UsageReport};
 use crate::{mcp, server};
 
 impl Console {

@@ -6,15 +6,15 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::to_bytes;
 use axum::extract::{RawPathParams, Request, State};
-use axum::http::{Method, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, get, on};
 use harness_store::accounts::Role;
 
-use super::pages::{approvals, audit, evals, policies, registry, runs, sign_in, usage};
+use super::pages::{approvals, audit, decisions, evals, policies, registry, runs, sign_in, usage};
 use super::state::Console;
 use super::view;
-use super::visit::{Answer, Problem, Reply, Visit, link};
+use super::visit::{Answer, Problem, Reply, Visit, link, with_field};
 
 const LARGEST_FORM: usize = 64 << 10;
 const FORM_TIMEOUT: Duration = Duration::from_secs(30);
@@ -35,8 +35,9 @@ const ROUTES: &[(MethodFilter, &str, Option<Role>, Page)] = &[
     (GET, "/", VIEWER, approvals::list),
     (GET, "/approvals", VIEWER, approvals::list),
     (GET, "/approvals/{id}", VIEWER, approvals::show),
-    (POST, "/approvals/{id}/approve", APPROVER, approvals::approve),
-    (POST, "/approvals/{id}/reject", APPROVER, approvals::reject),
+    (POST, "/approvals/{id}/approve", APPROVER, decisions::approve),
+    (POST, "/approvals/{id}/reject", APPROVER, decisions::reject),
+    (POST, "/approvals/{id}/settle", APPROVER, decisions::settle),
     (GET, "/runs", VIEWER, runs::list),
     (POST, "/runs", APPROVER, runs::start),
     (GET, "/runs/{id}", VIEWER, runs::show),
@@ -46,7 +47,8 @@ const ROUTES: &[(MethodFilter, &str, Option<Role>, Page)] = &[
     (GET, "/evals/{id}", VIEWER, evals::show),
     (GET, "/registry", VIEWER, registry::show),
     (GET, "/policies", VIEWER, policies::list),
-    (POST, "/policies/{id}", ADMIN, policies::set),
+    (POST, "/policies", ADMIN, policies::set_all),
+    (POST, "/policies/{id}", ADMIN, policies::set_one),
     (GET, "/audit", VIEWER, audit::list),
     (GET, "/usage", VIEWER, usage::show),
 ];
@@ -90,23 +92,23 @@ async fn answer(
     };
     let work = move || {
         let mut visit = Visit::new(&console, &head, id, &form);
-        let answer = admit(&mut visit, &head.method, role, page);
+        let answer = admit(&mut visit, role, page);
         view::respond(&visit, answer.unwrap_or_else(Reply::from))
     };
     let response = tokio::task::spawn_blocking(work).await;
     response.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-fn admit(visit: &mut Visit, method: &Method, role: Option<Role>, page: Page) -> Answer {
+fn admit(visit: &mut Visit, role: Option<Role>, page: Page) -> Answer {
     visit.account = visit.store().read(|db| visit.cookie.account(db))?;
     visit.check_text()?;
     if role.is_some() && visit.account.is_none() {
-        let next = method.is_safe().then_some(visit.address.as_str());
-        return Ok(Reply::redirect(link("/sign-in", [("next", next)])));
+        return Ok(Reply::redirect(link("/sign-in", [("next", after_sign_in(visit).as_deref())])));
     }
-    if !method.is_safe()
-        && !visit.cookie.matches_form_token(visit.field("csrf").unwrap_or_default())
-    {
+    if visit.is_form && !visit.cookie.matches_form_token(visit.field("csrf").unwrap_or_default()) {
+        if role == ANYONE {
+            return sign_in::outdated(visit);
+        }
         let message = "this form is out of date; help: go back, reload the page and send it again";
         return Err(Problem::new(StatusCode::FORBIDDEN, message));
     }
@@ -117,4 +119,14 @@ fn admit(visit: &mut Visit, method: &Method, role: Option<Role>, page: Page) -> 
         }
         _ => page(visit),
     }
+}
+
+/// Where to go on. A form is not kept, so that is the page which had it, and that says so.
+fn after_sign_in(visit: &Visit) -> Option<String> {
+    if !visit.is_form {
+        return Some(visit.address.clone());
+    }
+    let is_decision = visit.address.starts_with("/approvals/");
+    let card = if is_decision { format!("#action-{}", visit.id) } else { String::new() };
+    (visit.address != "/sign-out").then(|| with_field(&visit.back(), "notice", "unsent") + &card)
 }

@@ -16,13 +16,6 @@ use crate::passwords;
 
 /// In seconds, from the sign-in.
 const LIFETIME: u64 = 12 * 60 * 60;
-/// Only ever add to this list.
-const MIGRATIONS: &[&str] = &["CREATE TABLE harness_sessions (
-    hash TEXT PRIMARY KEY,
-    account TEXT NOT NULL REFERENCES harness_accounts (name) ON DELETE CASCADE,
-    password_digest TEXT NOT NULL,
-    expires BIGINT NOT NULL
-)"];
 
 /// A browser's secret. Before sign-in it has no session, and serves only to derive the CSRF token.
 #[derive(Clone)]
@@ -30,10 +23,6 @@ pub(super) struct Cookie {
     name: String,
     secret: String,
     is_secure: bool,
-}
-
-pub(super) fn prepare(store: &Store) -> Result<(), StoreError> {
-    store.migrate("harness/console", MIGRATIONS)
 }
 
 pub(super) fn can_anyone_sign_in(db: &Transaction) -> Result<bool, StoreError> {
@@ -54,7 +43,9 @@ impl Cookie {
             .filter_map(|rest| rest.strip_prefix('='))
             .find(|secret| secret.len() == 64 && secret.bytes().all(|it| it.is_ascii_hexdigit()));
         let origin = headers.get(header::ORIGIN);
-        let is_secure = origin.is_some_and(|origin| origin.as_bytes().starts_with(b"https:"));
+        // A browser sends its origin only with a form, so before that only a proxy can say.
+        let is_secure = origin.is_some_and(|origin| origin.as_bytes().starts_with(b"https:"))
+            || headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
         Cookie { secret: sent.map_or_else(random::secret, str::to_owned), name, is_secure }
     }
 

@@ -13,8 +13,28 @@ use crate::engine::Engines;
 /// What to run when nobody can sign in yet.
 pub const FIRST_ACCOUNT: &str = "harness accounts add NAME --role admin";
 
-/// Draws the usage report of so many days, as [`Page::report`](harness_measure::Page::report) does.
-pub type UsageReport = Box<dyn Fn(u32) -> Result<String, String> + Send + Sync>;
+/// Only ever add to this list.
+const MIGRATIONS: &[&str] = &[
+    "CREATE TABLE harness_sessions (
+        hash TEXT PRIMARY KEY,
+        account TEXT NOT NULL REFERENCES harness_accounts (name) ON DELETE CASCADE,
+        password_digest TEXT NOT NULL,
+        expires BIGINT NOT NULL
+    )",
+    "CREATE TABLE harness_forms (hash TEXT PRIMARY KEY, led_to TEXT, expires BIGINT NOT NULL)",
+];
+
+/// Draws the usage report of so many days.
+pub type UsageReport = Box<dyn Fn(u32) -> Usage + Send + Sync>;
+
+/// As much of the usage report as could be drawn.
+#[derive(Debug)]
+pub struct Usage {
+    /// What [`Page::report`](harness_measure::Page::report) gives, or nothing.
+    pub html: String,
+    /// Why a rule, or the whole report, is missing.
+    pub mistakes: Vec<String>,
+}
 
 /// The console of one project.
 pub struct Console {
@@ -24,18 +44,18 @@ pub struct Console {
     pub(super) usage: UsageReport,
     pub(super) templates: Templates,
     pub(super) throttle: Throttle,
-    /// Held while an eval runs, so that a second click does not pay for it again.
+    /// Held while an eval runs, so that two people do not pay for the same one.
     pub(super) eval_lock: Mutex<()>,
 }
 
 impl Console {
-    /// Creates or upgrades the table of sessions. `root` is the folder of the project, if there is one.
+    /// Creates or upgrades its tables. `root` is the folder of the project, if there is one.
     pub fn open(
         root: Option<PathBuf>,
         engines: Engines,
         usage: UsageReport,
     ) -> Result<Self, StoreError> {
-        sessions::prepare(engines.gateway().store())?;
+        engines.gateway().store().migrate("harness/console", MIGRATIONS)?;
         let (templates, throttle) = (Templates::new(), Throttle::default());
         let name = root.as_ref().and_then(|root| root.file_name());
         let project = name.map_or("harness".into(), |name| name.to_string_lossy().into_owned());

@@ -8,7 +8,7 @@ use harness_core::text::digest;
 use harness_measure::Page;
 use harness_project::state::now;
 use harness_store::accounts::Role;
-use harness_store::queue;
+use harness_store::{queue, random};
 use jiff::Timestamp;
 use serde_json::{Value as Json, json};
 use tera::{Context, Kwargs, State, Tera, TeraResult};
@@ -23,10 +23,10 @@ macro_rules! embedded {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("templates/", $name)))),+] };
 }
 
-const TEMPLATES: [(&str, &str); 15] = embedded! {
+const TEMPLATES: [(&str, &str); 17] = embedded! {
     "action.html", "approvals.html", "audit.html", "card.html", "eval.html", "evals.html",
-    "layout.html", "parts.html", "policies.html", "problem.html", "registry.html", "run.html",
-    "runs.html", "sign-in.html", "usage.html"
+    "layout.html", "parts.html", "plan.html", "policies.html", "problem.html", "registry.html", "run.html",
+    "runs.html", "sign-in.html", "terms.html", "usage.html"
 };
 
 pub(super) struct Templates(Tera);
@@ -37,8 +37,9 @@ impl Templates {
         tera.set_escape_fn(escape);
         tera.register_filter("ago", |time: i64, _: Kwargs, _: &State| ago(time));
         tera.register_filter("utc", |time: i64, _: Kwargs, _: &State| utc(time, "%FT%TZ"));
+        tera.register_filter("date", |time: i64, _: Kwargs, _: &State| utc(time, "%F %R"));
         tera.register_filter("duration", |time: u64, _: Kwargs, _: &State| duration(time));
-        tera.register_filter("dollars", |sum: f64, _: Kwargs, _: &State| format!("${sum:.4}"));
+        tera.register_filter("dollars", |sum: f64, _: Kwargs, _: &State| dollars(sum));
         tera.register_filter("words", |name: &str, _: Kwargs, _: &State| name.replace('_', " "));
         tera.register_filter("query", |text: &str, _: Kwargs, _: &State| {
             String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()))
@@ -70,8 +71,11 @@ pub(super) fn respond(visit: &Visit, Reply { status, body, cookie }: Reply) -> R
 fn render(visit: &Visit, template: &str, mut data: Json) -> TeraResult<String> {
     let waiting = || visit.store().read(|db| queue::count_waiting(db, MOST_COUNTED)).ok();
     data["project"] = json!(visit.console.project);
-    data["section"] = json!(section(&visit.address));
-    data["csrf"] = json!(visit.cookie.form_token());
+    data["section"] = json!(visit.section());
+    data["back"] = json!(visit.back());
+    data["notice"] = json!(visit.field("notice"));
+    data["form"] =
+        json!({ "csrf": visit.cookie.form_token(), "here": visit.here(), "once": random::id() });
     data["me"] = json!(visit.account.as_ref().map(|account| json!({
         "name": account.name,
         "role": account.role,
@@ -80,13 +84,6 @@ fn render(visit: &Visit, template: &str, mut data: Json) -> TeraResult<String> {
         "waiting": waiting().unwrap_or_default(),
     })));
     visit.console.templates.0.render(template, &Context::from_serialize(&data)?)
-}
-
-/// The entry of the menu that an address is under.
-fn section(address: &str) -> &'static str {
-    let first = address.split(['/', '?']).nth(1);
-    let others = ["runs", "evals", "registry", "policies", "audit", "usage"];
-    others.into_iter().find(|name| first == Some(name)).unwrap_or("approvals")
 }
 
 /// Escapes HTML, and spells out the characters that hide or reorder what an approver reads.
@@ -134,4 +131,10 @@ fn duration(milliseconds: u64) -> String {
         0..1000 => format!("{milliseconds} ms"),
         _ => format!("{:.1} s", milliseconds as f64 / 1000.0),
     }
+}
+
+/// To a hundredth of a cent, unless the sum is whole cents.
+fn dollars(sum: f64) -> String {
+    let exact = format!("${sum:.4}");
+    exact.strip_suffix("00").unwrap_or(&exact).to_owned()
 }

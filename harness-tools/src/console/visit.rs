@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use harness_core::finding::suggest;
 use harness_core::keyword::Keyword;
+use harness_core::text::digest;
 use harness_store::accounts::{Account, Person, Role};
 use harness_store::refusal::{Refusal, RefusalKind};
 use harness_store::{Store, StoreError};
@@ -14,6 +15,9 @@ use serde_json::{Value as Json, json};
 
 use super::sessions::Cookie;
 use super::state::Console;
+
+/// Fields of a query that report on the form that led there, which no link or form passes on.
+const REPORTS: [&str; 2] = ["decided", "notice"];
 
 /// One request.
 pub(super) struct Visit<'a> {
@@ -24,6 +28,7 @@ pub(super) struct Visit<'a> {
     pub(super) address: String,
     /// The `{id}` of its route.
     pub(super) id: String,
+    pub(super) is_form: bool,
     /// A POST's form, or else the query.
     fields: BTreeMap<String, String>,
 }
@@ -58,6 +63,7 @@ impl<'a> Visit<'a> {
             account: None,
             address: head.uri.path_and_query().map_or("/", |it| it.as_str()).to_owned(),
             id,
+            is_form: !head.method.is_safe(),
             fields: fields.into_owned().collect(),
         }
     }
@@ -105,6 +111,28 @@ impl<'a> Visit<'a> {
         self.field("next").filter(is_local).filter(|path| path.bytes().all(is_plain))
     }
 
+    /// The entry of the menu that it is under.
+    pub(super) fn section(&self) -> &'static str {
+        let first = self.address.split(['/', '?']).nth(1);
+        let others = ["runs", "evals", "registry", "policies", "audit", "usage"];
+        others.into_iter().find(|name| first == Some(name)).unwrap_or("approvals")
+    }
+
+    /// The page that a form was on, or else the first of its section.
+    pub(super) fn back(&self) -> String {
+        self.next().map_or_else(|| format!("/{}", self.section()), str::to_owned)
+    }
+
+    /// The page to which the forms of the reply come back.
+    pub(super) fn here(&self) -> String {
+        if self.is_form { self.back() } else { self.page(self.field("before")) }
+    }
+
+    /// The same for two sendings of one form, and for no others.
+    pub(super) fn form_digest(&self) -> String {
+        digest(json!([self.address, self.fields]).to_string().as_bytes())
+    }
+
     /// Cuts a list that was asked for one row more than `size`, and links to the pages around it.
     pub(super) fn pager<T>(
         &self,
@@ -114,15 +142,18 @@ impl<'a> Visit<'a> {
     ) -> Json {
         let has_more = rows.len() > size as usize;
         rows.truncate(size as usize);
-        let path = self.address.split('?').next().unwrap_or_default();
-        let page = |before: Option<&str>| {
-            let kept = self.fields.keys().filter(|name| !["before", "decided"].contains(&&***name));
-            link(path, kept.map(|name| (&**name, self.field(name))).chain([("before", before)]))
-        };
         json!({
-            "newest": self.field("before").map(|_| page(None)),
-            "older": rows.last().filter(|_| has_more).map(|last| page(Some(&key(last)))),
+            "newest": self.field("before").map(|_| self.page(None)),
+            "older": rows.last().filter(|_| has_more).map(|last| self.page(Some(&key(last)))),
         })
+    }
+
+    /// This list with its filters, from the row after `before`.
+    fn page(&self, before: Option<&str>) -> String {
+        let path = self.address.split('?').next().unwrap_or_default();
+        let names = self.fields.keys().map(String::as_str);
+        let kept = names.filter(|name| *name != "before" && !REPORTS.contains(name));
+        link(path, kept.map(|name| (name, self.field(name))).chain([("before", before)]))
     }
 }
 
@@ -134,6 +165,13 @@ pub(super) fn link<'a>(
     let fields = fields.into_iter().filter_map(|(name, value)| Some((name, value?)));
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
     if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+}
+
+/// `address` without its fragment, and with one more field in its query.
+pub(super) fn with_field(address: &str, name: &str, value: &str) -> String {
+    let page = address.split('#').next().unwrap_or_default();
+    let field = form_urlencoded::Serializer::new(String::new()).append_pair(name, value).finish();
+    format!("{page}{}{field}", if page.contains('?') { '&' } else { '?' })
 }
 
 impl Reply {
@@ -158,6 +196,14 @@ impl Problem {
     pub(super) fn missing(what: &str) -> Problem {
         Problem::new(StatusCode::NOT_FOUND, format!("there is no such {what}"))
     }
+
+    /// The error is logged and not shown, since it may name a path and the visitor may not be signed in.
+    fn of_the_database(error: impl Display) -> Problem {
+        eprintln!("error: {error}");
+        let message =
+            "the database failed; help: try again, or ask whoever runs this server to read its log";
+        Problem::new(StatusCode::SERVICE_UNAVAILABLE, message)
+    }
 }
 
 impl From<Problem> for Reply {
@@ -168,24 +214,31 @@ impl From<Problem> for Reply {
     }
 }
 
+/// A refusal's own help is for a terminal, so it is replaced with what can be done in the console.
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Problem {
-        let status = match refusal.kind {
-            RefusalKind::NotFound => StatusCode::NOT_FOUND,
-            RefusalKind::Forbidden => StatusCode::FORBIDDEN,
-            RefusalKind::Invalid => StatusCode::BAD_REQUEST,
-            RefusalKind::Store => StatusCode::SERVICE_UNAVAILABLE,
-            _ => StatusCode::CONFLICT,
+        let (status, help) = match refusal.kind {
+            RefusalKind::Invalid => return Problem::invalid(refusal),
+            RefusalKind::Store => return Problem::of_the_database(refusal),
+            RefusalKind::NotFound => (StatusCode::NOT_FOUND, ""),
+            RefusalKind::Forbidden => (StatusCode::FORBIDDEN, "leave it to someone else"),
+            RefusalKind::Decided | RefusalKind::Outdated => (StatusCode::CONFLICT, ""),
+            RefusalKind::Altered => (StatusCode::CONFLICT, "show an admin the Audit page"),
+            RefusalKind::Disabled => {
+                (StatusCode::CONFLICT, "an admin can enable it under Policies")
+            }
+            RefusalKind::Conflicts => (StatusCode::CONFLICT, "it can only be rejected"),
+            RefusalKind::OutOfTurn => (StatusCode::CONFLICT, "decide that step first"),
+            RefusalKind::MissingTool => (StatusCode::CONFLICT, "reject it, or use a newer server"),
         };
-        Problem::new(status, refusal)
+        let message = refusal.to_string();
+        let cause = message.rsplit_once("; help: ").map_or(message.as_str(), |(cause, _)| cause);
+        Problem::new(status, format!("{cause}; help: {help}"))
     }
 }
 
-/// The error is logged and not shown, since it may name a path and the visitor may not be signed in.
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Problem {
-        eprintln!("error: {error}");
-        let message = "the database failed; help: see what `harness serve` printed";
-        Problem::new(StatusCode::SERVICE_UNAVAILABLE, message)
+        Problem::of_the_database(error)
     }
 }

@@ -24,7 +24,7 @@ pub use self::diagnoser::{Diagnoser, Diagnosis, Inquiry, LinkedDiagnoser, diagno
 pub(crate) use self::intake::UNKNOWN;
 pub use self::intake::{Intake, LinkedIntake, Subject, Triage, load};
 pub(crate) use self::plan::PLAN_GUARDRAILS;
-pub use self::replay::{Comparison, compare};
+pub use self::replay::Comparison;
 pub(crate) use self::task::Task;
 use crate::provider::{NotConfigured, Provider};
 use crate::registry::{Error, Gateway};
@@ -105,6 +105,7 @@ impl Engines {
             id: 0,
             started: now(),
             input: order.input.trim().to_owned(),
+            words: task.words(),
             surface: task.caller.surface.clone(),
             requester: order.requester.actor.clone(),
             engine_asked: order.engine,

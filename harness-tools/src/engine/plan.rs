@@ -104,13 +104,10 @@ impl Session<'_> {
             Verdict::Unrouted => self.escalate(None, "No skill handles this.", outcome)?,
             Verdict::Unsure(reason) => self.escalate(skill, &reason, outcome)?,
         };
-        for action in actions {
-            // An eval has no run id, and queues nothing even on its fixture.
-            let action =
-                if self.caller.run.is_some() { self.queue(skill, action)? } else { action };
-            self.record(Event::Proposal(action.clone()));
-            outcome.actions.push(action);
-        }
+        // An eval has no run id, and queues nothing even on its fixture.
+        outcome.actions =
+            if self.caller.run.is_some() { self.queue(skill, &actions)? } else { actions };
+        outcome.actions.iter().for_each(|action| self.record(Event::Proposal(action.clone())));
         Ok(())
     }
 

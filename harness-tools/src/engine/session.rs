@@ -94,19 +94,25 @@ impl<'a> Session<'a> {
         Ok(Action { id: None, tool: tool.to_owned(), summary: preview?.summary, input })
     }
 
-    /// Queues a previewed action. Every check runs again, since the data may have changed.
+    /// Queues previewed actions as one plan. Every check runs again, since the data may have changed.
     pub(super) fn queue(
         &self,
         skill: Option<&SkillEntry>,
-        action: Action,
-    ) -> Result<Action, CallError> {
-        let (caller, Action { tool, input, .. }) = (self.caller_for(skill), &action);
-        match self.guard(&caller, tool, || self.gateway.call(&caller, tool, input))? {
-            Reply::Proposed(queued) => {
-                Ok(Action { id: Some(queued.id), summary: queued.preview.summary, ..action })
-            }
-            Reply::Read(_) => unreachable!("only a write can be previewed"),
+        actions: &[Action],
+    ) -> Result<Vec<Action>, CallError> {
+        let (caller, mut writes) = (self.caller_for(skill), Vec::new());
+        for Action { tool, input, .. } in actions {
+            let preview =
+                self.guard(&caller, tool, || self.gateway.preview(&caller, tool, input))?;
+            writes.push((tool.as_str(), input, preview));
         }
+        let queued = self.gateway.propose_plan(&caller, &writes)?.into_iter();
+        Ok(Vec::from_iter(queued.map(|step| Action {
+            id: Some(step.id),
+            tool: step.tool,
+            input: step.input,
+            summary: step.preview.summary,
+        })))
     }
 
     pub(super) fn record_diagnosis(&self, root_cause: Option<&str>, summary: &str) {

@@ -8,13 +8,16 @@ use serde_json::Value;
 
 use super::ai::{self, Model, Stopped};
 use super::plan::Conclusion;
-use super::session::Session;
+use super::session::{LONGEST_EXCERPT, Session};
 use super::{Engines, LinkedIntake, Order, Setup, Subject, rules};
+use crate::diff;
 use crate::registry::{Caller, Error, Gateway, catch_panic};
-use crate::runs::{Engine, Event, Fallback, Outcome, Status, Step};
+use crate::runs::{Engine, Event, Fallback, Outcome, Status, Step, Words};
 
 /// In bytes. The input column is indexed, and PostgreSQL's limit for an index entry is not much higher.
 const LONGEST_INPUT: usize = 2000;
+/// The most fields of a loaded input that a run keeps.
+const MOST_FIELDS: usize = 32;
 
 pub(crate) struct Task<'a> {
     engines: &'a Engines,
@@ -50,6 +53,13 @@ impl<'a> Task<'a> {
             format!("the surface `{surface}` does not take")
         });
         Err(Error::new(format!("{taker} the input `{}`", shorten(input, 80))))
+    }
+
+    /// The first fields of what was loaded, as text.
+    pub(super) fn words(&self) -> Words {
+        let subject = catch_panic(|| self.subject.to_json()).unwrap_or_default();
+        let fields = diff::changes(&Value::Null, &subject).take(MOST_FIELDS);
+        fields.map(|(name, text)| (name, shorten(&text, LONGEST_EXCERPT))).collect()
     }
 
     /// Runs the engine. Its actions are queued only if the caller has a run id.

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 pub use self::case::{Case, FOLDER, read_cases};
 use crate::engine::{Engines, Order, Task};
 use crate::registry::{Error, Gateway};
-use crate::runs::{CaseResult, Check, Engine, Eval, Outcome, Score, Status, Trial};
+use crate::runs::{CaseResult, Check, Coverage, Engine, Eval, Outcome, Score, Status, Trial};
 
 impl Engines {
     /// Runs the cases and stores the result. `progress` is told of each case as it ends.
@@ -25,6 +25,7 @@ impl Engines {
     pub fn eval(
         &self,
         cases: &[Case],
+        coverage: Coverage,
         engine: Engine,
         mut progress: impl FnMut(&CaseResult),
     ) -> Result<(Eval, Vec<CaseResult>), Error> {
@@ -33,13 +34,13 @@ impl Engines {
             let trials = Vec::from_iter(case.times.iter().map(|at| self.trial(case, *at, engine)));
             let passed = trials.iter().flat_map(|trial| &trial.checks).all(|check| check.passed);
             let (name, input) = (case.name.clone(), case.input.clone());
-            CaseResult { name, input, passed, regressed: false, trials }
+            CaseResult { name, input, passed, regressed: false, fixed: false, trials }
         });
         let mut results = Vec::from_iter(results.inspect(|result| progress(result)));
         let provider = self.setup().provider.as_ref().ok().filter(|_| engine == Engine::Ai);
         let score = Score { duration_ms: clock.elapsed().as_millis() as u64, ..score(&results) };
         let model = provider.map(|provider| provider.model().to_owned());
-        let mut eval = Eval { id: 0, started, engine, model, score };
+        let mut eval = Eval { id: 0, started, engine, model, coverage, score };
         self.history().record(&mut eval, &mut results)?;
         Ok((eval, results))
     }

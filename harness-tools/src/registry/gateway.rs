@@ -194,6 +194,25 @@ impl Gateway {
         }
     }
 
+    /// Queues a run's previewed writes in this order: all of them, or none.
+    pub(crate) fn propose_plan(
+        &self,
+        caller: &Caller,
+        writes: &[(&str, &Json, Preview)],
+    ) -> Result<Vec<Action>, Error> {
+        let Caller { proposer, run, is_replay, .. } = caller;
+        let (run, is_replay) = (run.as_deref(), *is_replay);
+        let steps = writes.iter().map(|&(tool, input, ref preview)| Proposal {
+            tool,
+            input,
+            preview,
+            proposer,
+            run,
+            is_replay,
+        });
+        queue::propose_plan(&self.store, &Vec::from_iter(steps)).map_err(Error::new)
+    }
+
     /// Suggests only what the caller could call.
     fn unknown(&self, caller: &Caller, name: &str) -> CallError {
         let tools = self.tools(caller).unwrap_or_default();

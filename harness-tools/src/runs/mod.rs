@@ -4,6 +4,7 @@
 
 mod cost;
 mod evals;
+mod progress;
 mod run;
 mod step;
 #[cfg(test)]
@@ -14,12 +15,14 @@ use harness_store::{Json, Store, StoreError, Transaction};
 use serde_json::{Value, json};
 
 pub use self::cost::{Cost, Usage};
-pub use self::evals::{CaseResult, Check, Eval, EvalFilter, Score, Trial};
-pub use self::run::{Action, Engine, Fallback, FallbackReason, Outcome, Run, Status};
+pub use self::evals::{CaseResult, Check, Coverage, Eval, EvalFilter, Score, Trial};
+pub use self::progress::Progress;
+use self::progress::WAITS;
+pub use self::run::{Action, Engine, Fallback, FallbackReason, Outcome, Run, Status, Words};
 pub use self::step::{Event, Stage, Step};
 
 /// Only ever add to this list.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("words.sql")];
 
 /// The history in one database.
 ///
@@ -37,11 +40,15 @@ pub struct History {
     store: Store,
 }
 
-/// Which runs to list. Each field has an index, and a page costs the same however far back it is.
+/// Which runs to list. Each field but `text` and `waits` has an index, so a page costs the same however far back it is.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Filter<'a> {
     /// Only those with exactly this input.
     pub input: Option<&'a str>,
+    /// Only those whose input or words hold this text, in any letter case.
+    pub text: Option<&'a str>,
+    /// Only those of which a step does, or does not, wait for a person.
+    pub waits: Option<bool>,
     /// Only those on this surface.
     pub surface: Option<&'a str>,
     /// Only those under this skill.
@@ -85,17 +92,20 @@ impl History {
 
     /// Stores a run that is starting, and gives it its id. It is abandoned if it outlasts `deadline`.
     pub fn begin(&self, run: &mut Run, deadline: u64) -> Result<(), StoreError> {
-        let Run { started, input, surface, requester, engine_asked, replay_of, outcome, .. } =
-            &*run;
+        let Run {
+            started, input, words, surface, requester, engine_asked, replay_of, outcome, ..
+        } = &*run;
+        let searched = words.values().fold(input.clone(), |all, text| all + "\n" + text);
+        let searched = searched.to_lowercase().replace('\0', " ");
         run.id = self.store.write(|db| {
             let sweep = "UPDATE harness_runs SET status = $1 WHERE status = $2 AND deadline < $3";
             db.execute(sweep, (Status::Abandoned, Status::Running, now()))?;
             let id = next_id(db, "harness_runs")?;
             db.execute(
-                "INSERT INTO harness_runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, NULL, FALSE)",
+                "INSERT INTO harness_runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, NULL, FALSE, $12, $13)",
                 (
                     id, started, deadline, input, surface, requester, engine_asked, replay_of,
-                    outcome, outcome.status, outcome.engine,
+                    outcome, outcome.status, outcome.engine, words, &searched,
                 ),
             )?;
             Ok::<_, StoreError>(id)
@@ -124,32 +134,48 @@ impl History {
 
 impl Filter<'_> {
     fn page(self, limit: u32) -> (String, Vec<Value>) {
+        let escape = |text: &str| text.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+        let pattern = self.text.map(|text| format!("%{}%", escape(&text.to_lowercase())));
+        let waits = format!("({WAITS}) = ?");
         let conditions = [
-            ("input =", json!(self.input)),
-            ("surface =", json!(self.surface)),
-            ("skill =", json!(self.skill)),
-            ("engine =", json!(self.engine)),
-            ("status =", json!(self.status)),
-            ("fell_back =", json!(self.fell_back)),
-            ("replay_of =", json!(self.replay_of.map(clamp_id))),
-            ("id <", json!(self.before.map(clamp_id))),
+            ("searched LIKE ? ESCAPE '!'", json!(pattern)),
+            (waits.as_str(), json!(self.waits)),
+            ("input = ?", json!(self.input)),
+            ("surface = ?", json!(self.surface)),
+            ("skill = ?", json!(self.skill)),
+            ("engine = ?", json!(self.engine)),
+            ("status = ?", json!(self.status)),
+            ("fell_back = ?", json!(self.fell_back)),
+            ("replay_of = ?", json!(self.replay_of.map(clamp_id))),
+            ("id < ?", json!(self.before.map(clamp_id))),
         ];
         page(conditions, limit)
     }
 }
 
 fn select(db: &Transaction, condition: &str, values: &[Value]) -> Result<Vec<Run>, StoreError> {
-    type Row = (u64, u64, String, String, String, Engine, Option<u64>, Outcome, Status, u64);
-    let columns = "id, started, input, surface, requester, engine_asked, replay_of, outcome, status, deadline";
+    type Row = (u64, u64, String, Words, String, String, Engine, Option<u64>, Outcome, Status, u64);
+    let columns = "id, started, input, words, surface, requester, engine_asked, replay_of, outcome, status, deadline";
     let rows =
         db.query(&format!("SELECT {columns} FROM harness_runs WHERE {condition}"), values)?;
     let run = |row: Row| {
-        let (id, started, input, surface, requester, engine_asked, replay_of, outcome, status, end) =
-            row;
+        let (
+            id,
+            started,
+            input,
+            words,
+            surface,
+            requester,
+            engine_asked,
+            replay_of,
+            outcome,
+            status,
+            end,
+        ) = row;
         let status =
             if status == Status::Running && end < now() { Status::Abandoned } else { status };
         let outcome = Outcome { status, ..outcome };
-        Run { id, started, input, surface, requester, engine_asked, replay_of, outcome }
+        Run { id, started, input, words, surface, requester, engine_asked, replay_of, outcome }
     };
     Ok(rows.into_iter().map(run).collect())
 }
@@ -162,7 +188,7 @@ fn page<const COUNT: usize>(
     let (mut sql, mut values) = ("TRUE".to_owned(), vec![json!(limit)]);
     for (condition, value) in conditions.into_iter().filter(|(_, value)| !value.is_null()) {
         values.push(value);
-        sql = format!("{sql} AND {condition} ${}", values.len());
+        sql = format!("{sql} AND {}", condition.replace('?', &format!("${}", values.len())));
     }
     (format!("{sql} ORDER BY id DESC LIMIT $1"), values)
 }

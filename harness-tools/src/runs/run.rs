@@ -1,6 +1,6 @@
 //! One run, and its outcome.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use harness_core::keywords;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,8 @@ pub struct Run {
     pub started: u64,
     /// What was typed.
     pub input: String,
+    /// What that named, such as a ticket, as it was then.
+    pub words: Words,
     /// The surface that took the input.
     pub surface: String,
     /// Who asked, as the audit chain names them.
@@ -28,6 +30,16 @@ pub struct Run {
     /// What came of it.
     #[serde(flatten)]
     pub outcome: Outcome,
+}
+
+/// The text of each field of a loaded input, by its path.
+pub type Words = BTreeMap<String, String>;
+
+impl Run {
+    /// The field `subject` or `title` of its words.
+    pub fn title(&self) -> Option<&str> {
+        ["subject", "title"].into_iter().find_map(|name| self.words.get(name)).map(String::as_str)
+    }
 }
 
 /// What an engine made of an input.

@@ -19,6 +19,7 @@ fn every_mix_of_filters_walks_an_index_from_the_pages_start_and_sorts_nothing()
             status: has(5).then_some(Status::Failed),
             fell_back: has(6).then_some(true),
             before: Some(50_000),
+            ..Filter::default()
         };
         let (page, values) = filter.page(50);
         let explain = format!("EXPLAIN QUERY PLAN SELECT * FROM harness_runs WHERE {page}");

@@ -58,6 +58,7 @@ pub(in crate::cli) fn approve(flags: &ApproveFlags, installation: Installation) 
     {
         return Ok(status);
     }
+    store.read(|db| queue::plan::check_turn(db, &action))?;
     let executor = match action.kind {
         Kind::Tool => toolbox::executor(installation, &store)?,
         Kind::Call => Box::new(NoTools),

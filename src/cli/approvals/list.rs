@@ -4,7 +4,7 @@ use harness_core::model::Approval;
 use harness_core::text::shorten;
 use harness_hook::Installation;
 use harness_store::queue::held::{self, HeldCall};
-use harness_store::queue::{self, Action, Filter, Status as ActionStatus};
+use harness_store::queue::{self, Action, Filter, Status as ActionStatus, plan};
 use harness_store::{Store, StoreError};
 use serde_json::json;
 
@@ -16,10 +16,10 @@ pub(in crate::cli) struct ListFlags {
     /// Also those that no longer wait
     #[arg(long)]
     all: bool,
-    /// How many to show, newest first
+    /// How many to show, newest first, with a plan's steps in order
     #[arg(long, value_name = "COUNT", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     limit: u32,
-    /// Only those older than this one
+    /// Only those listed after this one
     #[arg(long, value_name = "ID")]
     before: Option<String>,
     /// Print JSON
@@ -27,8 +27,8 @@ pub(in crate::cli) struct ListFlags {
     json: bool,
 }
 
-/// An action, with the approval that it needs as the policy is now.
-type Listed = (Action, Approval);
+/// An action, the approval that it needs as the policy is now, and the id of the step that it waits for.
+type Listed = (Action, Approval, Option<String>);
 
 pub(in crate::cli) fn list(flags: &ListFlags, installation: Installation) -> Outcome {
     let location = database::location()?;
@@ -37,12 +37,13 @@ pub(in crate::cli) fn list(flags: &ListFlags, installation: Installation) -> Out
     let (mut actions, next) = page(&store, flags)?;
     if flags.before.is_none() {
         let calls = super::elsewhere(&location).flat_map(|other| held::waiting(&other)).flatten();
-        actions.extend(calls.map(|call| (call, Approval::Confirm)));
+        actions.extend(calls.map(|call| (call, Approval::Confirm, None)));
     }
     if flags.json {
-        let object = |(action, required): &Listed| {
+        let object = |(action, required, awaited): &Listed| {
             let mut object = json!(action);
             object["required"] = json!(required);
+            object["waits_for"] = json!(awaited);
             object
         };
         let mut listing = json!({ "approvals": Vec::from_iter(actions.iter().map(object)) });
@@ -67,12 +68,17 @@ fn page(store: &Store, flags: &ListFlags) -> Result<(Vec<Listed>, Option<String>
         let has_more = actions.len() > flags.limit as usize;
         actions.truncate(flags.limit as usize);
         let next = actions.last().filter(|_| has_more).map(|last| last.id.clone());
-        let listed = |action| queue::required_approval(db, &action).map(|needs| (action, needs));
+        let listed = |action: Action| {
+            let awaited =
+                plan::awaited(db, &action)?.filter(|_| action.status == ActionStatus::Pending);
+            let required = queue::required_approval(db, &action)?;
+            Ok::<_, StoreError>((action, required, awaited.map(|step| step.id)))
+        };
         Ok((actions.into_iter().map(listed).collect::<Result<_, _>>()?, next))
     })
 }
 
-fn row((action, required): &Listed) -> [String; 5] {
+fn row((action, required, awaited): &Listed) -> [String; 5] {
     let Action { id, tool, status, proposer, approvers, preview, .. } = action;
     let needs = match (status, required) {
         (ActionStatus::Pending, _) if !preview.conflicts.is_empty() => "has conflicts".to_owned(),
@@ -82,6 +88,7 @@ fn row((action, required): &Listed) -> [String; 5] {
         (ActionStatus::Pending, _) => required.to_string(),
         _ => String::new(),
     };
+    let needs = awaited.as_ref().map_or(needs.clone(), |step| format!("{needs}, after {step}"));
     let (from, what) = match HeldCall::of(action) {
         Some(HeldCall { folder, call, .. }) if call.is_empty() => {
             (folder, format!("a {tool} call"))

@@ -5,7 +5,7 @@ use harness_core::text::one_line;
 use harness_hook::Installation;
 use harness_tools::engine::Engines;
 use harness_tools::eval::{Case, FOLDER, read_cases};
-use harness_tools::runs::{CaseResult, Check, Engine, Eval, EvalFilter, Score};
+use harness_tools::runs::{CaseResult, Check, Coverage, Engine, Eval, EvalFilter, Score};
 use serde_json::json;
 
 use super::with_engines;
@@ -39,7 +39,8 @@ pub(in crate::cli) fn run(flags: &Flags, installation: Installation) -> Outcome 
         }
         let progress: fn(&CaseResult) = if flags.json { |_| {} } else { print_case };
         let engine = flags.engine.unwrap_or(Engine::Rules);
-        let (eval, cases) = engines.eval(&chosen(flags, &engines)?, engine, progress)?;
+        let (cases, coverage) = chosen(flags, &engines)?;
+        let (eval, cases) = engines.eval(&cases, coverage, engine, progress)?;
         if flags.json {
             let mut json = json!(eval);
             json["cases"] = json!(cases);
@@ -51,7 +52,7 @@ pub(in crate::cli) fn run(flags: &Flags, installation: Installation) -> Outcome 
     })
 }
 
-fn chosen(flags: &Flags, engines: &Engines) -> Result<Vec<Case>, Failure> {
+fn chosen(flags: &Flags, engines: &Engines) -> Result<(Vec<Case>, Coverage), Failure> {
     let (root, findings) = (project::root()?, &mut Findings::default());
     let mut cases = read_cases(&root, engines, findings);
     show_findings(&root, findings)?;
@@ -63,8 +64,10 @@ fn chosen(flags: &Flags, engines: &Engines) -> Result<Vec<Case>, Failure> {
         let help = suggest(name, cases.iter().map(|case| case.name.as_str()));
         return Err(Failure::new(format!("there is no case `{name}`"), help));
     }
+    let all = cases.len();
     cases.retain(|case| flags.cases.is_empty() || flags.cases.contains(&case.name));
-    Ok(cases)
+    let coverage = if cases.len() == all { Coverage::Full } else { Coverage::Partial };
+    Ok((cases, coverage))
 }
 
 fn print_case(case: &CaseResult) {
@@ -97,7 +100,10 @@ fn print_summary(eval: &Eval, cases: &[CaseResult]) {
         metered.unwrap_or_default()
     ));
     for case in cases.iter().filter(|case| case.regressed) {
-        print(format_args!("regression: {} passed when it last ran", one_line(&case.name)));
+        print(format_args!("regression: {} passed last time", one_line(&case.name)));
+    }
+    for case in cases.iter().filter(|case| case.fixed) {
+        print(format_args!("fixed: {} failed last time", one_line(&case.name)));
     }
 }
 
@@ -105,12 +111,14 @@ fn history(flags: &Flags, engines: &Engines) -> Outcome {
     let engine = flags.engine.filter(|engine| *engine != Engine::Auto);
     let evals =
         engines.history().evals(EvalFilter { engine, ..EvalFilter::default() }, LONGEST_HISTORY)?;
-    let row = |Eval { id, started, engine, model, score }: &Eval| {
+    let row = |Eval { id, started, engine, model, coverage, score }: &Eval| {
         let [passed, failed, fell_back] =
             [score.passed, score.failed, score.fell_back].map(|it| it.to_string());
         let model = model.clone().unwrap_or_default();
         let cost = score.cost.to_string();
-        [id.to_string(), age(*started), engine.to_string(), model, passed, failed, fell_back, cost]
+        let id =
+            if *coverage == Coverage::Full { id.to_string() } else { format!("{id} ({coverage})") };
+        [id, age(*started), engine.to_string(), model, passed, failed, fell_back, cost]
     };
     if flags.json {
         print_json(&json!({ "evals": evals }));

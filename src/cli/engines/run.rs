@@ -3,14 +3,16 @@
 use harness_core::text::{one_line, shorten};
 use harness_hook::Installation;
 use harness_store::queue::Proposer;
-use harness_tools::engine::{Comparison, Order, compare};
-use harness_tools::runs::{self, Engine, Filter, History, Run};
+use harness_tools::engine::{Comparison, Order};
+use harness_tools::runs::{self, Engine, Filter, History, Progress, Run};
 use serde_json::json;
 
 use super::with_engines;
 use crate::cli::database::{SignIn, keyword};
 use crate::cli::explain::age;
-use crate::cli::report::{Failure, Outcome, Status, print, print_columns, print_json, print_table};
+use crate::cli::report::{
+    Failure, Outcome, Status, print, print_columns, print_json, print_table, tell,
+};
 
 const WIDEST_CELL: usize = 110;
 
@@ -66,6 +68,9 @@ pub(in crate::cli) fn run(flags: &RunFlags, installation: Installation) -> Outco
         let (input, surface) = (&flags.input.join(" "), flags.surface.as_deref());
         let run = engines.run(Order { input, surface, engine: flags.engine, requester })?;
         show(&run, engines.history(), flags.json)?;
+        for twin in engines.history().waiting_twins(&run)? {
+            tell(format_args!("note: the proposals of run {twin}, of the same input, still wait"));
+        }
         Ok(status_of(&run))
     })
 }
@@ -78,12 +83,19 @@ pub(in crate::cli) fn list(flags: &ListFlags, installation: Installation) -> Out
             .map(|()| Status::Success);
     }
     let runs = history.runs(Filter { status: flags.status, ..Filter::default() }, flags.limit)?;
+    let with_progress = |run: Run| history.progress(run.id).map(|progress| (run, progress));
+    let runs = runs.into_iter().map(with_progress).collect::<Result<Vec<_>, _>>()?;
     if flags.json {
-        print_json(&json!({ "runs": runs }));
+        let object = |(run, progress): &(Run, Progress)| {
+            let mut object = json!(run);
+            object["plan"] = json!(progress);
+            object
+        };
+        print_json(&json!({ "runs": Vec::from_iter(runs.iter().map(object)) }));
     } else if runs.is_empty() {
         print("no runs; start one with `harness run INPUT`");
     } else {
-        let header = ["RUN", "AGE", "INPUT", "ENGINE", "STATUS", "ROOT CAUSE", "COST"];
+        let header = ["RUN", "AGE", "INPUT", "ENGINE", "STATUS", "PLAN", "ROOT CAUSE", "COST"];
         print_table(header, runs.iter().map(row));
     }
     Ok(Status::Success)
@@ -93,21 +105,29 @@ pub(in crate::cli) fn replay(flags: &ReplayFlags, installation: Installation) ->
     with_engines(installation, |engines| {
         let requester = Proposer::from(&harness_store::accounts::Person::local());
         let (original, replay) = engines.replay(flags.id, flags.engine, &requester)?;
-        let comparison = compare(&original, &replay);
+        let comparison = engines.compare(&original, &replay)?;
         if flags.json {
             print_json(
                 &json!({ "original": original, "replay": replay, "comparison": comparison }),
             );
             return Ok(status_of(&replay));
         }
-        let header = ["", &format!("RUN {}", original.id), &format!("REPLAY {}", replay.id)];
-        let rows = comparison.into_iter().map(|Comparison { field, original, replay, differs }| {
-            [field.to_owned(), original, if differs { replay } else { "(the same)".to_owned() }]
-        });
-        print_table(header, rows);
-        print_reply(&replay);
+        let names = [format!("run {}", original.id), format!("replay {}", replay.id)];
+        print_columns(&Vec::from_iter(comparison.iter().flat_map(|it| compared(it, &names))));
         Ok(status_of(&replay))
     })
+}
+
+/// A row for each line of the aspect: once if the runs agree, and else under the name of each.
+fn compared(aspect: &Comparison, names: &[String; 2]) -> Vec<[String; 3]> {
+    let Comparison { field, original, replay, differs } = aspect;
+    let sides = match differs {
+        true => vec![(names[0].as_str(), original), (names[1].as_str(), replay)],
+        false => vec![("the same", original)],
+    };
+    let lines =
+        sides.into_iter().flat_map(|(name, text)| text.split('\n').map(move |line| (name, line)));
+    lines.map(|(name, line)| [*field, name, line].map(str::to_owned)).collect()
 }
 
 fn show(run: &Run, history: &History, is_json: bool) -> Result<(), Failure> {
@@ -144,7 +164,7 @@ fn print_reply(run: &Run) {
     print(format_args!("\n{}\n", lines.join("\n")));
 }
 
-fn row(run: &Run) -> [String; 7] {
+fn row((run, progress): &(Run, Progress)) -> [String; 8] {
     let runs::Outcome { status, root_cause, cost, .. } = &run.outcome;
     let replay = run.replay_of.map(|id| format!(" (replay of {id})")).unwrap_or_default();
     [
@@ -153,6 +173,7 @@ fn row(run: &Run) -> [String; 7] {
         shorten(&run.input, 40),
         engine(run),
         status.to_string(),
+        progress.to_string(),
         root_cause.clone().unwrap_or_default(),
         cost.to_string(),
     ]

@@ -127,24 +127,34 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     Ok(Status::Success)
 }
 
-/// The charts and tables of `--html --days`, for the console.
+/// The charts and tables of `--html --days`, for the console. A rule with a mistake is left out, and named.
 #[cfg(feature = "tools")]
-pub(super) fn report(days: u32, installation: Installation) -> Result<String, Failure> {
+pub(super) fn report(
+    days: u32,
+    installation: Installation,
+) -> Result<harness_tools::console::Usage, Failure> {
     use harness_measure::{Page, Prices, repository_of};
+    use harness_tools::console::Usage;
 
     let (folder, calendar) = (project::working_folder()?, &Calendar::local());
     let (repository, since) = (repository_of(&folder), calendar.start_of_last(days));
     let scope = Scope { repository, since, until: None };
     let root = project::root_or_nowhere()?;
-    let compilation = project::compile(&root, None)?;
-    show_if_failing(&root, &compilation.findings)?;
+    let mistakes = |findings: &harness_core::finding::Findings| {
+        Vec::from_iter(findings.iter().filter(|it| it.is_error()).map(ToString::to_string))
+    };
+    let compilation = match project::try_compile(&root, None) {
+        Ok(compilation) => compilation,
+        Err(findings) => return Ok(Usage { html: String::new(), mistakes: mistakes(&findings) }),
+    };
     let rulebook = Rulebook::of(&root, &compilation, installation.functions);
     let (ledger, unread) = refresh(&Source::all(&Host), &rulebook, &scope)?;
     let history = &History::load(&ledger, scope)?;
     let results = &RuleResults::load(&ledger, history, &rulebook)?;
     let prices = &Prices::load()?;
-    Ok(Page { heading: "", history, results, prices, calendar, unreadable_files: unread.len() }
-        .report())
+    let page =
+        Page { heading: "", history, results, prices, calendar, unreadable_files: unread.len() };
+    Ok(Usage { html: page.report(), mistakes: mistakes(&compilation.findings) })
 }
 
 /// The user's ledger, brought up to date, and the files that could not be read.

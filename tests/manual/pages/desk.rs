@@ -14,6 +14,9 @@ pub(super) fn approvals(reader: &mut Reader) {
     reader.let_stand("5f0c1e9a77b2", &refund);
     reader.let_stand("c41d08be93a6", &reply);
     reader.let_stand("os:you", "os:…");
+    reader.follow_to("harness approve 7d3b90a1e6f4");
+    let reply = waiting(reader, "ticket_resolve");
+    reader.let_stand("7d3b90a1e6f4", &reply);
 
     // With a file in the outbox's place, the mail fails after it was started.
     reader.follow_to("harness settle").run("echo > ~/support-desk-outbox && harness run T-1002");
@@ -53,8 +56,8 @@ pub(super) fn mcp(reader: &mut Reader) {
 pub(super) fn support_desk(reader: &mut Reader) {
     enter(reader);
     reader.follow_to("approve <id>");
-    let reply = waiting(reader, "ticket_resolve");
-    reader.let_stand("<id>", &reply);
+    let fix = waiting(reader, "webhook_enable");
+    reader.let_stand("<id>", &fix);
 }
 
 /// Copies the desk's sources to `folder`, and lets `cargo run` start its binary.

@@ -6,6 +6,8 @@ use std::process::{Command, Output, Stdio};
 
 use tempfile::TempDir;
 
+const SERVER: &str = "HARNESS_TEST_DATABASE_URL";
+
 pub struct Desk {
     home: TempDir,
     /// The test server's URL, and this desk's schema on it.
@@ -15,15 +17,16 @@ pub struct Desk {
 impl Desk {
     /// One on each database.
     pub fn each() -> impl Iterator<Item = Desk> {
-        let server = std::env::var("HARNESS_TEST_DATABASE_URL").ok().filter(|url| !url.is_empty());
-        [Desk::on_sqlite()].into_iter().chain(server.map(Desk::on_postgres))
+        let has_server = std::env::var(SERVER).is_ok_and(|url| !url.is_empty());
+        [Desk::on_sqlite()].into_iter().chain(has_server.then(Desk::on_postgres))
     }
 
     pub fn on_sqlite() -> Desk {
         Desk { home: tempfile::tempdir().unwrap(), postgres: None }
     }
 
-    fn on_postgres(server: String) -> Desk {
+    pub fn on_postgres() -> Desk {
+        let server = std::env::var(SERVER).expect("there is no server; see docs/storage.md");
         let schema = format!("desk_{:x}", fastrand::u64(..));
         administer(&server, &format!("CREATE SCHEMA {schema}"));
         Desk { home: tempfile::tempdir().unwrap(), postgres: Some((server, schema)) }
@@ -39,6 +42,35 @@ impl Desk {
         let mut paths = files.map(|file| file.unwrap().path());
         let path = paths.find(|path| path.extension().is_some_and(|it| it == "sqlite"));
         rusqlite::Connection::open(path.unwrap()).unwrap()
+    }
+
+    /// Runs a script behind the binary's back, on a database that it may not have made yet.
+    pub fn execute(&self, script: &str) {
+        if let Some((server, schema)) = &self.postgres {
+            return administer(server, &format!("SET search_path = {schema}; {script}"));
+        }
+        let folder = self.home().join(".local/state/harness/databases");
+        std::fs::create_dir_all(&folder).unwrap();
+        let database = rusqlite::Connection::open(folder.join("no-project.sqlite")).unwrap();
+        database.execute_batch(script).unwrap();
+    }
+
+    /// Runs `input`, and gives the ids of its plan's two steps.
+    pub fn plan(&self, input: &str) -> [String; 2] {
+        let run = self.json(&format!("run {input}"));
+        [0, 1].map(|step| run["actions"][step]["id"].as_str().unwrap().to_owned())
+    }
+
+    /// The status of each action, as the queue lists them.
+    pub fn statuses(&self) -> Vec<String> {
+        let queue = self.json("approvals --all");
+        let actions = queue["approvals"].as_array().unwrap().iter();
+        actions.map(|action| action["status"].as_str().unwrap().to_owned()).collect()
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.output(&format!("{arguments} --json"), "")).unwrap()
     }
 
     /// The binary with `arguments`, which are split at spaces.

@@ -7,10 +7,6 @@ use serde_json::{Value, json};
 
 use crate::desk::Desk;
 
-fn json(desk: &Desk, arguments: &str) -> Value {
-    serde_json::from_str(&desk.output(&format!("{arguments} --json"), "")).unwrap()
-}
-
 #[track_caller]
 fn assert_ends(output: Output, code: i32, says: &str) {
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
@@ -45,34 +41,34 @@ fn a_regression_or_a_mistaken_case_fails_the_eval() {
     assert_ends(eval("account_locked"), 0, "rules: 1 passed, 0 failed");
     assert_ends(eval("invite_expired"), 1, "regression: locked");
     assert_ends(eval("acount_locked"), 1, "evals/locked.toml:2");
-    assert_eq!(json(&desk, "eval --history")["evals"][1]["passed"], 1);
+    assert_eq!(desk.json("eval --history")["evals"][1]["passed"], 1);
 }
 
 #[test]
 fn a_run_is_approved_and_its_replay_is_not() {
     for desk in Desk::each() {
-        let run = json(&desk, "run T-1001");
+        let run = desk.json("run T-1001");
         assert_eq!(
             (&run["status"], &run["root_cause"]),
             (&json!("proposed"), &json!("account_locked"))
         );
         let approve =
             |run: &Value| format!("approve {}", run["actions"][0]["id"].as_str().unwrap());
-        assert_ends(desk.run(&approve(&json(&desk, "replay 1")["replay"]), ""), 2, "replay");
+        assert_ends(desk.run(&approve(&desk.json("replay 1")["replay"]), ""), 2, "replay");
         desk.output(&approve(&run), "");
 
-        assert_eq!(json(&desk, "replay 1")["replay"]["status"], "escalated");
-        assert_eq!(json(&desk, "runs 1"), run);
-        assert_eq!(json(&desk, "runs --status escalated")["runs"][0]["replay_of"], 1);
+        assert_eq!(desk.json("replay 1")["replay"]["status"], "escalated");
+        assert_eq!(desk.json("runs 1"), run);
+        assert_eq!(desk.json("runs --status escalated")["runs"][0]["replay_of"], 1);
     }
 }
 
 #[test]
 fn the_replay_of_a_closed_ticket_proposes_nothing_and_does_not_fail() {
     let desk = Desk::on_sqlite();
-    let run = json(&desk, "run T-1011");
+    let run = desk.json("run T-1011");
     desk.output(&format!("approve {}", run["actions"][0]["id"].as_str().unwrap()), "");
-    let replay = &json(&desk, "replay 1")["replay"];
+    let replay = &desk.json("replay 1")["replay"];
     assert_eq!((&replay["status"], &replay["actions"]), (&json!("answered"), &json!([])));
     assert!(
         replay["reply"].as_str().unwrap().starts_with("Nothing is proposed: the ticket is not")
@@ -97,4 +93,48 @@ fn an_input_finds_its_surface_or_is_told_why_not() {
     }
     fs::write(desk.home().join("harness.toml"), "[engines]\nday_budget = -1").unwrap();
     assert_ends(desk.run("run 1001", ""), 2, "harness.toml:2");
+}
+
+#[test]
+fn a_reply_is_listed_after_its_fix_waits_for_it_and_lapses_with_it() {
+    for desk in Desk::each() {
+        let [fix, reply] = desk.plan("T-1006");
+        let listed = desk.json("approvals")["approvals"].take();
+        assert_eq!([&listed[0]["id"], &listed[1]["waits_for"]], [&json!(fix); 2]);
+        assert_ends(desk.run(&format!("approve {reply}"), ""), 2, &format!("approve {fix}` first"));
+        assert_ends(
+            desk.run("run 1006", ""),
+            0,
+            "the proposals of run 1, of the same input, still",
+        );
+
+        desk.output(&format!("reject {fix}"), "");
+        assert_ends(desk.run(&format!("approve {reply}"), ""), 2, "`lapsed`");
+        let plans = [0, 1].map(|index| desk.json("runs")["runs"][index]["plan"].take());
+        assert_eq!(plans[0], json!({ "waiting": 2, "decided": null }));
+        assert_eq!(plans[1], json!({ "waiting": 0, "decided": "rejected" }));
+        desk.output("audit verify", "");
+    }
+}
+
+#[test]
+fn a_replay_differs_if_only_the_reply_the_priority_or_a_date_does() {
+    let desk = Desk::on_sqlite();
+    let differences = |id: u32, change: &str| {
+        desk.execute(change);
+        let replay = desk.json(&format!("replay {id}"));
+        let aspects = replay["comparison"].as_array().unwrap().iter();
+        Value::from_iter(aspects.filter(|it| it["differs"] == true).map(|it| it["field"].clone()))
+    };
+    for input in ["T-1011", "T-1006", "extend the trial of Acme by 14 days"] {
+        desk.output(&format!("run {input}"), "");
+    }
+    assert_eq!(differences(1, ""), json!([]));
+    let reword = "UPDATE article SET body = 'Do not do this. ' || body";
+    assert_eq!(differences(1, reword), json!(["reply", "inputs", "changes"]));
+    assert_eq!(differences(2, "UPDATE ticket SET body = body || ' Urgent!'"), json!(["priority"]));
+    let postpone = "UPDATE organisation SET trial_ends_at = trial_ends_at + 86400";
+    assert_eq!(differences(3, postpone), json!(["changes"]));
+    let shown = desk.output("replay 2", "");
+    assert!(shown.contains("normal") && shown.contains("urgent"), "{shown}");
 }

@@ -11,46 +11,78 @@ const HEAD: &str = include_str!("../../../../tests/formats/1/audit-head.txt");
 const TOKEN: &str = include_str!("../../../../tests/formats/1/token.txt");
 
 fn sample() -> Desk {
-    let desk = Desk::on_sqlite();
-    let folder = desk.home().join(".local/state/harness/databases");
-    std::fs::create_dir_all(&folder).unwrap();
-    std::fs::write(folder.join("no-project.sqlite"), "").unwrap();
-    desk.sqlite().execute_batch(DUMP).unwrap();
+    restore(Desk::on_sqlite(), DUMP)
+}
+
+/// The dump is SQLite's. PostgreSQL takes a 0 or a 1 for a boolean only if it is quoted.
+fn restore(desk: Desk, dump: &str) -> Desk {
+    let quote = |value: &str| match value.trim_end_matches([')', ';']) {
+        digit @ ("0" | "1") => value.replace(digit, &format!("'{digit}'")),
+        _ => value.to_owned(),
+    };
+    let portable = |line: &str| {
+        let parts = line.split('\'').enumerate().map(|(index, part)| match index % 2 {
+            0 if line.starts_with("INSERT") => Vec::from_iter(part.split(',').map(quote)).join(","),
+            _ => part.to_owned(),
+        });
+        Vec::from_iter(parts).join("'") + "\n"
+    };
+    let lines = dump.lines().filter(|line| !line.starts_with("PRAGMA"));
+    desk.execute(&String::from_iter(lines.map(portable)));
     desk
 }
 
 /// Some fields of each item of the list that a command prints.
 fn table(desk: &Desk, command: &str, fields: &str) -> Json {
-    let report: Json =
-        serde_json::from_str(&desk.output(&format!("{command} --json"), "")).unwrap();
+    let report = desk.json(command);
     let items = report.as_object().unwrap().values().find_map(Json::as_array).unwrap();
     items.iter().map(|item| Json::from_iter(fields.split(' ').map(|it| item[it].clone()))).collect()
 }
 
 #[test]
 fn an_old_queue_is_whole_and_its_chain_goes_on() {
-    let desk = sample();
-    let verify = format!("audit verify --head {HEAD}");
-    assert!(desk.output(&verify, "").contains("intact"));
-    let actions = table(&desk, "approvals --all", "tool status reason");
-    assert_eq!(actions[0][0], "Bash", "the held call, whose status depends on the date");
-    assert_eq!(
-        json!(actions.as_array().unwrap()[1..]),
-        json!([
-            ["support_ticket_escalate", "replay", null],
-            ["ticket_resolve", "rejected", "the customer wrote back"],
-            ["ticket_resolve", "pending", null],
-            ["payment_refund", "pending", null],
-            ["ticket_resolve", "pending", null],
-            ["member_unlock", "executed", null],
-        ])
-    );
+    for desk in Desk::each().map(|desk| restore(desk, DUMP)) {
+        let verify = format!("audit verify --head {HEAD}");
+        assert!(desk.output(&verify, "").contains("intact"));
+        let actions = table(&desk, "approvals --all", "tool status reason");
+        assert_eq!(actions[0][0], "Bash", "the held call, whose status depends on the date");
+        assert_eq!(
+            json!(actions.as_array().unwrap()[1..]),
+            json!([
+                ["support_ticket_escalate", "replay", null],
+                ["ticket_resolve", "rejected", "the customer wrote back"],
+                ["payment_refund", "pending", null],
+                ["ticket_resolve", "pending", null],
+                ["member_unlock", "executed", null],
+                ["ticket_resolve", "pending", null],
+            ])
+        );
 
-    // It runs only if the old half of its four eyes, its preview and the old password all hold.
-    let refund = table(&desk, "approvals --all", "id")[4][0].take();
-    desk.output(&format!("approve --as second {}", refund.as_str().unwrap()), PASSWORD);
-    assert_eq!(table(&desk, "approvals --all", "status")[4][0], "executed");
-    assert!(desk.output(&verify, "").contains("intact"));
+        let ids = table(&desk, "approvals --all", "id");
+        let [refund, reply] =
+            [3, 4].map(|row| format!("approve {}", ids[row][0].as_str().unwrap()));
+        assert_eq!(desk.run(&reply, "").status.code(), Some(2), "the old plan's order holds");
+        // It runs only if the old half of its four eyes, its preview and the old password all hold.
+        desk.output(&format!("{refund} --as second"), PASSWORD);
+        desk.output(&reply, "");
+        assert_eq!(desk.statuses()[3..5], ["executed"; 2]);
+        assert!(desk.output(&verify, "").contains("intact"));
+
+        desk.execute("UPDATE harness_accounts SET role = 'admin'");
+        assert_eq!(desk.run(&verify, "").status.code(), Some(1));
+    }
+}
+
+#[test]
+fn an_old_step_whose_fix_was_rejected_lapses() {
+    for desk in Desk::each().map(|desk| restore(desk, DUMP)) {
+        desk.execute(
+            "UPDATE harness_actions SET status = 'rejected' WHERE tool = 'payment_refund'",
+        );
+        assert_eq!(desk.statuses()[3..], ["rejected", "lapsed", "executed", "pending"]);
+        desk.execute("UPDATE harness_actions SET status = 'pending' WHERE tool = 'payment_refund'");
+        assert!(desk.output("audit verify", "").contains("intact"));
+    }
 }
 
 #[test]
@@ -111,4 +143,14 @@ fn a_newer_database_is_refused_for_each_owner_of_tables() {
         let highest = "SELECT MAX(version) FROM harness_migrations";
         assert_eq!(desk.sqlite().query_row(highest, (), |row| row.get(0)), Ok(999));
     }
+}
+
+#[test]
+fn a_database_with_plans_opens_whole() {
+    let desk = Desk::on_sqlite();
+    desk.execute(include_str!("../../../../tests/formats/2/database.sql"));
+    assert!(desk.output("audit verify", "").contains("intact"));
+    assert_eq!(desk.statuses(), ["pending", "pending", "rejected", "lapsed"]);
+    assert_eq!(desk.json("runs 1")["words"]["subject"], "Webhook went quiet");
+    assert_eq!(table(&desk, "eval --history", "coverage passed"), json!([["partial", 1]]));
 }

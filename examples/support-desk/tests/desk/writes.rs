@@ -148,3 +148,31 @@ fn a_policy_can_be_set_before_any_server_has_started() {
     let set = desk.output("policy set ticket_resolve --approval four_eyes", "");
     assert!(set.contains("four_eyes"), "{set}");
 }
+
+#[test]
+fn the_database_follows_a_moved_project_and_stays_for_a_new_clone() {
+    let desk = Desk::on_sqlite();
+    let at = |folder: &str| desk.home().join(folder);
+    let create = |folder: &str| {
+        std::fs::create_dir_all(at(folder).join(".git")).unwrap();
+        std::fs::write(at(folder).join("harness.toml"), "").unwrap();
+    };
+    let output = |folder: &str, arguments: &str| {
+        let output = desk.command(arguments).current_dir(at(folder)).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let has_the_data = |folder| output(folder, "approvals").contains("four_eyes (0 of 2)");
+    create("first");
+    output("first", "run T-1011");
+    output("first", "policy set ticket_resolve --approval four_eyes");
+
+    std::fs::rename(at("first"), at("second")).unwrap();
+    assert!(has_the_data("second"));
+    create("first");
+    assert!(!has_the_data("first") && has_the_data("second"));
+
+    std::fs::remove_dir_all(at("second")).unwrap();
+    create("second");
+    assert!(has_the_data("second") && !has_the_data("first"));
+}

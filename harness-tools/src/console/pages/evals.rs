@@ -7,9 +7,10 @@ use harness_core::finding::Findings;
 use serde_json::{Value as Json, json};
 
 use super::{runs, trend};
+use crate::console::once::once;
 use crate::console::visit::{Answer, Problem, Reply, Visit};
 use crate::eval::{Case, FOLDER, read_cases};
-use crate::runs::{CaseResult, Check, Engine, EvalFilter};
+use crate::runs::{CaseResult, Check, Coverage, Engine, EvalFilter};
 
 const PAGE: u32 = 40;
 
@@ -34,7 +35,7 @@ pub(in crate::console) fn show(visit: &Visit) -> Answer {
     let eval = visit.id.parse().ok().map(|id| history.eval(id)).transpose()?.flatten();
     let eval = eval.ok_or_else(|| Problem::missing("eval"))?;
     let mut cases = history.cases(eval.id)?;
-    cases.sort_by_key(|case| (case.passed, !case.regressed));
+    cases.sort_by_key(|case| (case.passed, !case.regressed, !case.fixed));
     let cases = Vec::from_iter(cases.iter().map(case));
     Ok(Reply::page("eval.html", json!({ "eval": eval, "cases": cases })))
 }
@@ -42,13 +43,15 @@ pub(in crate::console) fn show(visit: &Visit) -> Answer {
 /// The eval is finished and stored even if the browser stops waiting.
 pub(in crate::console) fn start(visit: &Visit) -> Answer {
     let engine = visit.keyword("engine")?.unwrap_or(Engine::Rules);
-    let turn = visit.console.eval_lock.try_lock();
-    if matches!(turn, Err(TryLockError::WouldBlock)) {
-        let message = "an eval is running; help: it will be on the Evals page when it ends";
-        return Err(Problem::new(StatusCode::CONFLICT, message));
-    }
-    let ended = visit.console.engines.eval(&cases(visit)?, engine, |_| {});
-    Ok(Reply::redirect(format!("/evals/{}", ended.map_err(Problem::invalid)?.0.id)))
+    once(visit, || {
+        let turn = visit.console.eval_lock.try_lock();
+        if matches!(turn, Err(TryLockError::WouldBlock)) {
+            let message = "an eval is running; help: it will be on the Evals page when it ends";
+            return Err(Problem::new(StatusCode::CONFLICT, message));
+        }
+        let ended = visit.console.engines.eval(&cases(visit)?, Coverage::Full, engine, |_| {});
+        Ok(format!("/evals/{}", ended.map_err(Problem::invalid)?.0.id))
+    })
 }
 
 fn cases(visit: &Visit) -> Result<Vec<Case>, Problem> {
@@ -64,12 +67,13 @@ fn cases(visit: &Visit) -> Result<Vec<Case>, Problem> {
     })
 }
 
-fn case(CaseResult { name, input, passed, regressed, trials }: &CaseResult) -> Json {
+fn case(CaseResult { name, input, passed, regressed, fixed, trials }: &CaseResult) -> Json {
     let trials = trials.iter().map(|trial| {
         let checks = Vec::from_iter(trial.checks.iter().map(check));
         json!({ "at": trial.at, "reply": trial.outcome.reply, "checks": checks })
     });
     let verdict = match (passed, regressed) {
+        (true, _) if *fixed => "fixed",
         (true, _) => "passed",
         (_, true) => "regressed",
         _ => "failed",

@@ -3,7 +3,7 @@
 use harness_store::queue::policy::{self, Policy};
 use serde_json::{Value as Json, json};
 
-use crate::console::view::pretty;
+use super::schema;
 use crate::console::visit::{Answer, Reply, Visit};
 use crate::registry::{Registry, Tool};
 
@@ -47,7 +47,7 @@ fn tool(tool: &Tool, policy: &Policy, registry: &Registry) -> Json {
         "effect": tool.effect,
         "context": tool.context,
         "skills": Vec::from_iter(skills.map(|skill| &skill.id)),
-        "schema": pretty(tool.input_schema()),
+        "fields": schema::fields(tool.input_schema()),
         "policy": policy,
     })
 }

@@ -1,13 +1,15 @@
 //! Runs: the list, one with its trace, and starting or replaying one.
 
 use harness_core::keyword::Keyword;
-use harness_store::queue::{self, Proposer};
+use harness_store::queue::{Proposer, held, plan};
 use serde_json::{Value as Json, json};
 
-use super::approvals::cards;
+use super::decisions::receipt;
+use super::{plans, usage};
+use crate::console::once::once;
 use crate::console::view::{pretty, pretty_text};
 use crate::console::visit::{Answer, Problem, Reply, Visit};
-use crate::engine::{Order, compare};
+use crate::engine::Order;
 use crate::runs::{Engine, Event, Filter, Run, Status, Step};
 
 const PAGE: u32 = 50;
@@ -15,22 +17,26 @@ const MOST_REPLAYS: u32 = 20;
 
 pub(in crate::console) fn list(visit: &Visit) -> Answer {
     let engines = &visit.console.engines;
+    let waits = (visit.field("status") == Some("waiting")).then_some(true);
     let filter = Filter {
-        input: visit.field("input").map(str::trim),
+        waits,
+        text: visit.field("input").map(str::trim),
         skill: visit.field("skill"),
         engine: visit.keyword("engine")?,
-        status: visit.keyword("status")?,
+        status: if waits.is_some() { None } else { visit.keyword("status")? },
         fell_back: visit.parsed("fell_back")?,
         before: visit.parsed("before")?,
         ..Filter::default()
     };
+    held::forget_lapsed(visit.store())?;
     let mut runs = engines.history().runs(filter, PAGE + 1)?;
     let pager = visit.pager(&mut runs, PAGE, |run| run.id.to_string());
     let chosen =
         ["input", "skill", "engine", "status", "fell_back"].map(|it| (it, visit.field(it)));
     let skills = engines.gateway().registry().skills().iter().map(|skill| &skill.id);
     let data = json!({
-        "runs": runs,
+        "runs": rows(visit, &runs)?,
+        "spend": usage::spend(visit, 1)?,
         "pager": pager,
         "is_filtered": chosen.iter().any(|(_, value)| value.is_some()),
         "chosen": Json::from_iter(chosen.map(|(name, value)| (name, value.unwrap_or_default()))),
@@ -43,21 +49,22 @@ pub(in crate::console) fn list(visit: &Visit) -> Answer {
 }
 
 pub(in crate::console) fn show(visit: &Visit) -> Answer {
-    let (history, run) = (visit.console.engines.history(), find(visit)?);
+    held::forget_lapsed(visit.store())?;
+    let (engines, run) = (&visit.console.engines, find(visit)?);
+    let history = engines.history();
     let original = run.replay_of.map(|id| history.run(id)).transpose()?.flatten();
     let replays = Filter { replay_of: Some(run.id), ..Filter::default() };
-    let actions = visit.store().read(|db| {
-        let ids = run.outcome.actions.iter().filter_map(|action| action.id.as_deref());
-        let actions = ids.filter_map(|id| queue::get(db, id).transpose());
-        cards(visit, db, &actions.collect::<Result<Vec<_>, _>>()?)
-    })?;
+    let steps = visit.store().read(|db| plan::steps(db, &run.id.to_string()))?;
     let data = json!({
-        "comparison": original.map(|original| compare(&original, &run)),
-        "replays": history.runs(replays, MOST_REPLAYS)?,
+        "comparison": original.map(|original| engines.compare(&original, &run)).transpose()?,
+        "replays": rows(visit, &history.runs(replays, MOST_REPLAYS)?)?,
         "trace": Vec::from_iter(history.trace(run.id)?.iter().map(step)),
-        "actions": actions,
+        "about": plans::about(visit, &run)?,
+        "actions": plans::cards(visit, &steps)?,
+        "twins": history.waiting_twins(&run)?,
+        "receipt": receipt(visit, &steps)?,
         "model": model(visit),
-        "run": run,
+        "run": row(visit, &run)?,
     });
     Ok(Reply::page("run.html", data))
 }
@@ -69,15 +76,30 @@ pub(in crate::console) fn start(visit: &Visit) -> Answer {
         engine: visit.keyword("engine")?.unwrap_or(Engine::Auto),
         requester: &Proposer::from(&visit.person()?),
     };
-    let run = visit.console.engines.run(order).map_err(Problem::invalid)?;
-    Ok(Reply::redirect(format!("/runs/{}", run.id)))
+    once(visit, || {
+        Ok(format!("/runs/{}", visit.console.engines.run(order).map_err(Problem::invalid)?.id))
+    })
 }
 
 pub(in crate::console) fn replay(visit: &Visit) -> Answer {
     let engine = visit.keyword("engine")?.unwrap_or(Engine::Rules);
     let requester = Proposer::from(&visit.person()?);
-    let replayed = visit.console.engines.replay(find(visit)?.id, engine, &requester);
-    Ok(Reply::redirect(format!("/runs/{}", replayed.map_err(Problem::invalid)?.1.id)))
+    once(visit, || {
+        let replayed = visit.console.engines.replay(find(visit)?.id, engine, &requester);
+        Ok(format!("/runs/{}", replayed.map_err(Problem::invalid)?.1.id))
+    })
+}
+
+fn rows(visit: &Visit, runs: &[Run]) -> Result<Json, Problem> {
+    runs.iter().map(|run| row(visit, run)).collect()
+}
+
+/// A run, with what has become of its plan.
+fn row(visit: &Visit, run: &Run) -> Result<Json, Problem> {
+    let mut row = json!(run);
+    row["title"] = json!(run.title());
+    row["plan"] = json!(visit.console.engines.history().progress(run.id)?);
+    Ok(row)
 }
 
 fn find(visit: &Visit) -> Result<Run, Problem> {

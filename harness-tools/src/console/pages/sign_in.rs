@@ -30,6 +30,15 @@ pub(in crate::console) fn submit(visit: &Visit) -> Answer {
     form(visit, status, Some(error))
 }
 
+/// The form's token is not the cookie's. On a second click, the first has already replaced that cookie.
+pub(in crate::console) fn outdated(visit: &Visit) -> Answer {
+    if visit.account.is_some() {
+        Ok(redirect_to_next(visit))
+    } else {
+        form(visit, StatusCode::FORBIDDEN, Some("This page was out of date. Sign in again."))
+    }
+}
+
 pub(in crate::console) fn sign_out(visit: &Visit) -> Answer {
     visit.store().write(|db| visit.cookie.sign_out(db))?;
     Ok(Reply::redirect("/sign-in".to_owned()))
@@ -40,6 +49,7 @@ fn form(visit: &Visit, status: StatusCode, error: Option<&str>) -> Answer {
         "error": error,
         "name": visit.field("name").unwrap_or_default(),
         "next": visit.next().unwrap_or_default(),
+        "is_unsent": visit.next().is_some_and(|next| next.contains("notice=unsent")),
         "first_account": (!visit.console.has_people()?).then_some(FIRST_ACCOUNT),
     });
     Ok(Reply { status, cookie: Some(visit.cookie.clone()), ..Reply::page("sign-in.html", data) })

@@ -8,13 +8,14 @@ use serde_json::{Value as Json, json};
 
 use crate::console::view::utc;
 use crate::console::visit::link;
-use crate::runs::Eval;
+use crate::runs::{Coverage, Eval};
 
 const COLOURS: usize = 6;
 const MOST_LABELS: usize = 6;
 
-/// `evals` are newest first.
+/// `evals` are newest first. A partial one is left out, since its share is of other cases.
 pub(super) fn draw(evals: &[Eval]) -> Json {
+    let evals = Vec::from_iter(evals.iter().filter(|eval| eval.coverage == Coverage::Full));
     let slots = evals.len() as f64;
     let x = |place: usize| format!("{:.2}%", (place as f64 + 0.5) / slots * 100.0);
     let placed = || evals.iter().rev().enumerate();

@@ -1,8 +1,9 @@
-//! The cost and rule reports of `harness usage`.
+//! The cost and rule reports of `harness usage`, and what the engines have spent.
 
-use axum::http::StatusCode;
-use serde_json::json;
+use harness_project::state::now;
+use serde_json::{Value as Json, json};
 
+use crate::console::state::Usage;
 use crate::console::visit::{Answer, Problem, Reply, Visit};
 
 const PERIODS: [u32; 4] = [7, 30, 90, 365];
@@ -13,7 +14,26 @@ pub(in crate::console) fn show(visit: &Visit) -> Answer {
     if !PERIODS.contains(&days) {
         return Err(Problem::invalid(format!("`days` is one of {PERIODS:?}")));
     }
-    let report = (visit.console.usage)(days);
-    let report = report.map_err(|why| Problem::new(StatusCode::SERVICE_UNAVAILABLE, why))?;
-    Ok(Reply::page("usage.html", json!({ "days": days, "periods": PERIODS, "report": report })))
+    let Usage { html, mistakes } = (visit.console.usage)(days);
+    let data = json!({
+        "days": days,
+        "periods": PERIODS,
+        "spend": spend(visit, days)?,
+        "report": html,
+        "mistakes": mistakes,
+    });
+    Ok(Reply::page("usage.html", data))
+}
+
+/// What runs and evals have spent today and in so many days, beside their budgets.
+pub(super) fn spend(visit: &Visit, days: u32) -> Result<Json, Problem> {
+    let (history, limits) =
+        (visit.console.engines.history(), &visit.console.engines.setup().limits);
+    Ok(json!({
+        "today": history.spent_on(now())?,
+        "days": days,
+        "total": history.spent_in(days, now())?,
+        "day_budget": limits.day_budget,
+        "run_budget": limits.run_budget,
+    }))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use harness_core::model::Limits;
 use harness_measure::Prices;
 use harness_store::Store;
-use harness_store::queue::{self, Preview, Proposer};
+use harness_store::queue::{Preview, Proposer};
 use harness_tools::engine::{
     Diagnosis, Engines, Inquiry, Intake, LinkedDiagnoser, LinkedIntake, Order, Setup, Triage,
     diagnose, load,
@@ -176,8 +176,8 @@ impl Desk {
 
     /// Every action in the queue, oldest first, as `tool status`.
     pub(crate) fn queue(&self) -> Vec<String> {
-        let actions = self.0.gateway().store().read(|db| queue::list(db, Default::default(), 99));
-        actions.unwrap().iter().rev().map(|it| format!("{} {}", it.tool, it.status)).collect()
+        let oldest_first = "SELECT tool || ' ' || status FROM harness_actions ORDER BY number";
+        self.0.gateway().store().read(|db| db.query(oldest_first, ())).unwrap()
     }
 
     pub(crate) fn change(&self, sql: &str) {

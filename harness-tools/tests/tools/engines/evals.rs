@@ -5,7 +5,7 @@ use harness_core::model::Limits;
 use harness_project::state::now;
 use harness_tools::eval::{Case, read_cases};
 use harness_tools::provider::Api;
-use harness_tools::runs::{CaseResult, Engine, Filter, Score};
+use harness_tools::runs::{CaseResult, Coverage, Engine, Filter, Score};
 
 use super::ai::right_answers;
 use super::desk::Desk;
@@ -27,7 +27,7 @@ fn read(desk: &Desk, files: &[&[u8]]) -> (Vec<Case>, Vec<String>) {
 fn eval(desk: &Desk, engine: Engine, files: &[&str]) -> (Score, Vec<CaseResult>) {
     let (cases, findings) = read(desk, &Vec::from_iter(files.iter().map(|text| text.as_bytes())));
     assert_eq!(findings, [""; 0]);
-    let (eval, results) = desk.0.eval(&cases, engine, |_| {}).unwrap();
+    let (eval, results) = desk.0.eval(&cases, Coverage::Full, engine, |_| {}).unwrap();
     (eval.score, results)
 }
 

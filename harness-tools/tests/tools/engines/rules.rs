@@ -1,7 +1,6 @@
 use harness_core::model::Limits;
 use harness_store::accounts::Person;
 use harness_store::queue::{self, Proposer};
-use harness_tools::engine::compare;
 use harness_tools::runs::{Engine, Filter, Status};
 
 use super::desk::Desk;
@@ -82,9 +81,17 @@ fn a_replay_sees_current_data_and_can_never_be_approved() {
     desk.change("INSERT INTO charge VALUES ('ann', 9)");
     let (original, replay) = desk.0.replay(id, Engine::Rules, &Proposer::agent("test")).unwrap();
 
-    let changes =
-        compare(&original, &replay).into_iter().filter(|it| it.differs).map(|it| it.field);
-    assert_eq!(Vec::from_iter(changes), ["status", "root_cause", "actions", "steps"]);
+    let changes = desk
+        .0
+        .compare(&original, &replay)
+        .unwrap()
+        .into_iter()
+        .filter(|it| it.differs)
+        .map(|it| it.field);
+    assert_eq!(
+        Vec::from_iter(changes),
+        ["status", "root_cause", "reply", "actions", "inputs", "steps"]
+    );
     assert_eq!(replay.replay_of, Some(id));
     let (gateway, action) = (desk.0.gateway(), replay.outcome.actions[0].id.as_ref().unwrap());
     assert!(queue::approve(gateway.store(), action, &Person::local(), gateway).is_err());

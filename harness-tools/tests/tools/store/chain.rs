@@ -1,5 +1,8 @@
+use harness_core::model::{Access, Risk};
+use harness_store::accounts::{Role, tokens};
+use harness_store::administration::{add_account, change_account};
 use harness_store::audit::{self, Fault, Head};
-use harness_store::queue;
+use harness_store::queue::{self, policy};
 use harness_store::refusal::RefusalKind;
 use harness_store::{Dialect, Store, StoreError, Transaction};
 use serde_json::json;
@@ -115,6 +118,55 @@ fn an_action_that_was_edited_in_its_table_is_found_and_cannot_be_decided() {
         desk.store.write(|db| run(db, "UPDATE harness_actions SET status = 'pending'")).unwrap();
         assert_eq!(desk.approve(&id, &admin()).unwrap_err().kind, RefusalKind::Altered);
         assert_eq!(desk.starts(), 0);
+    }
+}
+
+#[test]
+fn an_edited_policy_account_or_token_is_found() {
+    let edits = [
+        ("policy", "UPDATE harness_policies SET approval = 'confirm' WHERE tool = 'write_off'"),
+        ("policy", "UPDATE harness_policies SET enabled = FALSE"),
+        ("policy", "UPDATE harness_policies SET is_risk_set = TRUE"),
+        ("policy", "DELETE FROM harness_policies WHERE tool = 'pay'"),
+        ("account", "UPDATE harness_accounts SET role = 'admin'"),
+        ("account", "UPDATE harness_accounts SET password_hash = 'other'"),
+        ("account", "INSERT INTO harness_accounts VALUES ('eve', 'admin', NULL, 0)"),
+        ("account", "DELETE FROM harness_accounts"),
+        ("token", "UPDATE harness_tokens SET scope = 'write'"),
+        ("token", "UPDATE harness_tokens SET hash = 'other'"),
+        ("token", "DELETE FROM harness_tokens"),
+    ];
+    for database in databases::each() {
+        let store = Desk::at(&database).store;
+        add_account(&store, &admin(), "ada", Role::Viewer, Some("first")).unwrap();
+        change_account(&store, &admin(), "ada", None, Some("second")).unwrap();
+        tokens::add(&store, &admin(), "ada", Access::Read, None, None).unwrap();
+        assert!(after(&store, None, |_| Ok(())).is_ok());
+        for (expected, edit) in edits {
+            let verdict = after(&store, None, |db| run(db, edit));
+            assert!(
+                matches!(verdict, Err(Fault::Row(kind, _)) if kind == expected),
+                "{edit}: {verdict:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_later_change_does_not_hide_an_edit_to_another_column() {
+    for database in databases::each() {
+        let desk = Desk::at(&database);
+        let edit = |sql: &str| desk.store.write(|db| run(db, sql)).unwrap();
+        let fault = || after(&desk.store, None, |_| Ok(())).unwrap_err();
+        let ada = desk.person("ada", Role::Viewer);
+        edit("UPDATE harness_accounts SET role = 'approver'");
+        change_account(&desk.store, &ada, "ada", None, Some("new")).unwrap();
+        assert_eq!(fault(), Fault::Row("account", "ada".to_owned()));
+
+        edit("UPDATE harness_policies SET approval = 'confirm' WHERE tool = 'write_off'");
+        let change = policy::Change { risk: Some(Risk::High), ..Default::default() };
+        policy::set(&desk.store, &admin(), "write_off", change).unwrap();
+        assert_eq!(fault(), Fault::Row("policy", "write_off".to_owned()));
     }
 }
 

@@ -5,6 +5,7 @@ mod desk;
 mod execution;
 mod migrations;
 mod people;
+mod plans;
 mod policies;
 mod proposals;
 mod sql;

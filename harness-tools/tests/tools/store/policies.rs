@@ -95,3 +95,22 @@ fn a_disabled_tool_is_neither_proposed_nor_approved() {
         assert_eq!(desk.approve(&id, &admin()).unwrap().status, Status::Executed);
     }
 }
+
+#[test]
+fn a_half_approved_action_keeps_needing_two_and_records_the_policy_that_applied() {
+    for database in databases::each() {
+        let desk = Desk::at(&database);
+        let [ada, bob] = ["ada", "bob"].map(|name| desk.person(name, Role::Approver));
+        let id = desk.propose("pay", 1);
+        let tighter = Change { risk: Some(Risk::High), ..to(Approval::FourEyes) };
+        policy::set(&desk.store, &admin(), "pay", tighter).unwrap();
+        desk.approve(&id, &ada).unwrap();
+        policy::set(&desk.store, &admin(), "pay", to(Approval::Confirm)).unwrap();
+        for person in [ada, admin()] {
+            assert_eq!(desk.approve(&id, &person).unwrap_err().kind, RefusalKind::Forbidden);
+        }
+        desk.approve(&id, &bob).unwrap();
+        let queue::Action { status, approval, risk, .. } = desk.action(&id);
+        assert_eq!((status, approval, risk), (Status::Executed, Approval::FourEyes, Risk::High));
+    }
+}

@@ -39,7 +39,7 @@ fn what_could_not_be_read_back_is_not_queued() {
 }
 
 #[test]
-fn lists_are_paged_newest_first() {
+fn lists_are_paged_newest_first_with_a_plans_steps_in_order() {
     for database in databases::each() {
         let desk = Desk::at(&database);
         let ids = Vec::from_iter((0..5).map(|amount| {
@@ -58,7 +58,7 @@ fn lists_are_paged_newest_first() {
         let pending = Filter { status: Some(Status::Pending), ..Filter::default() };
         assert_eq!(amounts(Filter::default()), [4, 3]);
         assert_eq!(amounts(pending), [4, 2]);
-        assert_eq!(amounts(Filter { before: Some(&ids[2]), ..pending }), [1, 0]);
-        assert_eq!(amounts(Filter { run: Some("r1"), before: Some(&ids[1]), ..pending }), [0]);
+        assert_eq!(amounts(Filter { before: Some(&ids[2]), ..pending }), [0, 1]);
+        assert_eq!(amounts(Filter { run: Some("r1"), before: Some(&ids[0]), ..pending }), [1]);
     }
 }

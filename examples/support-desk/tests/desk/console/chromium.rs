@@ -21,7 +21,7 @@ const FLAGS: [&str; 10] = [
     "--disable-component-update",
     "--disable-sync",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP desk.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
 pub struct Chromium {
@@ -49,6 +49,7 @@ impl Chromium {
         flags.extend(chromium.is_root().then_some("--no-sandbox"));
         let wanted = json!({
             "goog:chromeOptions": { "args": flags },
+            "acceptInsecureCerts": true,
             "goog:loggingPrefs": { "browser": "SEVERE" },
             // How long a lookup waits for its page.
             "timeouts": { "implicit": 30_000 },
@@ -95,12 +96,32 @@ impl Chromium {
         self.ask("/execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
     }
 
-    pub fn become_a_phone(&self) {
-        let screen = json!({ "width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": true });
-        self.ask(
-            "/goog/cdp/execute",
-            json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": screen }),
-        );
+    /// Clicks an element, and after `pause` milliseconds whatever is then in its place.
+    #[track_caller]
+    pub fn click_twice(&self, element: &str, text: &str, pause: u32) {
+        let id = self.find(element, text).replace("/element/", "");
+        let script = "arguments[0].scrollIntoView({ block: 'center' })";
+        self.ask("/execute/sync", json!({ "script": script, "args": [{ ELEMENT: id }] }));
+        let [down, up] = ["pointerDown", "pointerUp"].map(|it| json!({ "type": it, "button": 0 }));
+        let reach = json!({ "type": "pointerMove", "origin": { ELEMENT: id }, "x": 0, "y": 0 });
+        let actions = json!([reach, down, up, { "type": "pause", "duration": pause }, down, up]);
+        let mouse = json!({ "type": "pointer", "id": "mouse", "actions": actions });
+        self.ask("/actions", json!({ "actions": [mouse] }));
+    }
+
+    pub fn resize(&self, width: u32) {
+        let screen =
+            json!({ "width": width, "height": 844, "deviceScaleFactor": 1, "mobile": width < 600 });
+        self.devtools("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    /// The cookies that it would send to `url`.
+    pub fn cookies(&self, url: &str) -> Json {
+        self.devtools("Network.getCookies", json!({ "urls": [url] }))["cookies"].take()
+    }
+
+    fn devtools(&self, command: &str, parameters: Json) -> Json {
+        self.ask("/goog/cdp/execute", json!({ "cmd": command, "params": parameters }))
     }
 
     /// What the browser has complained of, such as a breach of the content security policy.

@@ -44,7 +44,7 @@ fn each_route_takes_its_role() {
     ];
     for (path, form, least) in forms {
         let head = desk.output("audit head", "");
-        assert_eq!(stranger.post(&path, form).expect(303).header("location"), "/sign-in");
+        assert!(stranger.post(&path, form).expect(303).header("location").starts_with("/sign-in?"));
         people[..least].iter().for_each(|person| drop(person.post(&path, form).expect(403)));
         assert_eq!(desk.output("audit head", ""), head);
         people[least].submit(&path, form);

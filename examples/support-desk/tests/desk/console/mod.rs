@@ -2,7 +2,11 @@
 
 mod browser;
 mod chromium;
+mod forms;
 mod guards;
 mod pages;
+mod proxy;
+mod queue;
 pub mod server;
+mod servers;
 mod sessions;

@@ -46,8 +46,11 @@ fn a_run_shows_its_trace_and_its_replay_is_compared_and_never_approved() {
         approver.post(&format!("/approvals/{copy}/approve"), "").expect(409);
 
         approver.submit(&format!("/approvals/{unlock}/approve"), "").says("Approved and executed");
-        approver.submit("/runs/1/replay", "").says("<td>account_locked</td><td><mark>none</mark>");
+        approver
+            .submit("/runs/1/replay", "")
+            .says(r#"account_locked</td><td data-name="This replay"><mark>none"#);
         approver.get("/runs/1").says("a replay of #1");
+        approver.get("/runs/2").says(r#"sign_in</td><td data-name="This replay">sign_in <small"#);
     }
 }
 
@@ -97,17 +100,63 @@ fn older_pages_keep_the_filter() {
 }
 
 #[test]
-fn a_policy_form_sets_only_what_was_changed_in_it() {
+fn the_list_of_runs_shows_what_waits_and_finds_any_part_of_a_ticket() {
+    for desk in Desk::each() {
+        let ([fix, _], _) = (desk.plan("T-1006"), desk.plan("T-1004"));
+        desk.output(&format!("reject {fix}"), "");
+        let server = Server::start(&desk, "");
+        let viewer = server.person(&desk, "viewer");
+        viewer.get("/runs").says(">2 waiting<").says(">rejected<").never_says("is-proposed");
+        for filter in ["input=1004", "input=t-1004", "input=charged+TWICE", "status=waiting"] {
+            viewer.get(&format!("/runs?{filter}")).says("/runs/2\"").never_says("/runs/1\"");
+        }
+    }
+}
+
+#[test]
+fn the_registry_puts_inputs_and_terms_in_words() {
     let desk = Desk::on_sqlite();
     let server = Server::start(&desk, "");
-    let admin = server.person(&desk, "admin");
-    desk.output("policy set ticket_resolve --approval four_eyes", "");
-    let form = "shown_approval=confirm&approval=confirm&shown_risk=low&risk=high";
-    admin.post("/policies/ticket_resolve", form).expect(303);
-    let policies = desk.output("policy", "");
-    let line = policies.lines().find(|line| line.starts_with("ticket_resolve")).unwrap();
-    assert!(line.contains("four_eyes") && line.contains("high"), "{line}");
-    admin.get("/registry").says("additionalProperties").says("contact data").says("skill-billing");
+    let page = server.person(&desk, "viewer").get("/registry").never_says("additionalProperties");
+    let page = page.says("text, 1 to 4000 characters").says("<code>finance</code> or");
+    page.says("It holds names and addresses")
+        .says("Two approvers must agree")
+        .says("skill-billing");
+}
+
+#[test]
+fn the_audit_page_finds_approvals_by_tool_and_by_account() {
+    for desk in Desk::each() {
+        let ([fix, _], server) = (desk.plan("T-1006"), Server::start(&desk, ""));
+        let approver = server.person(&desk, "approver");
+        approver.submit(&format!("/approvals/{fix}/approve"), "");
+        for about in ["webhook_enable", "Approver", &fix] {
+            let page =
+                approver.get(&format!("/audit?subject={about}")).never_says("Resolve T-1006");
+            page.says("<b>action.approved</b><span>").says(" UTC</time>");
+        }
+        approver
+            .get("/audit?subject=ticket_resolve")
+            .says("Resolve T-1006")
+            .never_says("action.approved");
+    }
+}
+
+#[test]
+fn the_usage_page_names_a_broken_file_and_totals_the_engines_spend() {
+    let desk = Desk::on_sqlite();
+    fs::write(desk.home().join("harness.toml"), "engines.day_budget = 4").unwrap();
+    let server = Server::start(&desk, "");
+    let viewer = server.person(&desk, "viewer");
+    let spend = "INSERT INTO harness_spend VALUES (unixepoch() / 86400 - 3, 250000), (1, 9)";
+    desk.sqlite().execute(spend, ()).unwrap();
+    fs::create_dir_all(desk.home().join("primitives/rules")).unwrap();
+    fs::write(desk.home().join("primitives/rules/broken.toml"), "text = ").unwrap();
+    let page = viewer.get("/usage").expect(200).says("primitives/rules/broken.toml:1");
+    page.says("Dollars are list prices").says("$0 of today's $4").says("$0.25 in 30 days");
+
+    fs::write(desk.home().join("harness.toml"), "[").unwrap();
+    viewer.get("/usage").expect(200).says("harness.toml:1").says("$0.25");
 }
 
 #[test]
@@ -127,6 +176,16 @@ fn evals_have_a_trend_and_show_the_check_that_regressed() {
     let page = viewer.get("/evals").says("1 regressed");
     page.says(r#"<line x1="25.00%" y1="0.00%" x2="75.00%" y2="100.00%"/>"#);
     viewer.get("/evals/2").says("<mark>account_locked</mark>").says("evals/locked.toml:3");
+
+    let case = "input = 'T-1001'\nexpect.root_cause = 'account_locked'";
+    for name in ["locked", "other"] {
+        fs::write(desk.home().join(format!("evals/{name}.toml")), case).unwrap();
+    }
+    let eval = |cases| desk.command(cases).env("HARNESS_DATABASE_URL", &database).output().unwrap();
+    eval("eval locked");
+    viewer.get("/evals").says("<small>partial").says("rules</a> 0%").never_says("Eval 3, ");
+    eval("eval");
+    viewer.get("/evals/4").says("1 fixed, 0 regressed");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A running console, and a visitor who keeps a cookie and fills in forms.
 
 use std::io::{BufRead, BufReader};
-use std::process::Child;
+use std::process::{Child, Command};
 
 use ureq::http::{HeaderMap, Request};
 
@@ -40,7 +40,11 @@ pub fn client() -> ureq::Agent {
 
 impl Server {
     pub fn start(desk: &Desk, flags: &str) -> Server {
-        let mut process = desk.command(&format!("serve --address 0 {flags}")).spawn().unwrap();
+        Server::of(desk.command(&format!("serve --address 0 {flags}")))
+    }
+
+    pub fn of(mut command: Command) -> Server {
+        let mut process = command.spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
         let url = line.split(' ').find(|word| word.starts_with("http://127.0.0.1:"));
@@ -139,6 +143,19 @@ impl Page {
     pub fn after(&self, start: &str) -> String {
         let rest = self.html.split_once(start).unwrap_or_else(|| panic!("{}", self.html)).1;
         rest.split('"').next().unwrap().replace("&amp;", "&")
+    }
+
+    /// The hidden fields of the form that is sent to `path`, encoded.
+    #[track_caller]
+    pub fn form(&self, path: &str) -> String {
+        let start = format!(r#"method="post" action="{path}""#);
+        let form = self.html.split_once(&start).unwrap_or_else(|| panic!("{}", self.html)).1;
+        let inputs = form.split("</form>").next().unwrap().split(r#"type="hidden" name=""#).skip(1);
+        let fields = inputs.map(|input| {
+            let parts = Vec::from_iter(input.splitn(4, '"'));
+            format!("{}={}", parts[0], parts[2].replace("&amp;", "%26"))
+        });
+        Vec::from_iter(fields).join("&")
     }
 
     pub fn cookie(&self) -> String {

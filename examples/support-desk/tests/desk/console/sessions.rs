@@ -28,6 +28,8 @@ fn signing_in_gives_a_new_cookie_and_leads_only_to_our_own_pages() {
     let over_tls = server.url.replace("http:", "https:");
     let page = stranger.send("POST", "/sign-in", &[("origin", &over_tls)], &form);
     assert!(page.header("set-cookie").ends_with("; Secure"));
+    let page = stranger.send("GET", "/sign-in", &[("x-forwarded-proto", "https")], "");
+    assert!(page.header("set-cookie").ends_with("; Secure"));
 
     let ada = server.sign_in("ada");
     for next in ["https://example.com", "//example.com", "/%5Cexample.com", "/%09/example.com"] {

@@ -1,15 +1,14 @@
-//! A preview's before and after, field by field.
+//! JSON field by field, for a person to read: one value, or a preview's before and after.
 
 use std::collections::BTreeSet;
 
+use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Number, Value as Json};
 
-use super::view::utc;
-
 /// One value on both sides. A side that is null or absent is `None`.
 #[derive(Debug, Serialize)]
-pub(super) struct Field {
+pub(crate) struct Field {
     path: String,
     before: Option<String>,
     after: Option<String>,
@@ -17,13 +16,22 @@ pub(super) struct Field {
 }
 
 /// Every field, those that change first.
-pub(super) fn fields(before: &Json, after: &Json) -> Vec<Field> {
+pub(crate) fn fields(before: &Json, after: &Json) -> Vec<Field> {
     let mut fields = Vec::new();
     if !(before.is_null() && after.is_null()) {
         walk("", before, after, &mut fields);
     }
     fields.sort_by_key(|field| !field.is_changed);
     fields
+}
+
+/// The path and new text of each field that differs. Against null, that is every field of `after`.
+pub(crate) fn changes(
+    before: &Json,
+    after: &Json,
+) -> impl Iterator<Item = (String, String)> + use<> {
+    let changed = fields(before, after).into_iter().filter(|field| field.is_changed);
+    changed.map(|field| (field.path, field.after.unwrap_or("none".to_owned())))
 }
 
 /// The recursion is bounded, since the queue limits the depth of a preview.
@@ -58,10 +66,9 @@ fn walk(path: &str, before: &Json, after: &Json, fields: &mut Vec<Field>) {
 
 /// Adds the date to a number that looks like a time in Unix seconds.
 fn with_date(number: &Number) -> String {
-    match number.as_i64() {
-        Some(time @ 1_000_000_000..10_000_000_000) => {
-            format!("{} ({time})", utc(time, "%F %R UTC"))
-        }
+    let seconds = number.as_i64().filter(|time| (1_000_000_000..10_000_000_000).contains(time));
+    match seconds.map(Timestamp::from_second) {
+        Some(Ok(time)) => format!("{} ({number})", time.strftime("%F %R UTC")),
         _ => number.to_string(),
     }
 }
