@@ -18,6 +18,8 @@ const LARGEST_REGEX: usize = 256 * 1024;
 const LONGEST_QUOTE: usize = 60;
 /// Below this length, running the regex is faster than building a prefilter.
 const SHORTEST_FILTERED: usize = 32;
+/// The name of the group that narrows a match.
+const FOCUS: &str = "at";
 
 /// Regular expressions that may match anywhere in a text.
 #[derive(Debug, Clone)]
@@ -62,19 +64,19 @@ impl Regexes {
 
     /// Where the first match starts.
     pub(super) fn find(&self, text: &str) -> Option<usize> {
-        self.regexes.iter().filter_map(|regex| Some(regex.find(text)?.start())).min()
+        self.regexes.iter().filter_map(|regex| Some(matches(regex, text).next()?.start)).min()
     }
 
     pub(super) fn matches(&self, text: &str) -> bool {
         if text.len() < SHORTEST_FILTERED {
-            return self.regexes.iter().any(|regex| regex.is_match(text));
+            return self.regexes.iter().any(|regex| is_match(regex, text));
         }
-        self.admitted(&text.to_ascii_lowercase()).any(|regex| regex.is_match(text))
+        self.admitted(&text.to_ascii_lowercase()).any(|regex| is_match(regex, text))
     }
 
     /// As [`Regexes::matches`], for a text that many rules search.
     pub(super) fn is_in(&self, text: &Text) -> bool {
-        self.admitted(text.lower_case()).any(|regex| regex.is_match(text))
+        self.admitted(text.lower_case()).any(|regex| is_match(regex, text))
     }
 
     /// Those that may match the text whose lower case this is.
@@ -97,10 +99,26 @@ impl Search for Regexes {
 
     fn find_in(&self, text: &Text, bytes: Range<usize>) -> Vec<Range<usize>> {
         let (start, part) = (bytes.start, &text[bytes.clone()]);
-        let found =
-            self.admitted(&text.lower_case()[bytes]).flat_map(|regex| regex.find_iter(part));
-        found.map(|it| it.start() + start..it.end() + start).collect()
+        let found = self.admitted(&text.lower_case()[bytes]).flat_map(|regex| matches(regex, part));
+        found.map(|it| it.start + start..it.end + start).collect()
     }
+}
+
+fn has_focus(regex: &Regex) -> bool {
+    regex.capture_names().any(|name| name == Some(FOCUS))
+}
+
+fn is_match(regex: &Regex, text: &str) -> bool {
+    if has_focus(regex) { matches(regex, text).next().is_some() } else { regex.is_match(text) }
+}
+
+/// The bytes of each match. If the pattern has the group [`FOCUS`], only that group counts, and the rest is context or
+/// text to skip. That stands in for look-around, which the syntax lacks.
+fn matches(regex: &Regex, text: &str) -> impl Iterator<Item = Range<usize>> {
+    let groups = has_focus(regex).then(|| regex.captures_iter(text));
+    let whole = groups.is_none().then(|| regex.find_iter(text));
+    let focused = groups.into_iter().flatten().filter_map(|groups| groups.name(FOCUS));
+    focused.chain(whole.into_iter().flatten()).map(|found| found.range())
 }
 
 /// Globs, of which one must match and none that starts with `!` may.

@@ -96,13 +96,14 @@ enum Opening {
     FlagsAlone,
 }
 
-/// Gives up on a group's name, and on the flag `x`, which changes what is literal.
+/// Gives up on the flag `x`, which changes what is literal.
 fn read_flags(pattern: &mut Chars) -> Option<Opening> {
     if !pattern.as_str().starts_with('?') {
         return Some(Opening::Group);
     }
     match pattern.find(|flag| !"?imsRU-".contains(*flag))? {
         ':' => Some(Opening::Group),
+        '<' => pattern.find(|it| *it == '>').map(|_| Opening::Group),
         ')' => Some(Opening::FlagsAlone),
         _ => None,
     }

@@ -20,6 +20,34 @@ fn holds(detector: &str) {
 }
 
 #[test]
+fn the_group_at_is_all_that_counts_of_a_match() {
+    holds(
+        r#"
+        violation = { content = '//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\])*"|(?<at>log\()' }
+        fires = [
+            { path = "a", after = 'f("//"); log(a) // why' },
+            { path = "a", before = "// log(a)\n", after = "log(a)\n" },
+        ]
+        quiet = [
+            { path = "a", after = 'f("\" log(a)"); // log(b)' },
+            { path = "a", before = "/*\n\n*/\n", after = "/*\n\nlog(a)\n*/\n" },
+        ]"#,
+    );
+    holds(
+        r#"
+        violation = { content = '^\[package\]\n(?:\w.*\n)*?(?<at>name = .*)' }
+        fires = [{ path = "a", before = "[package]\nname = 1\n", after = "[package]\nname = 2\n" }]
+        quiet = [{ path = "a", before = "[package]\nname = 1\n", after = "[package]\nx = 1\nname = 1\n" }]"#,
+    );
+    holds(
+        r#"
+        violation = { shell = "git switch", flags = "-c", argument = '^(?:switch|-c|feature/.*)$|(?<at>.+)' }
+        fires = ["git switch -c a-name-that-is-long-enough-to-be-filtered"]
+        quiet = ["git switch -c feature/a"]"#,
+    );
+}
+
+#[test]
 fn new_means_new() {
     holds(
         r#"
