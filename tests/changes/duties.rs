@@ -1,7 +1,11 @@
 //! What must happen before the agent stops, commits or pushes.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value as Json;
+
 use super::Session;
-use crate::support::shell_call;
+use crate::support::{Sandbox, shell_call};
 
 /// `sh gen` fails while a file `broken` is there, and writes into the very folder that arms it.
 const FILES: [(&str, &str); 2] =
@@ -128,4 +132,35 @@ fn under_warn_only_the_user_is_told_at_the_stop() {
     session.tool_write("db/a.sql", "b\n");
     session.stop().decides("none").says("systemMessage").says("`sh gen`");
     session.prompt().stop().is_silent();
+}
+
+#[test]
+fn generate_names_each_runtime_that_cannot_hold_a_stop_or_give_a_status() {
+    let project =
+        Sandbox::new("runtimes = ['claude-code', 'codex', 'cursor', 'gemini-cli', 'opencode']");
+    let losing = |rule: &str| {
+        let lock = project.generate().read("harness.lock");
+        let lines = lock.lines().filter_map(|line| line.parse::<Json>().ok());
+        let losses = lines.map(|line| line["loss"].clone()).filter(|loss| {
+            let is_about_calls =
+                loss["outcome"].as_str().is_some_and(|it| it.contains("cannot ask"));
+            !is_about_calls
+                && loss["primitives"].as_array().is_some_and(|it| it.contains(&rule.into()))
+        });
+        BTreeSet::from_iter(losses.map(|loss| loss["runtime"].as_str().unwrap().to_owned()))
+    };
+    for (detector, runtimes) in [
+        (
+            "duty = { when.path = 'db/', needs.shell = 'make' }",
+            &["cursor", "gemini-cli", "opencode"][..],
+        ),
+        ("violation.content = 'TODO'", &["cursor", "opencode"]),
+        ("run.command = 'true'", &["cursor", "opencode"]),
+        ("violation.shell = 'make'", &[]),
+    ] {
+        let rule = format!("text = 'Mind this.'\nenforce = 'deny'\n[detector]\n{detector}");
+        project.write("primitives/rules/ours.toml", rule);
+        assert_eq!(Vec::from_iter(losing("rules/ours")), runtimes, "{detector}");
+    }
+    assert!(losing("rules/secrets").is_empty());
 }

@@ -5,9 +5,10 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::{
-    Aim, Constraint, ContextSource, Declaration, Key, Kind, McpServer, NamedDetector, Policy,
-    Presentation, Preset, Role, Rule, Skill, Stance, Tool, Workflow,
+    Aim, Constraint, ContextSource, Declaration, DetectorUse, Key, Kind, Logic, McpServer,
+    NamedDetector, Policy, Presentation, Preset, Role, Rule, Skill, Stance, Tool, Workflow,
 };
+use crate::detect::Criterion;
 use crate::source::SourceFile;
 
 /// The primitives left after overriding and disabling, each list by origin and then by id.
@@ -51,6 +52,20 @@ impl Catalog {
     pub fn ids(&self, kind: Kind) -> impl Iterator<Item = &str> {
         let keys = self.declarations.range(Key::new(kind, "")..).map(|(key, _)| key);
         keys.take_while(move |key| key.kind == kind).map(|key| key.id.as_str())
+    }
+
+    /// What breaks `rule`, by each of its detectors that is not a Rust function.
+    pub(crate) fn criteria<'a>(&'a self, rule: &'a Rule) -> impl Iterator<Item = &'a Criterion> {
+        rule.detectors().iter().filter_map(|detector| {
+            let logic = match detector {
+                DetectorUse::Own(logic) => &**logic,
+                DetectorUse::Named(name) => &self.detector(&name.text)?.logic,
+            };
+            match logic {
+                Logic::Matcher { detector, .. } => Some(&detector.violation),
+                Logic::Function { .. } => None,
+            }
+        })
     }
 
     /// The stance with this id.

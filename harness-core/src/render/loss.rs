@@ -7,9 +7,10 @@ use super::placement::Placement;
 use super::runtime::{Feature, Runtime};
 use super::variables;
 use super::view::{ARGUMENTS, Subject};
+use crate::detect::{Criterion, CriterionKey};
 use crate::keyword::Keyword;
 use crate::lock::Loss;
-use crate::model::{Authority, Enforce, Key, Kind, Primitive, Varied};
+use crate::model::{Authority, Enforce, Key, Kind, Origin, Primitive, Varied};
 
 pub(super) fn losses(subject: &Subject, runtime: &Runtime, placement: &Placement) -> Vec<Loss> {
     let mut losses = Vec::new();
@@ -94,7 +95,7 @@ fn primitives_using(subject: &Subject, runtime: &Runtime, feature: Feature) -> V
     fn keys<T>(
         primitives: &[Primitive<T>],
         runtime: &Runtime,
-        uses: impl Fn(&T) -> bool,
+        uses: impl Fn(&Primitive<T>) -> bool,
     ) -> Vec<String> {
         primitives
             .iter()
@@ -103,6 +104,12 @@ fn primitives_using(subject: &Subject, runtime: &Runtime, feature: Feature) -> V
             .collect()
     }
     let catalog = subject.catalog;
+    let enforced_by = |is_meant: fn(&Criterion) -> bool| {
+        keys(&catalog.rules, runtime, |rule| {
+            let is_chosen = rule.enforce.is_some() && rule.declaration.origin != Origin::Stock;
+            is_chosen && catalog.criteria(rule).any(is_meant)
+        })
+    };
     match feature {
         Feature::ScopedRule => keys(&catalog.rules, runtime, |rule| {
             !rule.scope().is_empty() && !runtime.keeps_scope_of(rule)
@@ -111,6 +118,10 @@ fn primitives_using(subject: &Subject, runtime: &Runtime, feature: Feature) -> V
         Feature::RoleClass => keys(&catalog.roles, runtime, |role| role.class.is_some()),
         Feature::Enforcement => keys(&catalog.rules, runtime, |rule| rule.enforce.is_some()),
         Feature::Ask => keys(&catalog.rules, runtime, |rule| rule.enforce == Some(Enforce::Ask)),
+        Feature::ResultRule => {
+            enforced_by(|it| it.key() != CriterionKey::Duty && it.judges_a_diff())
+        }
+        Feature::Duty => enforced_by(|it| it.key() == CriterionKey::Duty),
         Feature::Role => keys(&catalog.roles, runtime, |_| true),
         Feature::ConfinedRole => {
             keys(&catalog.roles, runtime, |role| role.authority != Authority::WorkspaceWrite)

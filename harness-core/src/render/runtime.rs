@@ -74,6 +74,10 @@ keywords! {
         Enforcement = "enforcement",
         /// A rule with `enforce = "ask"`.
         Ask = "ask",
+        /// An enforced rule, other than a stock one, about what files come to hold.
+        ResultRule = "result-rule",
+        /// An enforced rule with a `duty`.
+        Duty = "duty",
     }
 }
 
