@@ -26,6 +26,8 @@ mod inputs;
 mod manual;
 #[cfg(unix)]
 mod qualify;
+#[cfg(unix)]
+mod real_rules;
 mod reports;
 mod support;
 #[cfg(unix)]

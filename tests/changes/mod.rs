@@ -36,23 +36,34 @@ impl Session {
     }
 
     pub(crate) fn at(level: &str, detector: &str, files: &[(&str, &str)]) -> Session {
-        let session = Session::outside_git(level, detector, files);
-        session
-            .git("init -q -b main")
-            .git("config user.name Test")
-            .git("config user.email t@example.com");
-        session.git("add -A").git("commit -qm start");
-        session
+        Session::outside_git(level, detector, files).committed()
+    }
+
+    /// The rule `ours` is the file `rule`, and `files` are committed.
+    pub(crate) fn with_rule(rule: &str, files: &[(&str, &str)]) -> Session {
+        Session::generated(rule, files).committed()
     }
 
     fn outside_git(level: &str, detector: &str, files: &[(&str, &str)]) -> Session {
-        let project = Sandbox::new("catalog = false");
         let rule = format!("text = 'Mind this.'\nenforce = '{level}'\n[detector]\n{detector}\n");
+        Session::generated(&rule, files)
+    }
+
+    fn generated(rule: &str, files: &[(&str, &str)]) -> Session {
+        let project = Sandbox::new("catalog = false");
         project.write("primitives/rules/ours.toml", rule).generate();
         for (path, text) in files {
             project.write(path, text);
         }
         Session { project, calls: Cell::new(0) }
+    }
+
+    fn committed(self) -> Session {
+        self.git("init -q -b main")
+            .git("config user.name Test")
+            .git("config user.email t@example.com");
+        self.git("add -A").git("commit -qm start");
+        self
     }
 
     /// Runs a shell line as a person would, with no hook.
@@ -64,13 +75,13 @@ impl Session {
 
     /// Starts a call, which must not be denied.
     #[track_caller]
-    fn begin(&self, mut call: Json) -> Json {
+    pub(crate) fn begin(&self, mut call: Json) -> Json {
         call["tool_use_id"] = json!(format!("call-{}", self.calls.replace(self.calls.get() + 1)));
         self.hook("claude-code", "PreToolUse", call.clone()).expect(0).never_says("\"deny\"");
         call
     }
 
-    fn end(&self, mut call: Json, result: &Run) -> Run {
+    pub(crate) fn end(&self, mut call: Json, result: &Run) -> Run {
         let event = if result.status == Some(0) { "PostToolUse" } else { "PostToolUseFailure" };
         call["tool_response"] = json!({ "stdout": result.stdout, "stderr": result.stderr });
         self.hook("claude-code", event, call)
