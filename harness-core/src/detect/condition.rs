@@ -101,6 +101,15 @@ impl Condition {
         view.finished().is_some() && self.children().any(|part| part.holds(call) != Verdict::No)
     }
 
+    /// Whether its verdict depends on which command of a line is meant.
+    fn reads_position(&self) -> bool {
+        match self {
+            Condition::After { .. } => true,
+            Condition::Test(Test::Situation(situation)) => situation.names_a_branch(),
+            _ => self.children().any(Condition::reads_position),
+        }
+    }
+
     pub(super) fn children(&self) -> impl Iterator<Item = &Condition> {
         let (parts, since): (&[Condition], _) = match self {
             Condition::Test(_) => (&[], None),
@@ -115,16 +124,26 @@ impl Condition {
     }
 }
 
-/// Judges an `All`. If its first part matches a command, the other parts get that command's
-/// position, so that `after` can look at earlier commands of the same line.
+/// Judges an `All`. If its first part matches commands, the other parts get each one's position in turn, so that `after`
+/// and `branch` can look at the earlier commands of the same line.
 fn judge_all(parts: &[Condition], view: EventView) -> Verdict {
+    /// Each position reads the line again, and a loop can make it thousands of commands long.
+    const MOST_POSITIONS: usize = 64;
+    let judge_at = |parts: &[Condition], position| {
+        Verdict::all(parts.iter().map(|part| part.judge(EventView { position, ..view })))
+    };
     if let [Condition::Test(Test::Command(pattern)), rest @ ..] = parts
         && !view.is_looking_back
-        && let Some((position, _)) = view.commands(pattern).find(|(_, it)| *it == Verdict::Yes)
     {
-        return Verdict::all(rest.iter().map(|part| part.judge(EventView { position, ..view })));
+        let matching = view.commands(pattern).filter(|(_, it)| *it == Verdict::Yes);
+        let mut positions = matching.map(|(position, _)| position);
+        if let Some(first) = positions.next() {
+            let later = if rest.iter().any(Condition::reads_position) { MOST_POSITIONS } else { 0 };
+            let positions = [first].into_iter().chain(positions.take(later));
+            return Verdict::any(positions.map(|position| judge_at(rest, position)));
+        }
     }
-    Verdict::all(parts.iter().map(|part| part.judge(view)))
+    judge_at(parts, view.position)
 }
 
 /// The new state of an `after` condition: whether `earlier` has happened with no `since` after it.

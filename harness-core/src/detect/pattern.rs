@@ -19,7 +19,7 @@ const LONGEST_QUOTE: usize = 60;
 /// Below this length, running the regex is faster than building a prefilter.
 const SHORTEST_FILTERED: usize = 32;
 /// The name of the group that narrows a match.
-const FOCUS: &str = "at";
+pub(super) const FOCUS: &str = "at";
 
 /// Regular expressions that may match anywhere in a text.
 #[derive(Debug, Clone)]
@@ -104,7 +104,7 @@ impl Search for Regexes {
     }
 }
 
-fn has_focus(regex: &Regex) -> bool {
+pub(super) fn has_focus(regex: &Regex) -> bool {
     regex.capture_names().any(|name| name == Some(FOCUS))
 }
 

@@ -5,6 +5,8 @@
 
 use std::str::Chars;
 
+use super::pattern::{FOCUS, has_focus};
+
 /// What a text must contain, with its ASCII letters in lower case: `regex-lite` folds no others.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Prefilter {
@@ -18,7 +20,13 @@ const ADMIT_ALL: Prefilter = Prefilter::All(Vec::new());
 impl Prefilter {
     /// `regex` has compiled, which bounds its depth. Syntax that is not known here admits every text.
     pub(super) fn of(regex: &regex_lite::Regex) -> Prefilter {
-        read_alternatives(&mut regex.as_str().chars()).unwrap_or(ADMIT_ALL)
+        let read = |pattern: &str| read_alternatives(&mut pattern.chars());
+        // Only a match of this group counts, so the text needs its words, whatever else the pattern would skip.
+        let focus = regex.as_str().split_once(&format!("(?<{FOCUS}>")).filter(|_| has_focus(regex));
+        let whole = read(regex.as_str());
+        whole
+            .and_then(|whole| focus.map_or(Some(whole), |(_, group)| read(group)))
+            .unwrap_or(ADMIT_ALL)
     }
 
     pub(super) fn admits(&self, lower_case: &str) -> bool {
@@ -152,6 +160,12 @@ mod tests {
         assert!(admits(&regex, "| a |\n"));
         assert!(!admits(&regex, "We suggest it\n"));
         assert!(!admits(&regex, "| a |"));
+    }
+
+    #[test]
+    fn a_text_needs_the_words_of_the_group_that_counts() {
+        let regex = Regex::new(r"//.*|(?<at>dbg!|todo!)\(|x").expect("it is valid");
+        assert!(admits(&regex, "todo!()") && !admits(&regex, "// x"));
     }
 
     #[test]

@@ -25,6 +25,10 @@ impl Situation {
         }
     }
 
+    pub(super) fn names_a_branch(&self) -> bool {
+        self.branch.is_some()
+    }
+
     pub(super) fn judge(&self, view: EventView) -> Verdict {
         let asked = view.surroundings;
         let on_branch = |globs: &Globs| Verdict::of(branch(view), |name| globs.matches_name(&name));
@@ -60,17 +64,35 @@ fn switches_to(command: &Command) -> Option<Option<&str>> {
     if command.program() == "gh" && command.operands().take(2).eq(["pr", "checkout"]) {
         return Some(None);
     }
-    if command.program() != "git" || !["checkout", "switch"].contains(&subcommand) {
+    if command.program() != "git" {
         return None;
     }
     let arguments = Vec::from_iter(command.arguments().skip_while(|it| *it != subcommand));
-    let creates = ["-b", "-B", "-c", "-C", "--create", "--orphan", "-qb", "-qc"];
-    if let Some(pair) = arguments.windows(2).find(|pair| creates.contains(&pair[0])) {
-        return Some(Some(pair[1]).filter(|name| !name.contains(['$', '`'])));
+    let created = match (subcommand, &arguments[..]) {
+        ("branch", [_, "-m" | "-M" | "--move", name]) => Some(*name),
+        ("checkout" | "switch", _) => {
+            let creates =
+                ["-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan", "-qb", "-qc"];
+            let apart = arguments.windows(2).find(|pair| creates.contains(&pair[0]));
+            let mut joined = arguments.iter().filter_map(|it| it.split_once('='));
+            apart.map(|pair| pair[1]).or_else(|| Some(joined.find(|it| creates.contains(&it.0))?.1))
+        }
+        _ => return None,
+    };
+    if let Some(name) = created {
+        return Some(Some(name).filter(|name| !name.contains(['$', '`'])));
     }
     let (target, has_paths) =
         (operands.next()?, operands.next().is_some() || arguments.contains(&"--"));
-    // No branch starts or ends as these do.
-    let is_path = target.is_some_and(|it| it.starts_with('.') || it.ends_with('/'));
+    let is_path = subcommand == "checkout" && target.is_some_and(looks_like_a_path);
     (!has_paths && !is_path).then_some(target.filter(|name| *name != "-"))
+}
+
+/// No branch starts with a dot or ends with a slash, and few have an extension but for `1.2` and `1.x`.
+fn looks_like_a_path(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_extension = extension.starts_with(char::is_alphabetic)
+        && extension.chars().all(char::is_alphanumeric)
+        && extension != "x";
+    is_extension || name.starts_with('.') || name.ends_with('/')
 }

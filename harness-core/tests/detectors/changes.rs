@@ -48,6 +48,55 @@ fn the_group_at_is_all_that_counts_of_a_match() {
 }
 
 #[test]
+fn each_matching_command_of_a_line_has_its_own_past_and_branch() {
+    holds(
+        r#"
+        violation = { shell = "git push", after.shell = "git rebase" }
+        fires = ["git push; git rebase main; git push"]
+        quiet = ["git push; git push; git rebase main"]"#,
+    );
+    holds(
+        r#"
+        violation = { shell = "git push", branch = "main" }
+        fires = [
+            { shell = "git push && git switch main && git push", branch = "a" },
+            { shell = "git checkout src/a.rs && git push", branch = "main" },
+            { shell = "git branch -m old new && git branch a && git push", branch = "main" },
+        ]
+        quiet = [
+            { shell = "git switch --create=a && git push", branch = "main" },
+            { shell = "git branch -m a && git push", branch = "main" },
+            { shell = "git checkout release/1.x && git push", branch = "main" },
+            { shell = "git switch fix/a.rs && git push", branch = "main" },
+        ]"#,
+    );
+}
+
+#[test]
+fn a_duty_is_not_met_by_a_command_that_only_tells_or_comes_too_late() {
+    holds(
+        r#"
+        duty = { when.path = "src/", needs.shell = ["make test", "pytest"], before = ["commit", "push"] }
+        fires = [
+            [{ path = "src/a" }, "pytest --help", "git push"],
+            [{ path = "src/a" }, "make -n test && git push"],
+            [{ path = "src/a" }, "git push; make test && git commit -am x"],
+        ]
+        quiet = [[{ path = "src/a" }, "pytest -n 4 && git commit -am x && git push"]]"#,
+    );
+}
+
+#[test]
+fn a_part_that_a_change_may_not_give_is_refused() {
+    for when in ["path = 'a/<other>/'", "path = ['a/<name>/', 'b']", "shell = 'make'"] {
+        assert_eq!(
+            findings(&format!("duty = {{ when.{when}, needs.read = 'a/<name>/README' }}")),
+            ["`needs` uses `<name>`, and not every `path` of `when` has it"]
+        );
+    }
+}
+
+#[test]
 fn new_means_new() {
     holds(
         r#"

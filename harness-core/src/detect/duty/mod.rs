@@ -113,8 +113,8 @@ impl Duty {
             let causes = Some(armed()).filter(|it| self.is_about_files() && !it.is_empty())?;
             return Some(self.unmet(causes, Some(&effect.change), view, None, None));
         }
-        let (due, position) =
-            self.before.iter().find_map(|due| Some((*due, due.position_in(event)?)))?;
+        let dues = self.before.iter().filter_map(|due| Some((*due, due.position_in(event)?)));
+        let (due, position) = dues.min_by_key(|(_, position)| *position)?;
         let mut causes = Vec::from_iter(owed.causes.iter().cloned());
         causes.extend(if due == Due::Stop { Vec::new() } else { armed() });
         // A stop is judged once for what led up to it, so a later turn that changes nothing is free.

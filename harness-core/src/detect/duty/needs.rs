@@ -10,7 +10,8 @@ use crate::detect::view::EventView;
 use crate::document::{Node, Value};
 use crate::event::path::{as_path, escape_glob, matches_glob};
 use crate::event::{FinishedCall, Status};
-use crate::finding::Findings;
+use crate::finding::{Finding, Findings};
+use crate::shell::Command;
 use crate::shell::internal::{Doubt, Relation, Writer};
 use crate::text::one_line;
 
@@ -34,8 +35,8 @@ impl Needs {
         needs: &[Node],
         findings: &mut Findings,
     ) -> Option<(Condition, Needs)> {
-        let globs = when.iter().filter_map(|it| it.get("path")).flat_map(Node::one_or_many);
-        let globs = globs.filter_map(|glob| glob.string().ok());
+        findings.take(check_parts(when, needs))?;
+        let globs = when.iter().flat_map(|it| texts(it, "path"));
         let templates = Vec::from_iter(globs.filter(|it| parts(it).next().is_some()).map(as_path));
         let names = templates.iter().flat_map(|template| parts(template));
         let as_names =
@@ -104,13 +105,35 @@ impl Needs {
     }
 }
 
+/// A change that gave no text for a part would silently ask for nothing.
+fn check_parts(when: &[Node], needs: &[Node]) -> Result<(), Finding> {
+    const KEYS: [&str; 5] = ["shell", "flags", "cwd", "path", "read"];
+    let used = needs.iter().flat_map(|node| KEYS.into_iter().flat_map(|key| texts(node, key)));
+    for part in used.flat_map(parts) {
+        let gives_it = |node: &&Node| {
+            let mut globs = texts(node, "path").filter(|glob| !glob.starts_with('!')).peekable();
+            globs.peek().is_some() && globs.all(|glob| glob.contains(part))
+        };
+        if let Some(node) = when.iter().find(|node| !gives_it(node)) {
+            return Err(node.invalid(
+                format!("`needs` uses `{part}`, and not every `path` of `when` has it"),
+                "name the part in each glob, or give the others a `[[detector]]` of their own",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The strings under `key`.
+fn texts<'a>(node: &'a Node, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    node.get(key).into_iter().flat_map(Node::one_or_many).filter_map(|it| it.string().ok())
+}
+
 fn quoted(node: &Node, key: &str, binding: &Binding) -> String {
     let shown =
         |key: &str, part: &str| if key == "shell" { spell_for(key, part) } else { part.to_owned() };
     let node = fill(node, "", binding, &shown);
-    let values =
-        node.get(key).into_iter().flat_map(Node::one_or_many).filter_map(|it| it.string().ok());
-    Vec::from_iter(values.map(|value| format!("`{}`", one_line(value)))).join(" or ")
+    Vec::from_iter(texts(&node, key).map(|value| format!("`{}`", one_line(value)))).join(" or ")
 }
 
 /// The matcher's other keys, which the agent must know of to meet it.
@@ -143,8 +166,7 @@ pub(super) fn is_met_by(
     view: EventView,
     after: Option<usize>,
 ) -> Result<bool, Doubt> {
-    let holds_with =
-        |admits: &dyn Fn(usize) -> bool| needs.judge(EventView { admits, ..view }) == Verdict::Yes;
+    let holds_with = |admits: &dyn Fn(usize) -> bool| is_done_by(needs, view, admits);
     let success_of = |index| call.event.script().map_or(Ok(()), |script| script.success_of(index));
     match call.status {
         _ if !holds_with(&|_| true) => Ok(false),
@@ -164,7 +186,19 @@ pub(super) fn gates(needs: &Condition, view: EventView, position: usize) -> bool
     let admits = |index| {
         Some(index) > last_edit && index < position && script.runs_only_after(position, index)
     };
-    !own.is_empty() && needs.judge(EventView { admits: &admits, ..view }) == Verdict::Yes
+    !own.is_empty() && is_done_by(needs, view, &admits)
+}
+
+/// Whether `needs` holds with only the commands that `admits` accepts, and none that merely says what it would do.
+fn is_done_by(needs: &Condition, view: EventView, admits: &dyn Fn(usize) -> bool) -> bool {
+    let only_tells = |command: &Command| {
+        command.arguments().any(|it| it == "--help")
+            || ["make", "just"].contains(&command.program())
+                && ["-n", "--dry-run"].iter().any(|flag| command.has_flag(flag))
+    };
+    let commands = view.event.script().map_or(&[][..], |script| script.commands());
+    let admits = |index| admits(index) && !commands.get(index).is_some_and(only_tells);
+    needs.judge(EventView { admits: &admits, ..view }) == Verdict::Yes
 }
 
 /// Each `<name>` of a glob.
