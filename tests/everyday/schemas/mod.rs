@@ -83,7 +83,7 @@ fn every_stock_example_and_new_file_validates() {
 fn mistakes_do_not_validate() {
     let rule = &schemas()["rule"];
     for mistake in [
-        json!({ "text": "a", "detector": {} }),
+        json!({ "text": "a", "detector": { "duty": {} } }),
         json!({ "text": 1 }),
         json!({ "text": "a", "enfroce": "deny" }),
         json!({ "text": "a", "enforce": "block" }),

@@ -37,7 +37,10 @@ pub(super) fn detectors(reader: &mut Reader) {
     let spans = |text: &str| Page::parse("", text).code_spans;
     let matchers = Vec::from_iter(rows("### Commands", "### Logic").into_iter().map(|row| {
         let (key, example) = (spans(row).remove(0), spans(row).pop().unwrap());
-        format!("{{ {key} = {example} }}")
+        // A key about the repository fits any event, so it needs one beside it.
+        let event =
+            if ["branch", "dirty", "installed"].contains(&&*key) { "event = 'call', " } else { "" };
+        format!("{{ {event}{key} = {example} }}")
     }));
     let cells = rows("## Examples", "## Stock").into_iter().filter_map(|row| row.split('|').nth(1));
     let examples = Vec::from_iter(cells.flat_map(spans));
