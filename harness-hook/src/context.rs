@@ -131,6 +131,34 @@ impl HookContext {
         }
     }
 
+    /// The context of the same event under another project of the repository, which keeps its own state.
+    pub(super) fn neighbour(
+        &self,
+        hook: Hook,
+        project: Project,
+        error: Option<EnforcementError>,
+        mut tree: Tree,
+    ) -> HookContext {
+        let session = Session::in_neighbour(&hook.session, &project.root);
+        // The user's choices are for the session's project, which reports any mistake in them.
+        let findings = &mut Findings::default();
+        let axes = &project.enforcement.facts.stances;
+        let stances =
+            personal(&self.record, findings).resolve(axes, &project.config.stances, findings);
+        // All projects share the hook's time, and its count of blocked stops.
+        tree.started = self.tree.started;
+        let record = SessionState { blocked_stops: self.record.blocked_stops, ..session.read() };
+        let session = Rc::new(session);
+        HookContext {
+            stances,
+            session,
+            record,
+            error,
+            tree,
+            ..self.baseline(project, Rc::new(hook))
+        }
+    }
+
     /// The part of the lock file that few events need, read on first use: variants' texts and
     /// roles.
     pub(crate) fn details(&self) -> Result<&Details, EnforcementError> {

@@ -3,12 +3,13 @@
 use harness_adapters::port::{CallOutcome, Reply, Rewrite};
 use harness_project::error::EnforcementError;
 use harness_project::state::log::LoggedDecision;
+use serde::{Deserialize, Serialize};
 
 /// What a policy says of an event. On an error the hook fails closed.
 pub(crate) type Opinions = Result<Vec<Opinion>, EnforcementError>;
 
 /// What one policy says of one event.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Opinion {
     /// The policy's name, or the rule's key. It is logged, so it holds nothing from the payload.
     pub(crate) source: String,
@@ -17,7 +18,7 @@ pub(crate) struct Opinion {
     pub(crate) ruling: Ruling,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Ruling {
     /// Refuse the call, or block the stop.
     Deny(String),
@@ -28,6 +29,7 @@ pub(crate) enum Ruling {
     /// Tell the user.
     Notice(String),
     /// Change the call.
+    #[serde(skip)]
     Rewrite(Rewrite),
     /// Only log it.
     Logged,
@@ -51,14 +53,18 @@ impl Opinion {
 
     /// A key that is equal when two hook processes reach the same opinion.
     pub(crate) fn identity(&self) -> String {
-        let words = match &self.ruling {
+        serde_json::json!([self.to_logged(), self.words()]).to_string()
+    }
+
+    /// What the model or the user is told.
+    pub(crate) fn words(&self) -> &str {
+        match &self.ruling {
             Ruling::Deny(words)
             | Ruling::Ask(words)
             | Ruling::Context(words)
             | Ruling::Notice(words) => words,
             Ruling::Rewrite(_) | Ruling::Logged => "",
-        };
-        serde_json::json!([self.to_logged(), words]).to_string()
+        }
     }
 
     pub(crate) fn to_logged(&self) -> LoggedDecision {

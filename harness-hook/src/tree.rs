@@ -93,7 +93,7 @@ impl HookContext {
     }
 
     pub(crate) fn tracker(&self) -> Result<Tracker, StateError> {
-        Tracker::of(&self.hook.session)
+        Tracker::of(self.session.id())
     }
 
     /// The session's ledger when it was first asked for.

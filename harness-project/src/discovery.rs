@@ -103,7 +103,7 @@ impl Found {
     }
 
     /// Whether `harness` has generated here. The lock file may since have been damaged or deleted.
-    fn was_generated(&self, stock: &[SourceFile]) -> bool {
+    pub(crate) fn was_generated(&self, stock: &[SourceFile]) -> bool {
         let lock = self.root.join(lock::FILE);
         (!self.findings.has_errors() && lock.exists())
             || has_our_header(&lock)

@@ -12,6 +12,7 @@ pub mod git;
 pub mod handover;
 pub mod linter;
 mod locator;
+pub mod neighbours;
 pub mod paths;
 mod project;
 pub mod situation;

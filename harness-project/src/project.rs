@@ -44,12 +44,30 @@ pub fn nowhere() -> PathBuf {
 impl Found {
     /// Reads the guards whose triggers the event has, and says what could not be read.
     pub fn load(
+        mut self,
+        stock: &[SourceFile],
+        is_triggered: impl Fn(&str) -> bool,
+    ) -> (Project, Option<EnforcementError>) {
+        let user = self.findings.take(UserLock::read(&is_triggered)).flatten();
+        self.load_beside(user, stock, is_triggered)
+    }
+
+    /// As [`Found::load`], without the user's install, which the session's own project brings.
+    pub fn load_alone(
         self,
         stock: &[SourceFile],
         is_triggered: impl Fn(&str) -> bool,
     ) -> (Project, Option<EnforcementError>) {
+        self.load_beside(None, stock, is_triggered)
+    }
+
+    fn load_beside(
+        self,
+        user: Option<UserLock>,
+        stock: &[SourceFile],
+        is_triggered: impl Fn(&str) -> bool,
+    ) -> (Project, Option<EnforcementError>) {
         let Found { root, sources, config, mut findings, compiled, .. } = self;
-        let user = findings.take(UserLock::read(&is_triggered)).flatten();
         let is_real = sources == root;
         let (mut enforcement, compiled) = match (is_real, &user) {
             (false, Some(_)) => (Enforcement::default(), Some(String::new())),

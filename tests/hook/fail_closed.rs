@@ -69,7 +69,7 @@ fn a_damaged_lock_file_never_means_fewer_rules() {
         "{",
         header,
         &lock[..header.len() + 30],
-        &lock.replace("-lock\":1", "-lock\":2"),
+        &lock.replace(header, r#"{"harness-lock":999}"#),
         &format!("{header}\n<<<<<<< ours\n"),
     ] {
         assert_closed_but_not_locked(

@@ -1,10 +1,11 @@
-//! A project in a team's hands: real merges and rebases, real formatters, and runs that are cut short.
+//! A project in a team's hands: real merges and rebases, real formatters, nested projects, and runs that are cut short.
 
 mod formatters;
 mod ignored;
 #[cfg(target_os = "linux")]
 mod interrupted;
 mod merges;
+mod nested;
 
 use crate::support::{Run, Sandbox, run};
 

@@ -19,13 +19,8 @@ impl Event {
             leads_to(command, path, locate).map(|path| is_inside(&path))
         };
         let works_inside = |command: &Command| {
-            let mut arguments = command.details().arguments.iter();
             leads_inside(command, &Value::literal(".")) != Some(false)
-                || arguments.any(|argument| {
-                    let option = argument.text.find('=').filter(|_| argument.text.starts_with('-'));
-                    let path = argument.tail(option.map_or(0, |equals| equals + 1));
-                    leads_inside(command, &path) == Some(true)
-                })
+                || possible_paths(command).any(|path| leads_inside(command, &path) == Some(true))
         };
         let change = match self.kind() {
             Kind::Call(call) => call.predicted.as_ref(),
@@ -45,6 +40,24 @@ impl Event {
                 _ => is_inside(&locate(".")),
             }
     }
+
+    /// Every path that it writes, reads or may name, and every folder in which it works, as far as they are known.
+    pub fn places(&self, locate: &dyn Fn(&str) -> String) -> Vec<String> {
+        let steps = self.as_call().into_iter().flat_map(|call| &call.steps).map(|step| &*step.path);
+        let named = self.written_paths().chain(self.read_paths()).chain(steps);
+        let mut places = Vec::from_iter(named.map(str::to_owned));
+        match self.as_call().map(|call| &call.action) {
+            Some(Action::Edit) => {}
+            Some(Action::Shell { script, .. }) => {
+                for command in script.commands() {
+                    let paths = possible_paths(command).chain([Value::literal(".")]);
+                    places.extend(paths.filter_map(|path| leads_to(command, &path, locate)));
+                }
+            }
+            _ => places.push(locate(".")),
+        }
+        places
+    }
 }
 
 /// The folder in which `command` works, relative to the project, whose root is `.`.
@@ -54,6 +67,14 @@ pub fn folder_of(command: &Command, locate: &dyn Fn(&str) -> String) -> Option<S
     let named = command.details().arguments.get(1).filter(|_| is_moved);
     let folder = leads_to(command, named.unwrap_or(&Value::literal(".")), locate)?;
     Some(if folder.is_empty() { ".".to_owned() } else { folder })
+}
+
+/// Each argument, or the value of one like `--option=value`.
+fn possible_paths(command: &Command) -> impl Iterator<Item = Value> {
+    command.details().arguments.iter().map(|argument| {
+        let option = argument.text.find('=').filter(|_| argument.text.starts_with('-'));
+        argument.tail(option.map_or(0, |equals| equals + 1))
+    })
 }
 
 /// Where `path` leads from `command`, relative to the project; `None` if only running the line would tell.

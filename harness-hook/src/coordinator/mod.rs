@@ -4,6 +4,7 @@
 //! names the cause. [`crate::policies`] defines the order of the policies.
 
 mod exit;
+mod neighbours;
 
 use std::cell::LazyCell;
 use std::io::{self, Read};
@@ -20,6 +21,7 @@ use harness_core::resolve::Personal;
 use harness_core::source::read_lossy;
 
 use self::exit::Exit;
+use self::neighbours::Sent;
 use crate::Installation;
 use crate::context::HookContext;
 use crate::failure::Failure;
@@ -61,8 +63,7 @@ fn answer(
     {
         return Ok(adapter.render(event, Some(&hook), &Reply::default()));
     }
-    add_final_reply(adapter, &mut hook);
-    isolation::recognize(&mut hook);
+    complete(adapter, &mut hook);
     // Keep a copy for the user's install if the project's root or MCP settings would change how the
     // event is read.
     let users_root = found.users_root.clone();
@@ -73,7 +74,9 @@ fn answer(
     let tree = Tree::new(interpret(&mut hook, &found.root, &found.config));
     let (project, mut error) = found.load(installation.stock, concerns(&hook));
 
-    if let Some(binary) = &project.enforcement.facts.binary
+    let consulted_for = handover::consulted_for(handed);
+    if let Some(binary) =
+        project.enforcement.facts.binary.as_ref().filter(|_| consulted_for.is_none())
         && let Some(lacking) = binary
             .functions
             .iter()
@@ -94,6 +97,15 @@ fn answer(
     }
     let is_stale = handed == Some(Handed::Stale);
     let context = HookContext::new(adapter, hook, project, installation, error, is_stale, tree);
+    let read = || {
+        let (_, mut hook) = runtimes::read(registered, event, &payload).ok()?;
+        complete(adapter, &mut hook);
+        Some(hook)
+    };
+    let sent = Sent { event, payload: &payload, read: &read };
+    if let Some(folder) = consulted_for {
+        return neighbours::answer_for(&folder, &context, &sent);
+    }
     let baseline = context.project.only_tightens.then(|| {
         let hook = as_sent.map_or(Rc::clone(&context.hook), |mut hook| {
             interpret(&mut hook, &users_root, &Config::default());
@@ -102,7 +114,7 @@ fn answer(
         let users = Project::of_user(users_root, concerns(&hook));
         context.baseline(users, hook)
     });
-    let reply = policies::decide(&context, baseline.as_ref());
+    let reply = policies::decide(&context, baseline.as_ref(), || neighbours::of(&context, &sent));
     Ok(adapter.render(event, Some(&context.hook), &reply))
 }
 
@@ -153,13 +165,15 @@ fn interpret(hook: &mut Hook, root: &Path, project: &Config) -> Option<PathBuf> 
     site
 }
 
-fn add_final_reply(adapter: &dyn Adapter, hook: &mut Hook) {
+/// Adds what the payload lacks: the final reply, and the role of an isolated run.
+fn complete(adapter: &dyn Adapter, hook: &mut Hook) {
     if hook.moment == Moment::Stop
         && let Some(text) = adapter.final_reply(hook)
     {
         let model = hook.model.clone();
         hook.event = Some(Event::new(Kind::Reply { text, model, is_final: true }));
     }
+    isolation::recognize(hook);
 }
 
 fn read_payload() -> Result<Vec<u8>, Failure> {

@@ -33,7 +33,7 @@ pub(super) fn tighten(context: &HookContext, baseline: &HookContext, opinions: &
     opinions.append(&mut stricter);
 }
 
-fn strictness(opinion: &Opinion) -> u8 {
+pub(super) fn strictness(opinion: &Opinion) -> u8 {
     match opinion.ruling {
         Ruling::Deny(_) => 3,
         Ruling::Ask(_) => 2,

@@ -25,6 +25,7 @@ mod generated;
 mod in_force;
 mod injection;
 mod journal;
+pub(crate) mod neighbours;
 pub mod output_filter;
 mod own_commands;
 mod own_files;
@@ -44,6 +45,7 @@ mod user_text;
 use harness_adapters::port::{Adapter, CallOutcome, Moment, Reply};
 use harness_core::panic::catch_panic;
 
+use self::neighbours::Neighbour;
 use crate::context::HookContext;
 use crate::failure::Failure;
 use crate::opinion::{Opinion, Opinions, combine};
@@ -114,14 +116,20 @@ fn precedence(moment: Moment) -> &'static [Policy] {
 }
 
 /// Runs every policy and returns the reply. `baseline` is the context of the user's install, which
-/// an untrusted project may only tighten.
-pub(crate) fn decide(context: &HookContext, baseline: Option<&HookContext>) -> Reply {
+/// an untrusted project may only tighten. `find_neighbours` gives the repository's other projects.
+pub(crate) fn decide(
+    context: &HookContext,
+    baseline: Option<&HookContext>,
+    find_neighbours: impl FnOnce() -> Vec<Neighbour>,
+) -> Reply {
     if duplicate_events::is_duplicate(context) {
         return Reply::default();
     }
     let mut opinions = collect(context, baseline);
+    let others = find_neighbours();
+    neighbours::judge(context, &others, &mut opinions);
     adjust(context, &mut opinions);
-    record(context, baseline, opinions)
+    record(context, baseline, &others, opinions)
 }
 
 /// The opinions of every policy.
@@ -153,12 +161,14 @@ fn adjust(context: &HookContext, opinions: &mut Vec<Opinion>) {
 fn record(
     context: &HookContext,
     baseline: Option<&HookContext>,
+    others: &[Neighbour],
     mut opinions: Vec<Opinion>,
 ) -> Reply {
     // A denied call never runs, so rules about order or count must not remember it, and nothing need watch it.
     if !matches!(combine(&opinions).decision, CallOutcome::Deny(_)) {
         opinions.extend(counts::remember(context, baseline));
         opinions.extend(changes::before::watch(context));
+        neighbours::record(context, others, &mut opinions);
     }
     if duplicate_events::drop_repeated_advice(context, &mut opinions) {
         return combine(&opinions);

@@ -3,6 +3,7 @@
 use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use harness_core::cargo::BINARY_HINT;
@@ -120,7 +121,7 @@ fn adopt(
 
 /// Fails unless `program` answers, and holds every function of `binary`.
 fn check(program: &Path, binary: &Binary) -> Result<(), EnforcementError> {
-    let held = call(program, Handed::Functions, &[], b"", TIME_TO_LIST)?;
+    let held = call(Command::new(program), Handed::Functions, &[], b"", TIME_TO_LIST)?;
     let missing = binary.functions.iter().find(|it| held.lines().all(|name| name != *it));
     missing.map_or(Ok(()), |missing| Err(EnforcementError::MissingFunction(missing.clone())))
 }

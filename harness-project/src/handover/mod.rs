@@ -7,7 +7,7 @@ mod command;
 mod copies;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -25,6 +25,8 @@ use crate::supervision::Process;
 
 /// Set for the project's binary, so that it does not hand over again.
 pub const VARIABLE: &str = "HARNESS_HANDED_OVER";
+/// Names the project for which a binary is [consulted](Handed::Consulted).
+const CONSULTED_FOR: &str = "HARNESS_CONSULTED_FOR";
 /// Marks the start of the answer, since a detector's `println!` may come first on the same stream.
 const MARK: &str = "\n\u{1E}harness:";
 /// A reply can repeat the call, so this is as long as a payload may be.
@@ -37,6 +39,8 @@ harness_core::keywords! {
         Current = "current",
         /// Answer the hook, and warn that this binary is older than its sources.
         Stale = "stale",
+        /// Say what the functions make of an event in another project's session.
+        Consulted = "consulted",
         /// List the functions.
         Functions = "functions",
     }
@@ -73,17 +77,39 @@ pub fn hand_over(
 ) -> Result<String, EnforcementError> {
     let trust = Trust::of(&project.root)?.ok_or(EnforcementError::Untrusted)?;
     let Located { path, is_stale } = locate(project, binary, &trust)?;
-    call(&path, if is_stale { Handed::Stale } else { Handed::Current }, arguments, payload, timeout)
+    let handed = if is_stale { Handed::Stale } else { Handed::Current };
+    call(Command::new(path), handed, arguments, payload, timeout)
+}
+
+/// Asks the binary of a project that is not the session's own, and returns its answer.
+pub fn consult(
+    project: &Project,
+    binary: &Binary,
+    arguments: &[&str],
+    payload: &[u8],
+    timeout: Duration,
+) -> Result<String, EnforcementError> {
+    let trust = Trust::of(&project.root)?.ok_or(EnforcementError::Untrusted)?;
+    let mut command = Command::new(locate(project, binary, &trust)?.path);
+    command.env(CONSULTED_FOR, &project.root);
+    call(command, Handed::Consulted, arguments, payload, timeout)
+}
+
+/// The project's folder, if this process was started by [`consult`].
+pub fn consulted_for(handed: Option<Handed>) -> Option<PathBuf> {
+    handed
+        .filter(|it| *it == Handed::Consulted)
+        .and_then(|_| env::var_os(CONSULTED_FOR))
+        .map(PathBuf::from)
 }
 
 fn call(
-    program: &Path,
+    mut command: Command,
     handed: Handed,
     arguments: &[&str],
     payload: &[u8],
     timeout: Duration,
 ) -> Result<String, EnforcementError> {
-    let mut command = Command::new(program);
     // Standard error is not inherited, since a runtime waits until every process has closed that pipe.
     command.stdin(Stdio::piped()).stderr(Stdio::null());
     command.args(arguments).env(VARIABLE, handed.word());

@@ -40,6 +40,9 @@ pub struct SessionState {
     pub blocked_stops: u32,
     /// Whether the client's version is one that the adapter was not tested on.
     pub is_client_untested: bool,
+    /// The repository's other projects that watch their files, as far as the session has met them.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub neighbours: BTreeSet<PathBuf>,
 }
 
 /// One session's state file. Hooks run concurrently, so it changes only under a lock.
@@ -54,6 +57,16 @@ impl Session {
     /// The session to which the runtime gave this id.
     pub fn new(id: &str) -> Session {
         Session { id: id.to_owned(), lock: OnceCell::new() }
+    }
+
+    /// The same session as the project at `root` remembers it, which is not the session's own.
+    pub fn in_neighbour(id: &str, root: &Path) -> Session {
+        Session::new(&format!("{id}\0in {}", root.display()))
+    }
+
+    /// The name under which its state is kept.
+    pub fn id(&self) -> &str {
+        &self.id
     }
 
     /// Keeps other hooks from changing the record until this is dropped.

@@ -15,6 +15,15 @@ use super::bounded::read_lossy;
 /// Real settings include one file, or a few.
 const DEEPEST_INCLUDE: usize = 3;
 
+/// Every file called `name` that git tracks in the working tree around `folder`.
+pub fn tracked_files_named(folder: &Path, name: &str) -> Vec<PathBuf> {
+    let Some(checkout) = Checkout::around(folder) else { return Vec::new() };
+    let tracked = index::tracked(&checkout);
+    let named =
+        tracked.iter().filter(|it| it.rsplit(|byte| *byte == b'/').next() == Some(name.as_bytes()));
+    named.map(|path| checkout.top.join(&*crate::text::decode_utf8_lossy(path))).collect()
+}
+
 /// A working tree, and the folders in which git keeps its state.
 struct Checkout {
     top: PathBuf,

@@ -46,7 +46,7 @@ pub(in crate::policies) fn watch(context: &HookContext) -> Option<Opinion> {
     )
 }
 
-pub(super) fn report_blind(context: &HookContext, blind: Blind) -> Option<Opinion> {
+pub(in crate::policies) fn report_blind(context: &HookContext, blind: Blind) -> Option<Opinion> {
     if blind == Blind::TooSlow {
         let rest = |ledger: &mut Ledger| ledger.slow_until = now() + REST.as_secs();
         // If this fails, the next call only tries again.

@@ -1,0 +1,139 @@
+//! Puts the event before the repository's other projects: those around the session's, and those that it reaches into.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use harness_adapters::port::{Hook, Moment};
+use harness_core::detect::CHANGE;
+use harness_core::event::Action;
+use harness_core::event::path::within_project;
+use harness_core::lock::Check;
+use harness_project::error::EnforcementError;
+use harness_project::paths::canonical;
+use harness_project::{handover, neighbours};
+
+use super::{concerns, exit, interpret};
+use crate::context::HookContext;
+use crate::failure::Failure;
+use crate::opinion::Opinions;
+use crate::policies::neighbours::{self as policy, Neighbour};
+use crate::tree::Tree;
+
+/// The event as the runtime sent it, which each project reads from its own root.
+pub(super) struct Sent<'a> {
+    /// The runtime's name for the event.
+    pub(super) event: &'a str,
+    pub(super) payload: &'a [u8],
+    pub(super) read: &'a dyn Fn() -> Option<Hook>,
+}
+
+/// The projects that have a say in the event of `context`.
+pub(super) fn of(context: &HookContext, sent: &Sent) -> Vec<Neighbour> {
+    let root = &context.project.root;
+    let reached = match context.hook.moment {
+        Moment::SessionStart => {
+            let below = neighbours::below(root).into_iter();
+            remember(context, below.filter(|folder| watches_files(folder, context)).collect());
+            return Vec::new();
+        }
+        Moment::SubagentStart | Moment::SubagentStop | Moment::SessionEnd | Moment::Other => {
+            return Vec::new();
+        }
+        _ => neighbours::above(root, places(context)),
+    };
+    // A program can write in a project that its call does not name, and what is owed there falls due anywhere.
+    let known = &context.record.neighbours;
+    let may_matter =
+        !known.is_empty() && !is_edit(&context.hook) && concerns(&context.hook)(CHANGE);
+    let unreached = known.difference(&reached).filter(|_| may_matter);
+
+    let folders = reached.iter().map(|it| (it, true)).chain(unreached.map(|it| (it, false)));
+    let found = folders.filter_map(|(folder, is_reached)| {
+        let mut own = context_in(folder, context, sent)?;
+        // This binary's functions are another project's, whatever their names.
+        own.installation.functions = &[];
+        let of_functions = if is_reached { consult(&own, sent) } else { Ok(Vec::new()) };
+        let of_functions = of_functions.unwrap_or_else(|error| {
+            own.error.get_or_insert(error);
+            Vec::new()
+        });
+        Some(Neighbour { context: own, is_reached, of_functions })
+    });
+    let found = Vec::from_iter(found);
+    let watching = found.iter().filter(|it| it.context.is_watching());
+    remember(context, watching.map(|it| it.context.project.root.clone()).collect());
+    found
+}
+
+/// What this binary's functions, which are those of the project in `folder`, say of the event.
+pub(super) fn answer_for(
+    folder: &Path,
+    session: &HookContext,
+    sent: &Sent,
+) -> Result<String, Failure> {
+    let opinions = context_in(folder, session, sent).map(|mut context| {
+        context.project.enforcement.guards.retain(|it| matches!(it.check, Check::Function(_)));
+        policy::ask_functions(&context)
+    });
+    serde_json::to_string(&opinions.unwrap_or_default())
+        .map_err(|it| Failure::Fault(it.to_string()))
+}
+
+/// The event as the project in `folder` sees it; `None` if there is no such project, or nothing is left of the event.
+fn context_in(folder: &Path, session: &HookContext, sent: &Sent) -> Option<HookContext> {
+    let (root, stock) = (&session.project.root, session.installation.stock);
+    let (found, mut hook) = (neighbours::open(folder, stock)?, (sent.read)()?);
+    hook.cwd = session.hook.cwd.clone().or_else(|| Some(root.clone()));
+    let tree = Tree::new(interpret(&mut hook, folder, &found.config));
+    // A project around the session judges all of it, and any other only its own paths.
+    if !canonical(root).starts_with(folder) {
+        for event in hook.event.iter_mut().chain(&mut hook.finished_call) {
+            *event = event.scoped(&["**/*".to_owned()])?.into_owned();
+        }
+    }
+    let (project, error) = found.load_alone(stock, concerns(&hook));
+    Some(session.neighbour(hook, project, error, tree))
+}
+
+/// Asks the project's own binary, if it has Rust to run.
+fn consult(context: &HookContext, sent: &Sent) -> Opinions {
+    let binary = context.project.enforcement.facts.binary.as_ref();
+    let Some(binary) = binary.filter(|it| !it.functions.is_empty() && context.event().is_some())
+    else {
+        return Ok(Vec::new());
+    };
+    let arguments = ["hook", context.adapter.name(), sent.event];
+    let timeout = exit::timeout(context.hook.moment);
+    let answer = handover::consult(&context.project, binary, &arguments, sent.payload, timeout)?;
+    serde_json::from_str(&answer).map_err(|cause| EnforcementError::Fault(cause.to_string()))
+}
+
+/// What the event names and where it works, from the session's root. No link is followed, which would be slow.
+fn places(context: &HookContext) -> Vec<String> {
+    let root = &context.project.root;
+    let cwd = context.place().cwd.as_deref().unwrap_or(root);
+    let event = context.hook.finished_call.as_ref().or(context.event());
+    let locate = |path: &str| within_project(path, root, cwd);
+    event.map_or_else(|| vec![locate(".")], |event| event.places(&locate))
+}
+
+fn is_edit(hook: &Hook) -> bool {
+    let event = hook.finished_call.as_ref().or(hook.event.as_ref());
+    event.and_then(|it| it.as_call()).is_some_and(|call| matches!(call.action, Action::Edit))
+}
+
+fn watches_files(folder: &Path, context: &HookContext) -> bool {
+    let stock = context.installation.stock;
+    neighbours::open(folder, stock).is_some_and(|found| {
+        let (project, _) = found.load_alone(stock, |trigger| trigger == CHANGE);
+        project.enforcement.guards.iter().any(|guard| guard.watches)
+    })
+}
+
+/// Notes the projects that watch their files, so that later events reach them too.
+fn remember(context: &HookContext, folders: BTreeSet<PathBuf>) {
+    if !folders.is_subset(&context.record.neighbours) {
+        // If this fails, so does their own record of changes, which reports it.
+        let _ = context.session.update(|record| record.neighbours.extend(folders));
+    }
+}

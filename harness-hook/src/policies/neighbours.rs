@@ -1,0 +1,98 @@
+//! Adds what the rules of the repository's other projects say. They only add, so none can loosen another.
+
+use harness_core::event::path::within_project;
+use harness_project::changes::Blind;
+use harness_project::error::EnforcementError;
+use harness_project::paths::canonical;
+
+use super::baseline::strictness;
+use super::{Policy, ask, ask_each, changes, counts, custom, fail_closed, precedence, rules};
+use crate::context::HookContext;
+use crate::opinion::{Opinion, Ruling};
+use crate::tree::LOOK;
+
+/// The policies that enforce a project's rules. Its stances, roles and gate are for its own sessions.
+const OF_RULES: [&str; 4] = [OWN_FILES, "rules", changes::NAME, "uncovered"];
+const OWN_FILES: &str = "own-files";
+
+/// Another project, and the event as it sees it.
+pub(crate) struct Neighbour {
+    pub(crate) context: HookContext,
+    /// Whether the event names a path in it, or works there. If not, it only watches its files.
+    pub(crate) is_reached: bool,
+    /// What its own binary said.
+    pub(crate) of_functions: Vec<Opinion>,
+}
+
+pub(super) fn judge(session: &HookContext, neighbours: &[Neighbour], opinions: &mut Vec<Opinion>) {
+    for Neighbour { context, is_reached, of_functions } in neighbours {
+        let is_asked = |(name, _): &&Policy| {
+            if *is_reached { OF_RULES.contains(name) } else { *name == changes::NAME }
+        };
+        let errors = context.error.iter().filter(|_| *is_reached);
+        let mut own = Vec::from_iter(errors.filter_map(|it| fail_closed::judge(context, it)));
+        own.extend(ask_each(context, precedence(context.hook.moment).iter().filter(is_asked)));
+        add(session, context, own.into_iter().chain(of_functions.clone()), opinions);
+    }
+}
+
+/// Counts a call that is not denied, and notes each project's files ahead of it.
+pub(super) fn record(session: &HookContext, neighbours: &[Neighbour], opinions: &mut Vec<Opinion>) {
+    for Neighbour { context, .. } in neighbours {
+        let watched = match context.call().filter(|_| context.is_watching()) {
+            // Each look takes its time, and the call must not be denied for that.
+            Some(_) if session.tree.started.elapsed() > LOOK * 2 => {
+                changes::before::report_blind(context, Blind::TooSlow)
+            }
+            _ => changes::before::watch(context),
+        };
+        add(session, context, counts::remember(context, None).into_iter().chain(watched), opinions);
+    }
+}
+
+/// What the Rust detectors and policies of the project of `context` say.
+pub(crate) fn ask_functions(context: &HookContext) -> Vec<Opinion> {
+    let mut wanted = context.project.enforcement.facts.binary.iter().flat_map(|it| &it.functions);
+    let held = context.installation.functions;
+    let lacking = wanted.find(|name| held.iter().all(|held| held.name() != **name));
+    let error = lacking.cloned().map(EnforcementError::MissingFunction);
+    let mut opinions = Vec::from_iter(error.and_then(|it| fail_closed::judge(context, &it)));
+    opinions.extend(ask(context, "rules", || rules::judge(context)));
+    opinions.extend(
+        context.call().into_iter().flat_map(|_| ask(context, "custom", || custom::judge(context))),
+    );
+    opinions
+}
+
+/// Adds those of a neighbour's opinions that say something new, each with whose it is.
+fn add(
+    session: &HookContext,
+    neighbour: &HookContext,
+    own: impl Iterator<Item = Opinion>,
+    opinions: &mut Vec<Opinion>,
+) {
+    let root = canonical(&session.project.root);
+    let folder = within_project(&neighbour.project.root.to_string_lossy(), &root, &root);
+    let earlier = opinions.len();
+    for mut opinion in own {
+        // Two projects often share a rule, as they do the stock ones. Its text follows the headline.
+        let text = opinion.words().lines().take(2).last().unwrap_or_default();
+        let is_said = opinions[..earlier].iter().any(|it| {
+            it.source == opinion.source
+                && strictness(it) >= strictness(&opinion)
+                && (it.source == OWN_FILES || it.words().contains(text))
+        });
+        if is_said {
+            continue;
+        }
+        if let Ruling::Deny(words)
+        | Ruling::Ask(words)
+        | Ruling::Context(words)
+        | Ruling::Notice(words) = &mut opinion.ruling
+        {
+            *words +=
+                &format!("\nThis comes from the project in `{folder}`, where its paths start.");
+        }
+        opinions.push(opinion);
+    }
+}
