@@ -11,7 +11,8 @@ use super::markdown::Page;
 use crate::support::Sandbox;
 
 /// Flags of Cargo, git, the clients and ccusage, and one that stands for any.
-const FOREIGN_FLAGS: [&str; 9] = [
+const FOREIGN_FLAGS: [&str; 10] = [
+    "--ephemeral",
     "--git",
     "--target-dir",
     "--ours",
