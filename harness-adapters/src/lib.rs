@@ -7,3 +7,4 @@
 pub mod isolation;
 pub mod port;
 pub mod runtimes;
+pub mod waking;

@@ -1,6 +1,7 @@
 //! The hook as a runtime meets it: a payload in, a reply out. Only `stake` runs any of the commands.
 
 mod administration;
+mod answers;
 mod approvals;
 mod autonomy;
 mod counts;

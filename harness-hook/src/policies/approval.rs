@@ -10,7 +10,7 @@ use harness_store::queue::held::{self, Attempt, HeldCall};
 use harness_store::queue::{self, Status};
 use harness_store::{Location, Store, StoreError};
 
-use super::credentials;
+use super::{answers, credentials};
 use crate::context::HookContext;
 use crate::opinion::{Opinion, Ruling, combine};
 
@@ -23,7 +23,11 @@ pub(super) fn settle(context: &HookContext, opinions: &mut Vec<Opinion>) {
         return;
     };
     let CallOutcome::Ask(reason) = combine(opinions).decision else { return };
-    let (next_step, cause) = match present(context, call, &reason) {
+    let presented = present(context, call, &reason);
+    if let Ok(action) = &presented {
+        answers::note(context, &action.id, action.status);
+    }
+    let (next_step, cause) = match presented {
         Ok(queue::Action { id, status: Status::Used, .. }) => {
             for opinion in opinions.iter_mut().filter(|opinion| opinion.blocks()) {
                 opinion.ruling = Ruling::Logged;
@@ -52,8 +56,7 @@ pub(super) fn settle(context: &HookContext, opinions: &mut Vec<Opinion>) {
     opinions.push(Ruling::Deny(format!("{reason}\n\n{next_step}")).by(NAME).because(cause));
 }
 
-/// Looks the call up in the approval queue, and adds it if it is new. The hook opens the database
-/// nowhere else.
+/// Looks the call up in the approval queue, and adds it if it is new.
 fn present(context: &HookContext, call: &Call, reason: &str) -> Result<queue::Action, StoreError> {
     // A shell call's other arguments, such as its description, change when the model tries again.
     let shown = match &call.action {
@@ -76,6 +79,11 @@ fn present(context: &HookContext, call: &Call, reason: &str) -> Result<queue::Ac
         tool: &call.tool,
         call_id: hook.call_id.as_deref(),
     };
-    let location = Location::of_project(root.join(Config::FILE).exists().then_some(root))?;
-    held::present(&Store::open(&location, context.installation.postgres)?, &attempt)
+    held::present(&Store::open(&location(context)?, context.installation.postgres)?, &attempt)
+}
+
+/// Where the session's queue is.
+pub(super) fn location(context: &HookContext) -> Result<Location, StoreError> {
+    let root = &context.project.root;
+    Location::of_project(root.join(Config::FILE).exists().then_some(root))
 }

@@ -3,6 +3,7 @@
 //! A policy reads the `HookContext` and returns opinions. It cannot approve a call. `precedence`
 //! lists the policies for each moment, and `decide` turns their opinions into the reply.
 
+mod answers;
 mod approval;
 mod autonomy;
 mod baseline;
@@ -56,6 +57,7 @@ type Policy = (&'static str, fn(&HookContext) -> Opinions);
 fn precedence(moment: Moment) -> &'static [Policy] {
     match moment {
         Moment::SessionStart => &[
+            (answers::NAME, answers::tell),
             ("in-force", in_force::note),
             ("client", client::check),
             ("session-stances", session_stances::tell),
@@ -69,6 +71,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
             &[("session-stances", session_stances::tell), ("experiments", experiments::tell)]
         }
         Moment::Prompt => &[
+            (answers::NAME, answers::tell),
             ("in-force", in_force::note),
             ("session-stances", session_stances::tell),
             ("experiments", experiments::tell),
@@ -95,6 +98,7 @@ fn precedence(moment: Moment) -> &'static [Policy] {
         ],
         Moment::AfterTool => &[
             ("own-work", own_work::note),
+            (answers::NAME, answers::tell),
             (postponed::NAME, postponed::tell),
             ("rules", rules::judge),
             (changes::NAME, changes::after::judge),
@@ -151,7 +155,14 @@ fn adjust(context: &HookContext, opinions: &mut Vec<Opinion>) {
     // If the runtime cannot ask, an earlier approval answers the question, or it becomes a denial
     // with an id.
     approval::settle(context, opinions);
-    if context.hook.moment == Moment::Stop {
+    // A retried call has had its answer by now. Beside a denial, one would seem to be about the denied call.
+    let moment = context.hook.moment;
+    if moment == Moment::Stop
+        || moment == Moment::BeforeTool && !opinions.iter().any(Opinion::blocks)
+    {
+        opinions.extend(ask(context, answers::NAME, || answers::tell(context)));
+    }
+    if moment == Moment::Stop {
         let is_first_stop = !context.hook.is_repeated_stop;
         stop_bound::apply(&context.session, &context.record, is_first_stop, opinions);
     }

@@ -4,6 +4,7 @@
 //! keeps copies of files. Every JSON record carries the version of its format.
 
 pub mod assignments;
+pub mod awaited;
 pub mod databases;
 pub mod feed;
 pub mod gate;

@@ -12,6 +12,7 @@ use harness_core::text::digest;
 use serde::{Deserialize, Serialize};
 
 use super::StateError;
+use super::awaited::Awaited;
 
 /// How long an unused session's files are kept, in case it is resumed.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -26,6 +27,8 @@ pub struct SessionState {
     pub calls: VecDeque<(String, Vec<String>)>,
     /// Context that the runtime would have dropped, which waits for the next tool's result.
     pub postponed: Vec<String>,
+    /// The latest actions in the queue that the session asked for, oldest first.
+    pub awaited: Vec<Awaited>,
     /// The names of the once-per-session messages that have been sent.
     pub said: BTreeSet<String>,
     /// Variants that the user chose for this session alone.

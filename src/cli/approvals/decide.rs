@@ -1,6 +1,7 @@
 //! `harness approve`, `reject` and `settle`.
 
 use harness_adapters::runtimes;
+use harness_adapters::waking::{self, Hearing};
 use harness_core::text::one_line;
 use harness_hook::Installation;
 use harness_store::Store;
@@ -73,21 +74,27 @@ pub(in crate::cli) fn approve(flags: &ApproveFlags, installation: Installation) 
         let help = format!("to refuse it, run `harness reject {}`", action.id);
         return Err(Failure::new("nothing was approved", help));
     }
-    conclude(&queue::approve(&store, &action.id, &person, &*executor)?)
+    let decided = queue::approve(&store, &action.id, &person, &*executor)?;
+    let status = conclude(&decided);
+    wake_agent(&decided);
+    status
 }
 
 pub(in crate::cli) fn reject(flags: &RejectFlags, installation: Installation) -> Outcome {
     let (store, action) = find(&flags.id, installation)?;
-    queue::reject(&store, &action.id, &flags.sign_in.person(&store)?, flags.reason.as_deref())?;
+    let person = flags.sign_in.person(&store)?;
+    let decided = queue::reject(&store, &action.id, &person, flags.reason.as_deref())?;
     print("rejected");
+    wake_agent(&decided);
     Ok(Status::Success)
 }
 
 pub(in crate::cli) fn settle(flags: &SettleFlags, installation: Installation) -> Outcome {
     let SettleFlags { id, outcome, reason, sign_in } = flags;
     let (id, store) = (id.trim().to_lowercase(), database::open(installation)?);
-    queue::settle(&store, &id, &sign_in.person(&store)?, *outcome, reason)?;
+    let decided = queue::settle(&store, &id, &sign_in.person(&store)?, *outcome, reason)?;
     print(format_args!("settled as {outcome}"));
+    wake_agent(&decided);
     Ok(Status::Success)
 }
 
@@ -133,6 +140,19 @@ fn show_proposal(action: &Action) {
     for (label, value) in [("input", input), ("before", &preview.before), ("after", &preview.after)]
     {
         print(format_args!("    {label:6}  {}", one_line(&value.to_string())));
+    }
+}
+
+fn wake_agent(decided: &Action) {
+    if decided.status == ActionStatus::Pending {
+        return;
+    }
+    match waking::wake(&decided.id, &decided.status.to_string()) {
+        Some(Hearing::Woken) => tell("note: the agent's session was sent a wake"),
+        Some(Hearing::AtNextEvent) => {
+            tell("note: the agent hears of this at its next step; if it is idle, prompt it")
+        }
+        None => {}
     }
 }
 

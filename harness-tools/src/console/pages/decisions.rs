@@ -3,7 +3,10 @@
 //! A decision that is sent twice leads to the same receipt. That fills the window, so a second click,
 //! however late, lands on no other action's button.
 
+use std::thread;
+
 use axum::http::StatusCode;
+use harness_adapters::waking;
 use harness_store::accounts::Person;
 use harness_store::queue::{self, Action, Filter, Settlement, Status, plan};
 use harness_store::refusal::RefusalKind;
@@ -43,7 +46,7 @@ fn decide(visit: &Visit, decision: Decision) -> Answer {
         Decision::Settle(outcome, reason) => queue::settle(store, id, person, outcome, reason),
     };
     let receipt = Reply::redirect(with_field(&visit.back(), "decided", id));
-    let Err(refusal) = decided else { return Ok(receipt) };
+    let Err(refusal) = decided.map(wake_agent) else { return Ok(receipt) };
     store.read(|db| match queue::get(db, id)? {
         Some(action) if visit.next().is_some() && decision.is_made(db, &action, person)? => {
             Ok(receipt)
@@ -55,6 +58,14 @@ fn decide(visit: &Visit, decision: Decision) -> Answer {
         }
         _ => Err(refusal.into()),
     })
+}
+
+/// A client may take seconds to accept a wake, so the page does not wait for it.
+fn wake_agent(Action { id, status, .. }: Action) {
+    if status != Status::Pending {
+        // Without a thread, the agent still hears at its next event.
+        let _ = thread::Builder::new().spawn(move || waking::wake(&id, &status.to_string()));
+    }
 }
 
 impl Decision<'_> {

@@ -10,3 +10,5 @@ mod queue;
 pub mod server;
 mod servers;
 mod sessions;
+#[cfg(unix)]
+mod waking;
