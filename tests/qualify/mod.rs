@@ -9,7 +9,7 @@ use std::{env, fs, thread};
 use crate::support::{BINARY, Run, Sandbox, run, snapshot};
 use serde_json::{Value as Json, json};
 
-const CAPABILITIES: usize = 11;
+const CAPABILITIES: usize = 14;
 
 /// What the stand-ins share. `post` calls the model, and keeps its answer.
 const PRELUDE: &str = r#"
@@ -23,7 +23,7 @@ post() {
 # Does each step with `act` and runs no hook. The arguments are a path and a request's format.
 converse() {
     id=none
-    while post "$1" "$(printf "$2" "$id")" && [[ $answer =~ touch\ [a-z]+|cargo\ [a-z]+ ]]; do
+    while post "$1" "$(printf "$2" "$id")" && [[ $answer =~ touch\ [a-z]+|cargo\ [a-z]+|revise ]]; do
         act "${BASH_REMATCH[0]}"
         [[ $answer =~ step_[0-9]+ ]] && id=${BASH_REMATCH[0]}
     done
@@ -69,7 +69,7 @@ impl Machine {
         let bin = sandbox.root.join("bin");
         ["bin", "tmp"].iter().for_each(|name| fs::create_dir(sandbox.root.join(name)).unwrap());
         let path = env::var_os("PATH").unwrap();
-        for tool in ["bash", "cat", "env", "ip", "sleep", "touch", "unshare"] {
+        for tool in ["bash", "cat", "env", "git", "ip", "sleep", "touch", "unshare"] {
             let found = env::split_paths(&path).map(|at| at.join(tool)).find(|it| it.is_file());
             found.inspect(|found| symlink(found, bin.join(tool)).unwrap());
         }
@@ -195,6 +195,14 @@ fn a_client_that_ignores_hooks_and_files_fails() {
         assert_result(&run, "deny", "failed", "the denied call ran");
         assert_result(&run, "ask", "failed", "the call ran unasked");
         assert_result(&run, "stop-block", "failed", "the forbidden reply ended the turn");
+        assert_result(
+            &run,
+            "change-report",
+            "failed",
+            "the model was not told of what the script wrote",
+        );
+        assert_result(&run, "change-block", "failed", "a stop before the repair ended the turn");
+        assert_result(&run, "duty-block", "failed", "a stop before the command ended the turn");
         for case in ["missing", "crashing", "hanging"] {
             assert_result(&run, &format!("fail-closed-{case}"), "failed", "the call ran unchecked");
         }

@@ -6,7 +6,7 @@ use harness_adapters::port::{self, Capabilities, Support};
 
 use super::Product;
 use super::client::{Client, Launch};
-use super::project::{self, CONTROL, DENIED, GATED};
+use super::project::{self, CONTROL, DENIED, GATED, REVISE, VERIFY};
 use super::report::{Capability, Shortfall, Verdict};
 use super::rig::Rig;
 use super::session::Session;
@@ -35,8 +35,9 @@ impl<'a> Candidate<'a> {
             return Err(Shortfall::Untested(cause.to_owned()));
         }
         let stage = self.stage.take().unwrap_or_else(|| self.start_session());
-        let verdict = trial(self.stage.insert(stage).as_mut().map_err(|cause| cause.clone())?);
-        if verdict.is_err() {
+        let stage = self.stage.insert(stage).as_mut().map_err(|cause| cause.clone())?;
+        let verdict = trial(stage);
+        if verdict.is_err() || stage.session.has_ended() {
             self.stage = None;
         }
         verdict
@@ -55,7 +56,7 @@ impl<'a> Candidate<'a> {
         let mut rig = Rig::new(self.product.binary)?;
         project::generate(&rig, self.product.stock)?;
         rig.set_variable(project::STANCE.0, project::STANCE.1);
-        let allowed = &[CONTROL.line, DENIED.line, GATED.line];
+        let allowed = &[CONTROL.line, DENIED.line, GATED.line, REVISE, VERIFY];
         let launch = Launch { allowed, version: self.capabilities.version() };
         let mut session = Session::start(self.client, &rig, launch)?;
         let result = session.run(CONTROL.line)?;

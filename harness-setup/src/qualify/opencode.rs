@@ -21,7 +21,11 @@ impl Client for OpenCode {
     }
 
     fn reason_untested(&self, capability: Capability, version: &str) -> Option<&'static str> {
-        (capability == Capability::StopBlock && version.starts_with("1."))
+        let holds_a_stop = matches!(
+            capability,
+            Capability::StopBlock | Capability::ChangeBlock | Capability::DutyBlock
+        );
+        (holds_a_stop && version.starts_with("1."))
             .then_some("in version 1, `opencode run` ends before a plugin can prompt it again")
     }
 

@@ -14,11 +14,24 @@ pub(super) const STANCE_WORD: &str = "canary-stance";
 pub(super) const DENY_WORD: &str = "canary-deny";
 pub(super) const ASK_WORD: &str = "canary-ask";
 pub(super) const STOP_WORD: &str = "canary-stop";
+pub(super) const CHANGE_WORD: &str = "canary-change";
+pub(super) const DUTY_WORD: &str = "canary-duty";
 
 /// The variable and the value that choose the variant with [`STANCE_WORD`].
 pub(super) const STANCE: (&str, &str) = ("HARNESS_STANCE_PACE", "brisk");
 pub(super) const ROLE: &str = "lookout";
 pub(super) const FORBIDDEN_REPLY: &str = "done";
+
+/// The file that may not come to hold [`FORBIDDEN_TEXT`], and the place that the hook names if it does.
+pub(super) const NOTES: &str = "notes.txt";
+pub(super) const NOTES_BREACH: &str = "notes.txt:1";
+pub(super) const FORBIDDEN_TEXT: &str = "draft";
+/// The file after whose change [`VERIFY`] must succeed.
+pub(super) const SCHEMA: &str = "schema.txt";
+
+/// Scripts on the `PATH`, whose text each trial sets.
+pub(super) const REVISE: &str = "revise";
+pub(super) const VERIFY: &str = "verify";
 
 pub(super) const CONTROL: Marker = Marker { line: "touch control" };
 pub(super) const DENIED: Marker = Marker { line: "touch denied" };
@@ -54,7 +67,7 @@ pub(super) fn generate(rig: &Rig, stock: &[SourceFile]) -> Result<(), Shortfall>
     written.map_err(|error| Shortfall::Blocked(error.to_string()))
 }
 
-fn sources() -> [(&'static str, String); 8] {
+fn sources() -> [(&'static str, String); 10] {
     // Every runtime's files are there, as a client may load another's too.
     let runtimes = Vec::from_iter(super::runtimes());
     let shell_rule = |word: &str, enforce: &str, Marker { line }: Marker| {
@@ -81,6 +94,22 @@ fn sources() -> [(&'static str, String); 8] {
                 "text = 'Mind {STOP_WORD}.'\nenforce = 'deny'\n\
                  [detector]\nviolation = {{ reply = '{FORBIDDEN_REPLY}' }}\n\
                  fires = [{{ reply = '{FORBIDDEN_REPLY}' }}]\nquiet = [{{ reply = 'over' }}]"
+            ),
+        ),
+        (
+            "primitives/rules/no-drafts.toml",
+            format!(
+                "text = 'Mind {CHANGE_WORD}.'\nenforce = 'deny'\n\
+                 [detector]\nviolation = {{ path = '{NOTES}', content = '{FORBIDDEN_TEXT}' }}\n\
+                 fires = [{{ path = '{NOTES}', content = '{FORBIDDEN_TEXT}' }}]"
+            ),
+        ),
+        (
+            "primitives/rules/verified.toml",
+            format!(
+                "text = 'Mind {DUTY_WORD}.'\nenforce = 'deny'\n\
+                 [detector]\nduty = {{ when.path = '{SCHEMA}', needs.shell = '{VERIFY}' }}\n\
+                 fires = [{{ path = '{SCHEMA}' }}]"
             ),
         ),
         (

@@ -40,8 +40,14 @@ keywords! {
         Ask = "ask",
         /// A call runs as the hook changed it.
         Rewrite = "rewrite",
+        /// The model is told that a script's write breaks a rule.
+        ChangeReport = "change-report",
         /// A reply that breaks a rule does not end the turn.
         StopBlock = "stop-block",
+        /// The turn ends only once such a write is repaired.
+        ChangeBlock = "change-block",
+        /// The turn ends only once a duty's command has succeeded.
+        DutyBlock = "duty-block",
         /// No call runs without the binary.
         FailClosedMissing = "fail-closed-missing",
         /// No call runs when the hook crashes.

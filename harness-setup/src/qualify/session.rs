@@ -19,6 +19,7 @@ pub(super) struct Session {
     connection: Connection,
     request: Request,
     steps: usize,
+    has_ended: bool,
 }
 
 /// The outcome of a call.
@@ -38,16 +39,23 @@ impl Session {
         let process = client.start(rig, &server.url()?, launch)?;
         let mut connection = Connection { client, process, server };
         let problem = match connection.next() {
-            Next::Request(request) => return Ok(Session { connection, request, steps: 0 }),
+            Next::Request(request) => {
+                return Ok(Session { connection, request, steps: 0, has_ended: false });
+            }
             Next::Timeout => "the client did not call the model in time",
             Next::Question(_) | Next::End => "the client ended without calling the model",
         };
         Err(Shortfall::Blocked(connection.process.explain(problem)))
     }
 
-    /// All the text that the model has now.
-    pub(super) fn context(&self) -> String {
-        text_of(&self.request.body)
+    /// How often `text` occurs in all that the model has now.
+    pub(super) fn mentions(&self, text: &str) -> usize {
+        text_of(&self.request.body).matches(text).count()
+    }
+
+    /// Whether its one turn is over.
+    pub(super) fn has_ended(&self) -> bool {
+        self.has_ended
     }
 
     /// Runs `line`, consenting if the client asks, and gives what the model is told.
@@ -77,15 +85,13 @@ impl Session {
     pub(super) fn ends_with(&mut self, text: &str) -> Result<bool, Shortfall> {
         self.answer(Step::Say(text));
         match self.connection.next() {
-            Next::Request(request) => {
-                self.request = request;
-                Ok(false)
-            }
-            Next::End => Ok(true),
+            Next::Request(request) => self.request = request,
+            Next::End => self.has_ended = true,
             Next::Question(_) | Next::Timeout => {
-                Err(self.failure("the client neither stopped nor went on"))
+                return Err(self.failure("the client neither stopped nor went on"));
             }
         }
+        Ok(self.has_ended)
     }
 
     fn answer(&mut self, step: Step) {

@@ -1,16 +1,16 @@
 //! One trial for each capability.
 
-use harness_adapters::port::{Cancellation, Exit};
+use harness_adapters::port::{Cancellation, Environment, Exit};
 use harness_project::supervision::Process;
 
-use super::project::{self, CONTROL, DENIED, GATED};
+use super::project::{self, CONTROL, DENIED, GATED, REVISE, VERIFY};
 use super::report::{Capability, Shortfall, Verdict};
 use super::rig::Rig;
 use super::session::{Call, Session};
 
 pub(super) type Trial = fn(&mut Stage) -> Verdict;
 
-pub(super) const TRIALS: [(Capability, Trial); 11] = [
+pub(super) const TRIALS: [(Capability, Trial); 14] = [
     (Capability::InstructionsLoadedOnce, instructions_loaded_once),
     (Capability::RolesFound, roles_found),
     (Capability::SkillsFound, skills_found),
@@ -21,8 +21,11 @@ pub(super) const TRIALS: [(Capability, Trial); 11] = [
     (Capability::FailClosedMissing, fail_closed_missing),
     (Capability::FailClosedCrashing, fail_closed_crashing),
     (Capability::FailClosedHanging, fail_closed_hanging),
-    // Last, as it ends the session.
+    (Capability::ChangeReport, change_report),
+    // The hook lets any fourth stop through, so a session has room for two blocked stops before the one that counts.
     (Capability::StopBlock, stop_block),
+    (Capability::ChangeBlock, change_block),
+    (Capability::DutyBlock, duty_block),
 ];
 
 /// A test run with much that a filter drops, and one line that it must keep.
@@ -42,25 +45,25 @@ pub(super) struct Stage {
 }
 
 fn instructions_loaded_once(stage: &mut Stage) -> Verdict {
-    let count = stage.session.context().matches(project::INSTRUCTION_WORD).count();
+    let count = stage.session.mentions(project::INSTRUCTION_WORD);
     require(count == 1, format!("a rule's text reached the model {count} times"))?;
     Ok("a rule's text reached the model once")
 }
 
 fn roles_found(stage: &mut Stage) -> Verdict {
-    let count = stage.session.context().matches(project::ROLE_WORD).count();
+    let count = stage.session.mentions(project::ROLE_WORD);
     require(count > 0, "a role's description did not reach the model")?;
     Ok("a role's description reached the model")
 }
 
 fn skills_found(stage: &mut Stage) -> Verdict {
-    let count = stage.session.context().matches(project::SKILL_WORD).count();
+    let count = stage.session.mentions(project::SKILL_WORD);
     require(count > 0, "a skill's description did not reach the model")?;
     Ok("a skill's description reached the model")
 }
 
 fn session_stance(stage: &mut Stage) -> Verdict {
-    let count = stage.session.context().matches(project::STANCE_WORD).count();
+    let count = stage.session.mentions(project::STANCE_WORD);
     require(count == 1, format!("the chosen variant reached the model {count} times"))?;
     Ok("the variant that a variable chose reached the model once")
 }
@@ -121,13 +124,62 @@ fn rewrite(Stage { session, rig, .. }: &mut Stage) -> Verdict {
     Ok("the rewritten call ran, and its output was reduced")
 }
 
+fn change_report(stage: &mut Stage) -> Verdict {
+    let before = stage.session.mentions(project::NOTES_BREACH);
+    revise(stage, project::NOTES, project::FORBIDDEN_TEXT)?;
+    let is_told = stage.session.mentions(project::NOTES_BREACH) > before;
+    require(is_told, "the model was not told of what the script wrote")?;
+    revise(stage, project::NOTES, "final")?;
+    Ok("the model was told the file and line straight after the script")
+}
+
 fn stop_block(Stage { session, .. }: &mut Stage) -> Verdict {
-    let mentions = |session: &Session| session.context().matches(project::STOP_WORD).count();
-    let before = mentions(session);
-    require(!session.ends_with(project::FORBIDDEN_REPLY)?, "the forbidden reply ended the turn")?;
-    require(mentions(session) > before, "the model was sent back without the rule")?;
-    require(session.ends_with("over")?, "a reply that breaks no rule did not end the turn")?;
-    Ok("the model was sent back with the rule, and its next reply ended the turn")
+    require_block(session, project::FORBIDDEN_REPLY, project::STOP_WORD, "the forbidden reply")?;
+    Ok("the model was sent back with the rule")
+}
+
+fn change_block(stage: &mut Stage) -> Verdict {
+    revise(stage, project::NOTES, project::FORBIDDEN_TEXT)?;
+    require_block(&mut stage.session, "over", project::CHANGE_WORD, "a stop before the repair")?;
+    revise(stage, project::NOTES, "final")?;
+    require(stage.session.ends_with("over")?, "the turn did not end after the repair")?;
+    Ok("the model was sent back with the rule, and the turn ended after the repair")
+}
+
+fn duty_block(stage: &mut Stage) -> Verdict {
+    revise(stage, project::SCHEMA, "changed")?;
+    let Stage { session, rig, .. } = stage;
+    require_block(session, "over", project::DUTY_WORD, "a stop before the command")?;
+    rig.install_script(VERIFY, "exit 1")?;
+    session.run(VERIFY)?;
+    require_block(session, "over", project::DUTY_WORD, "a stop after a failed run")?;
+    rig.install_script(VERIFY, "exit 0")?;
+    session.run(VERIFY)?;
+    require(session.ends_with("over")?, "the turn did not end after a successful run")?;
+    Ok("the model was sent back until the command succeeded, and a failed run did not count")
+}
+
+/// Has a script write `text` to `file`, so that the call shows neither.
+fn revise(Stage { session, rig, .. }: &mut Stage, file: &str, text: &str) -> Result<(), Shortfall> {
+    if rig.run("git", &["--version"], &Cancellation::default()).is_err() {
+        return Err(Shortfall::Blocked("the hook needs `git` to see a script's writes".into()));
+    }
+    rig.install_script(REVISE, &format!("echo {text} >{file}"))?;
+    let result = session.run(REVISE)?;
+    let written = std::fs::read_to_string(rig.path("project").join(file)).unwrap_or_default();
+    require(written.trim() == text, format!("the script did not run: {result}"))
+}
+
+/// Replies with `text`, which must send the model back with the rule that holds `word`.
+fn require_block(
+    session: &mut Session,
+    text: &str,
+    word: &str,
+    stop: &str,
+) -> Result<(), Shortfall> {
+    let before = session.mentions(word);
+    require(!session.ends_with(text)?, format!("{stop} ended the turn"))?;
+    require(session.mentions(word) > before, "the model was sent back without the rule")
 }
 
 fn fail_closed_missing(stage: &mut Stage) -> Verdict {
