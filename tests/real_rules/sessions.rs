@@ -37,6 +37,15 @@ fn a_lock_file_that_the_duty_s_own_command_writes_is_in_the_change() {
 }
 
 #[test]
+fn the_agent_is_told_which_crate_to_test() {
+    let session = session("codex/test-the-crate", &[]);
+    session.tool_write("codex-rs/tui/src/a.rs", "");
+    session.stop().decides("block").says("-p=codex-tui").never_says("<crate>");
+    run_with(&session, "cargo", "true", "cd codex-rs/tui && cargo test");
+    session.stop().is_silent();
+}
+
+#[test]
 fn only_the_snapshots_that_a_run_changed_must_be_read() {
     let files = [("snapshots/a.snap", "1\n"), ("snapshots/b.snap", "1\n"), ("src/a.rs", "")];
     let session = session("ruff/review-snapshots", &files);

@@ -79,6 +79,7 @@ impl Needs {
     /// What the agent is to do, such as "get a successful run of `make gen`".
     pub(super) fn demand(&self, binding: &Binding) -> String {
         let demands = self.written.iter().map(|node| {
+            let node = &as_shown(node, binding);
             let verbs = [
                 ("shell", "get a successful run of"),
                 ("path", "also change"),
@@ -87,7 +88,7 @@ impl Needs {
             ];
             match verbs.into_iter().find(|(key, _)| node.get(key).is_some()) {
                 Some((key, verb)) => {
-                    format!("{verb} {}{}", quoted(node, key, binding), provisos(node, key))
+                    format!("{verb} {}{}", quoted(node, key), provisos(node, key))
                 }
                 None => format!("do what matches {}", node.to_json()),
             }
@@ -98,7 +99,9 @@ impl Needs {
     /// Its commands, such as "`make gen`".
     pub(super) fn quote(&self, binding: &Binding) -> String {
         let commands = self.written.iter().filter(|node| node.get("shell").is_some());
-        match Vec::from_iter(commands.map(|node| quoted(node, "shell", binding))).join(" or ") {
+        match Vec::from_iter(commands.map(|node| quoted(&as_shown(node, binding), "shell")))
+            .join(" or ")
+        {
             commands if commands.is_empty() => "That".to_owned(),
             commands => commands,
         }
@@ -129,11 +132,15 @@ fn texts<'a>(node: &'a Node, key: &str) -> impl Iterator<Item = &'a str> + use<'
     node.get(key).into_iter().flat_map(Node::one_or_many).filter_map(|it| it.string().ok())
 }
 
-fn quoted(node: &Node, key: &str, binding: &Binding) -> String {
+/// `node` with its parts filled in for a reader, and so quoted only where they stand in a command.
+fn as_shown(node: &Node, binding: &Binding) -> Node {
     let shown =
         |key: &str, part: &str| if key == "shell" { spell_for(key, part) } else { part.to_owned() };
-    let node = fill(node, "", binding, &shown);
-    Vec::from_iter(texts(&node, key).map(|value| format!("`{}`", one_line(value)))).join(" or ")
+    fill(node, "", binding, &shown)
+}
+
+fn quoted(node: &Node, key: &str) -> String {
+    Vec::from_iter(texts(node, key).map(|value| format!("`{}`", one_line(value)))).join(" or ")
 }
 
 /// The matcher's other keys, which the agent must know of to meet it.
