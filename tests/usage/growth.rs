@@ -103,6 +103,20 @@ fn a_file_that_has_not_only_grown_is_read_again() {
 }
 
 #[test]
+fn a_last_record_without_a_newline_counts_until_its_line_goes_on() {
+    for (gained, output, unreadable_lines) in [("\n", 108, 0), ("damage\n", 208, 1)] {
+        let sandbox = with_rules(&[]);
+        let path = scanned(&sandbox, &[]);
+        append(&path, prompt("go").to_string());
+        assert_eq!(sandbox.usage("")["totals"]["output"], 101);
+        append(&path, gained.to_owned() + &text_of(&[reply("a", 7)]));
+        let report = sandbox.usage("");
+        assert_eq!(report["totals"]["output"], output);
+        assert_eq!(report["partial_transcripts"].as_array().unwrap().len(), unreadable_lines);
+    }
+}
+
+#[test]
 fn a_changed_detector_sees_all_of_a_grown_file() {
     let sandbox = with_rules(&[("test-first", TEST_FIRST)]);
     append(&scanned(&sandbox, &[]), text_of(&[shell("a", "git push -f")]));
@@ -156,8 +170,6 @@ fn a_reader_that_goes_on_from_any_cut_finds_what_one_pass_does() {
         let (mut rest, mut steps, mut earlier) = (rest.as_bytes(), Vec::new(), None);
         while !rest.is_empty() {
             let end = random.usize(1..=rest.len().min(90));
-            // A whole record without its newline leaves no bookmark.
-            let end = end + usize::from(rest.get(end) == Some(&b'\n'));
             append(&path, rest.split_off(..end).unwrap());
             let visit = &mut |step| steps.push(spell(step));
             let mut pass = reader.read_after(earlier.take(), &path, Detail::Full, visit).unwrap();

@@ -23,8 +23,8 @@ pub(crate) struct Lines {
     offset: u64,
     /// How many lines were skipped for being longer than [`MAX_PAYLOAD`].
     oversized: u32,
-    /// Where a later pass can go on; `None` if this one has counted a line that may yet grow.
-    pub(super) resume_at: Option<u64>,
+    /// Where the text of the last line that counts ends; `None` before it, and after an oversized one.
+    pub(super) read_up_to: Option<u64>,
 }
 
 pub(crate) struct Line<'a> {
@@ -56,9 +56,16 @@ impl Lines {
         Ok(Lines::new(Box::new(file), offset))
     }
 
+    /// The lines after an earlier pass's `read_up_to`; `None` if the line that ended there has grown.
+    pub(super) fn after(path: &Path, end: u64) -> Option<Lines> {
+        let mut lines = Lines::at(path, end).ok()?;
+        let has_ended = lines.next().ok()??.bytes.is_empty();
+        has_ended.then_some(Lines { read_up_to: Some(end), ..lines })
+    }
+
     fn new(file: Box<dyn Read>, offset: u64) -> Lines {
-        let (buffer, resume_at) = (vec![0; FIRST_BUFFER], Some(offset));
-        Lines { file, buffer, start: 0, end: 0, offset, oversized: 0, resume_at }
+        let buffer = vec![0; FIRST_BUFFER];
+        Lines { file, buffer, start: 0, end: 0, offset, oversized: 0, read_up_to: None }
     }
 
     /// Calls `read` on each line, which says whether it could read it. Returns how many it could not.
@@ -73,9 +80,11 @@ impl Lines {
             }
             let is_being_written = is_cut && !decode_utf8_lossy(line.bytes).starts_with('[');
             unreadable = unreadable.saturating_add(u32::from(!is_read && !is_being_written));
-            let next_line = line.is_whole.then(|| line.offset + line.bytes.len() as u64 + 1);
-            self.resume_at = next_line.or(is_being_written.then_some(line.offset));
-            if next_line.is_none() {
+            let (end, is_whole) = (line.offset + line.bytes.len() as u64, line.is_whole);
+            if !is_being_written {
+                self.read_up_to = Some(end);
+            }
+            if !is_whole {
                 // Whatever has been written since is the rest of this line, and no line of its own.
                 break;
             }
@@ -97,7 +106,7 @@ impl Lines {
             }
             if is_oversized || searched >= MAX_PAYLOAD {
                 self.oversized += u32::from(!is_oversized);
-                self.resume_at = None;
+                self.read_up_to = None;
                 (self.start, searched, is_oversized) = (self.end, 0, true);
             }
             match (self.fill()?, searched) {

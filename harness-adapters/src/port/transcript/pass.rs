@@ -31,7 +31,7 @@ pub struct Pass {
     pub last_replies: Vec<Step>,
 }
 
-/// A reader's state after a whole line. It has ids, names and hashes, and no message's text.
+/// A reader's state after a line. It has ids, names and hashes, and no message's text.
 #[derive(Debug, Clone)]
 pub struct Bookmark {
     /// All of it but `seen`.
@@ -93,7 +93,7 @@ pub(crate) fn read<R: LineReader>(
     let Transcript { unreadable_lines, .. } = &mut reader.recorder().transcript;
     *unreadable_lines = unreadable_lines.saturating_add(unreadable);
 
-    let offset = lines.resume_at.filter(|offset| *offset >= SMALLEST_BOOKMARKED);
+    let offset = lines.read_up_to.filter(|offset| *offset >= SMALLEST_BOOKMARKED);
     let place = offset.and_then(|offset| Place::of(path, offset));
     // A file that changed meanwhile may no longer be the one that was read.
     let place = place.filter(|_| modified() == modified_at_start);
@@ -115,7 +115,7 @@ fn restore<R: LineReader>(path: &Path, detail: Detail, earlier: Earlier) -> Opti
     };
     let mut reader = saved.resume(path)?;
     reader.recorder().restore(bookmark.seen, responses, calls, reply_at)?;
-    Some((reader, Lines::at(path, then.offset).ok()?))
+    Some((reader, Lines::after(path, then.offset)?))
 }
 
 /// An offset in a file, and enough to recognise the file without reading it all again.
