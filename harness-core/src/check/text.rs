@@ -126,7 +126,8 @@ pub(super) fn check_repository_paths(root: &Path, catalog: &Catalog, findings: &
                 && !root.join(path).exists()
                 && !rule.directory.iter().any(|folder| root.join(folder).join(path).exists())
         };
-        let paths = text.split_whitespace().filter_map(|word| repository_path(root, word));
+        let words = text.split_whitespace().filter(|word| word.contains('/'));
+        let paths = words.filter_map(|word| repository_path(root, word));
         for path in paths.filter(|path| is_missing(path)).take(MOST_IN_ONE_TEXT) {
             let message = format!("rule `{}` names `{path}`, which does not exist", rule.id());
             let span = span.within(text, text.find(path).unwrap_or(0));
