@@ -125,7 +125,7 @@ impl Command {
     #[doc(hidden)]
     pub fn is_named(&self, program: &str) -> bool {
         self.program == program
-            || self.written_program() == program
+            || self.details.name.text.ends_with(program) && self.written_program() == program
             || is_cmdlet(program) && self.program.eq_ignore_ascii_case(program)
     }
 

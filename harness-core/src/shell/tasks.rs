@@ -7,13 +7,17 @@ impl Command {
     /// build deploy` runs `make deploy`, and `pnpm deploy:prod` runs `pnpm run deploy:prod`.
     #[doc(hidden)]
     pub fn runs_tasks_of(&self, wanted: &Command) -> bool {
-        let (tasks, wanted) = (self.tasks(), wanted.tasks());
+        let wanted = wanted.tasks();
+        if wanted.is_empty() {
+            return false;
+        }
+        let tasks = self.tasks();
         let is_same = |task: &str, wanted: &str| self.task_names(task).any(|name| name == wanted);
         let is_found = |(index, wanted): (usize, &&str)| match self.reading.has("tasks") {
             true => tasks.iter().any(|task| is_same(task, wanted)),
             false => tasks.get(index).is_some_and(|task| is_same(task, wanted)),
         };
-        !wanted.is_empty() && wanted.iter().enumerate().all(is_found)
+        wanted.iter().enumerate().all(is_found)
     }
 
     /// The tasks of a runner that takes several at once.
