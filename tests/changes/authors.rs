@@ -71,6 +71,76 @@ fn a_call_that_merges_and_writes_answers_for_its_own_lines() {
 }
 
 #[test]
+fn what_git_brings_is_not_the_agents_where_no_log_tells_of_it() {
+    for line in ["git checkout theirs -- src", "git merge -q --squash theirs; git commit -qm x"] {
+        with_their_branch().script(line).is_silent();
+    }
+    session().by_hand(&format!("{LOG}; git stash -q")).script("git stash apply -q").is_silent();
+    let session = Session::new("violation.removed = 'console'", &[("src/a.ts", LINES)]);
+    session.by_hand(&format!("{LOG}; cp src/a.ts src/b.ts")).script("git stash -qu").is_silent();
+}
+
+#[test]
+fn what_git_brings_is_not_the_agents_after_a_commit_or_in_a_named_file() {
+    with_their_branch()
+        .script("touch b; git add b; git commit -qm b; git switch -q theirs")
+        .is_silent();
+    with_their_branch().shell("git show theirs:src/a.ts > src/a.ts").is_silent();
+    with_their_branch().shell("git merge -q theirs && echo more >> src/a.ts").is_silent();
+}
+
+#[test]
+fn resolving_a_conflict_removes_nothing_and_abandoning_it_undoes_the_change() {
+    let conflicted = |detector| {
+        let session = Session::new(detector, &[("a.go", "func TestA\n1\nfunc TestB\n")]);
+        let edit =
+            |word| format!("echo 'func TestA {word}\n1\nfunc TestB' > a.go; git commit -qam x");
+        session.by_hand(&format!(
+            "git switch -qc theirs; {}; git switch -q main; {}",
+            edit("x"),
+            edit("y")
+        ));
+        session.shell("git merge theirs");
+        session
+    };
+    let session = conflicted("violation.removed = 'func Test'");
+    session.before_write("a.go", "func TestA x y\n1\n").decides("deny");
+    session.tool_write("a.go", "func TestA x y\n1\nfunc TestB\n").is_silent();
+
+    let session = conflicted("duty = { when.path = '*.go', needs.shell = 'make' }");
+    session.tool_write("a.go", "func TestA x y\n1\nfunc TestB\n");
+    session.shell("git merge --abort");
+    session.stop().is_silent();
+}
+
+#[test]
+fn a_file_that_git_stops_ignoring_is_not_new() {
+    for line in [": > .gitignore", "git add -f src/old.ts"] {
+        let files = [(".gitignore", "old.ts"), ("src/old.ts", "console.log(1)")];
+        let told = Session::new(NO_LOG, &files).script(&format!("{LOG}; {line}"));
+        told.says("src/a.ts:1").never_says("old.ts");
+    }
+}
+
+#[test]
+fn calls_are_told_apart_where_they_share_an_id() {
+    let session = session();
+    let [refused, call] = ["./refused", "./script"].map(|line| {
+        let mut call = shell_call(line);
+        call["tool_use_id"] = json!("call_0");
+        call
+    });
+    session.hook("claude-code", "PreToolUse", refused);
+    session.by_hand(LOG);
+    let run = |line| {
+        session.hook("claude-code", "PreToolUse", call.clone());
+        session.by_hand(line).hook("claude-code", "PostToolUse", call.clone())
+    };
+    run("true").is_silent();
+    run("echo 'console.log(2)' >> src/a.ts").says("src/a.ts:11");
+}
+
+#[test]
 fn a_stash_stays_its_authors() {
     let session = session();
     session.by_hand(&format!("{LOG}; git stash -q")).script("git stash pop -q").is_silent();
@@ -81,6 +151,9 @@ fn a_stash_stays_its_authors() {
     session.shell("git stash -q");
     session.before("git commit --allow-empty -m x").is_silent();
     session.shell("git stash pop -q");
+    session.stop().decides("block");
+    session.script("git stash -q");
+    session.script("git stash pop -q");
     session.stop().decides("block");
 }
 

@@ -5,6 +5,7 @@ mod duties;
 mod files;
 mod linters;
 mod matchers;
+mod outgoing;
 
 use std::cell::Cell;
 use std::ops::Deref;

@@ -7,6 +7,7 @@ use super::FileInChange;
 use super::content::Text;
 use super::diff::{Hunk, squeezed};
 use super::file::Side;
+use crate::conflict;
 
 /// How many matches of a hunk are tried as the earlier form of one match. It bounds the work on a rewritten file.
 const MOST_TRIED: usize = 64;
@@ -41,6 +42,11 @@ impl FileInChange<'_> {
             return Some(Vec::new());
         }
         let mut own = self.touches(side, search)?;
+        if side == Side::Before && !own.is_empty() {
+            // Whoever resolves a conflict must drop lines of one side or the other.
+            let conflicts = conflicts(text);
+            own.retain(|touch| !conflicts.iter().any(|lines| lines.contains(&touch.line)));
+        }
         if !own.is_empty() {
             let mut others = self.touches(side.other(), search)?;
             own.retain(|touch| {
@@ -85,6 +91,13 @@ impl FileInChange<'_> {
         touches.sort_by_key(|touch| touch.hunk);
         Some(touches)
     }
+}
+
+/// The lines of each merge conflict.
+fn conflicts(text: &Text) -> Vec<Range<usize>> {
+    let mut markers = Vec::from_iter(conflict::markers(text).map(|offset| text.line_at(offset)));
+    markers.sort_unstable();
+    markers.as_chunks().0.iter().map(|[opening, closing]| *opening..*closing).collect()
 }
 
 /// The lines within `reach` of a hunk, as runs that do not overlap.

@@ -95,6 +95,14 @@ impl Authorship {
         self.windows.iter().any(|window| window.times.contains(&stamp.changed))
     }
 
+    /// Whether a call that may write unseen was running in this second since 1970.
+    pub(crate) fn ran_a_program_at(&self, second: u64) -> bool {
+        let seconds = |nanoseconds: u64| nanoseconds / 1_000_000_000;
+        self.windows.iter().any(|Window { times, creates, .. }| {
+            *creates && (seconds(times.start)..=seconds(times.end)).contains(&second)
+        })
+    }
+
     /// Keeps the first origin of each node, so that writing a person's text back does not claim it.
     fn note(
         &mut self,

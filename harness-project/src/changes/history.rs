@@ -1,33 +1,34 @@
 //! Tells what git brought into the tree during a call from what the call wrote itself.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Instant;
 
 use harness_core::change::{Content, rewind};
 use harness_core::event::Event;
 use harness_core::shell::internal::Writer;
-use harness_core::source::read_lossy;
 use harness_core::text::decode_utf8_lossy;
 use serde::{Deserialize, Serialize};
 
 use super::objects::read_named;
+use super::reflog::{self, Entry};
 use super::status::Blind;
-use super::version::{Held, Rewrite};
-use crate::worktrees::{common_folder, git_folder};
+use super::version::{Held, Rewrite, stamp};
+use crate::worktrees::git_folder;
+use crate::{git, supervision};
 
 /// The commits that a merge, or its like, is bringing in while it waits.
 const PENDING: [&str; 3] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"];
 /// A long rebase passes through many commits, and its first and last say enough.
 const MOST_EACH_END: usize = 6;
 
-/// Where git's own logs stood when a call began.
+/// Where git's own records stood when a call began.
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Bookmark {
     head_log_length: u64,
     stashes: Vec<String>,
+    index_stamp: Option<u64>,
 }
 
 /// A commit from which git may have taken files.
@@ -37,10 +38,61 @@ struct Source {
     is_whole: bool,
 }
 
+impl Source {
+    fn whole(name: &str) -> Source {
+        Source { name: name.to_owned(), is_whole: true }
+    }
+
+    fn partial(name: &str) -> Source {
+        Source { name: name.to_owned(), is_whole: false }
+    }
+}
+
+/// Where `HEAD` went during a call.
+#[derive(Default)]
+struct Trail {
+    /// The commits that were there already.
+    visited: Vec<Source>,
+    /// The commits that hold the call's own work.
+    own: HashSet<String>,
+}
+
+impl Trail {
+    fn of(moves: &[Entry]) -> Trail {
+        let mut trail = Trail::default();
+        for entry @ Entry { old, new, .. } in moves {
+            if entry.is_commit() || !trail.own.is_empty() && !entry.is_jump() {
+                trail.own.insert(new.clone());
+                // If it is a merge, its second parent is someone else's work.
+                trail.visited.push(Source::partial(&format!("{new}^2")));
+            } else if old != new && !trail.own.contains(new) {
+                trail.visited.push(Source::whole(new));
+            }
+        }
+        if trail.visited.len() > 2 * MOST_EACH_END {
+            trail.visited.drain(MOST_EACH_END..trail.visited.len() - MOST_EACH_END);
+        }
+        trail
+    }
+}
+
 impl Bookmark {
     pub(super) fn of(root: &Path) -> Bookmark {
-        let log = git_folder(root).and_then(|git| git.join("logs/HEAD").metadata().ok());
-        Bookmark { head_log_length: log.map_or(0, |log| log.len()), stashes: stashes(root) }
+        Bookmark {
+            head_log_length: reflog::length(root),
+            stashes: reflog::stashes(root),
+            index_stamp: index_stamp(root),
+        }
+    }
+
+    /// Whether a commit has been made since.
+    pub(super) fn has_committed(&self, root: &Path) -> bool {
+        reflog::moves_after(root, self.head_log_length).iter().any(Entry::is_commit)
+    }
+
+    /// Whether git has written its index since.
+    pub(super) fn has_index_changed(&self, root: &Path) -> bool {
+        index_stamp(root) != self.index_stamp
     }
 
     /// Makes what git has brought since part of what each file held before, and drops the files that it explains whole.
@@ -51,88 +103,107 @@ impl Bookmark {
         call: Option<&Event>,
         deadline: Instant,
     ) -> Result<(), Blind> {
-        let sources = if rewrites.is_empty() { Vec::new() } else { self.sources(root, call) };
-        if sources.is_empty() {
+        if rewrites.is_empty() {
             return Ok(());
         }
-        let names = rewrites.iter().flat_map(|rewrite| {
-            sources.iter().map(|Source { name, .. }| match name.contains(':') {
-                true => name.replace('\n', " "),
-                false => format!("{name}:./{}", rewrite.path).replace('\n', " "),
-            })
+        let trail = Trail::of(&reflog::moves_after(root, self.head_log_length));
+        let may_run_git = call.is_none_or(|call| {
+            !call.writes_by_hand() || call.writers().any(|(_, it)| it == Writer::History)
         });
-        let names = Vec::from_iter(names);
-        let found = read_named(root, &Vec::from_iter(names.iter().map(String::as_str)), deadline)?;
-        for (rewrite, found) in rewrites.iter_mut().zip(found.chunks(sources.len())) {
-            let versions = found.iter().zip(&sources).filter_map(|(held, source)| {
-                held.clone().or(source.is_whole.then_some(Held::ABSENT))
-            });
-            let versions = Vec::from_iter(versions.filter(|it| !it.is_same_as(&rewrite.old)));
-            rewrite.old = with_imports(rewrite, &versions).unwrap_or_else(|| rewrite.old.clone());
+        // With no log, the call's own commits would be among the suspects.
+        if may_run_git && self.has_index_changed(root) && reflog::length(root) > 0 {
+            let suspects = self.suspects(&trail, root, deadline);
+            let mut found = versions_in(&suspects, rewrites, root, deadline)?.into_iter();
+            rewrites.retain(|it| !found.next().iter().flatten().any(|v| v.is_same_as(&it.new)));
         }
-        rewrites.retain(|rewrite| !rewrite.old.is_same_as(&rewrite.new));
-        Ok(())
+        discount(&self.sources(trail, root, call), rewrites, root, deadline)
     }
 
-    fn sources(&self, root: &Path, call: Option<&Event>) -> Vec<Source> {
-        let whole = |name: &str| Source { name: name.to_owned(), is_whole: true };
-        let guessed = |name: String| Source { name, is_whole: false };
-        let (mut sources, mut has_committed) = (Vec::new(), false);
-        for entry in self.new_log_entries(root).lines() {
-            let (ids, action) = entry.split_once('\t').unwrap_or((entry, ""));
-            let [old, new, ..] = Vec::from_iter(ids.split(' '))[..] else { continue };
-            match action {
-                _ if action.starts_with("commit") || action.starts_with("am") => {
-                    has_committed = true
-                }
-                // From then on, `HEAD` holds the call's own work too.
-                _ if has_committed && !action.contains("(start)") => {
-                    sources.push(guessed(format!("{new}^2")))
-                }
-                _ if old != new => sources.push(whole(new)),
-                _ => {}
-            }
-        }
-        if sources.len() > 2 * MOST_EACH_END {
-            sources.drain(MOST_EACH_END..sources.len() - MOST_EACH_END);
-        }
-        let git = git_folder(root).unwrap_or_default();
-        sources.extend(
-            PENDING.into_iter().filter(|it| git.join(it).exists()).map(|it| guessed(it.to_owned())),
-        );
+    /// The commits from which git's records, or the call's words, say that files were taken.
+    fn sources(&self, trail: Trail, root: &Path, call: Option<&Event>) -> Vec<Source> {
+        let (mut sources, git) = (trail.visited, git_folder(root).unwrap_or_default());
+        sources.extend(PENDING.into_iter().filter(|it| git.join(it).exists()).map(Source::partial));
         let commands = call.into_iter().flat_map(|call| call.commands().zip(call.writers()));
         let commands = commands.filter(|(_, (_, writer))| *writer == Writer::History);
         let operands = Vec::from_iter(commands.flat_map(|(command, _)| command.operands()));
-        if operands.contains(&"stash") || stashes(root) != self.stashes {
-            let stashed = self.stashes.iter().rev().take(MOST_EACH_END);
-            sources.extend(stashed.flat_map(|id| [whole(id), guessed(format!("{id}^3"))]));
+        if operands.contains(&"stash") || reflog::stashes(root) != self.stashes {
+            sources.extend(self.stashed(Source::whole));
         }
-        if !has_committed && !operands.is_empty() {
+        // After a commit, a name may stand for the call's own work.
+        if trail.own.is_empty() && !operands.is_empty() {
             let named = operands.into_iter().take(2 * MOST_EACH_END).chain(["HEAD"]);
-            sources.extend(named.map(|name| guessed(name.to_owned())));
+            sources.extend(named.map(Source::partial));
         }
         sources
     }
 
-    fn new_log_entries(&self, root: &Path) -> String {
-        let mut entries = Vec::new();
-        let log = git_folder(root).and_then(|git| File::open(git.join("logs/HEAD")).ok());
-        if let Some(mut log) = log {
-            let _ = log
-                .seek(SeekFrom::Start(self.head_log_length))
-                .and_then(|_| log.read_to_end(&mut entries));
-        }
-        decode_utf8_lossy(&entries).into_owned()
+    /// The commits from which a script may have taken files with no record, as `git checkout main -- src` and
+    /// `git stash apply` do. That is a guess, so it explains only a file that is the very same.
+    fn suspects(&self, trail: &Trail, root: &Path, deadline: Instant) -> Vec<Source> {
+        let count = format!("--count={}", 2 * MOST_EACH_END);
+        let mut arguments = vec!["for-each-ref", "--sort=-committerdate", "--format=%(objectname)"];
+        arguments.extend([count.as_str(), "refs/heads", "refs/remotes"]);
+        let tips =
+            supervision::output(git::command(root, &arguments), deadline).unwrap_or_default();
+        let tips = decode_utf8_lossy(&tips);
+        let tips = HashSet::<&str>::from_iter(tips.lines().filter(|it| !trail.own.contains(*it)));
+        // A new stash may have taken untracked files away.
+        let is_whole = reflog::stashes(root).len() > self.stashes.len();
+        let head = trail.own.is_empty().then(|| Source { name: "HEAD".to_owned(), is_whole });
+        tips.into_iter()
+            .map(Source::partial)
+            .chain(head)
+            .chain(self.stashed(Source::partial))
+            .collect()
+    }
+
+    /// The latest stashes. The third parent of each holds its untracked files.
+    fn stashed(&self, source: fn(&str) -> Source) -> impl Iterator<Item = Source> {
+        let latest = self.stashes.iter().rev().take(MOST_EACH_END);
+        latest.flat_map(move |id| [source(id), Source::partial(&format!("{id}^3"))])
     }
 }
 
-/// The ids of the stashes, oldest first.
-fn stashes(root: &Path) -> Vec<String> {
-    let log = common_folder(root).and_then(|git| read_lossy(&git.join("logs/refs/stash")));
-    log.iter()
-        .flat_map(|log| log.lines())
-        .filter_map(|it| Some(it.split(' ').nth(1)?.to_owned()))
-        .collect()
+fn discount(
+    sources: &[Source],
+    rewrites: &mut Vec<Rewrite>,
+    root: &Path,
+    deadline: Instant,
+) -> Result<(), Blind> {
+    let found = versions_in(sources, rewrites, root, deadline)?;
+    for (rewrite, versions) in rewrites.iter_mut().zip(found) {
+        rewrite.old = with_imports(rewrite, &versions).unwrap_or_else(|| rewrite.old.clone());
+    }
+    rewrites.retain(|rewrite| !rewrite.old.is_same_as(&rewrite.new));
+    Ok(())
+}
+
+/// For each of `rewrites`, what `sources` hold at its path, where that differs from what the file held.
+fn versions_in(
+    sources: &[Source],
+    rewrites: &[Rewrite],
+    root: &Path,
+    deadline: Instant,
+) -> Result<Vec<Vec<Held>>, Blind> {
+    let names = rewrites.iter().flat_map(|rewrite| {
+        sources.iter().map(|Source { name, .. }| match name.contains(':') {
+            true => name.replace('\n', " "),
+            false => format!("{name}:./{}", rewrite.path).replace('\n', " "),
+        })
+    });
+    let names = Vec::from_iter(names);
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    let mut found = read_named(root, &names, deadline)?.into_iter();
+    let versions = rewrites.iter().map(|rewrite| {
+        let held = sources.iter().zip(found.by_ref());
+        let held = held.filter_map(|(source, it)| it.or(source.is_whole.then_some(Held::ABSENT)));
+        held.filter(|it| !it.is_same_as(&rewrite.old)).collect()
+    });
+    Ok(versions.collect())
+}
+
+fn index_stamp(root: &Path) -> Option<u64> {
+    Some(stamp(&git_folder(root)?.join("index").metadata().ok()?))
 }
 
 /// The file as git alone would have left it, having taken from `versions`; `None` if they explain nothing.

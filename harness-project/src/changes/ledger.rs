@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use harness_core::change::{Change, Content, FileChange, rewind};
+use harness_core::conflict;
 use harness_core::detect::Owed;
 use serde::{Deserialize, Serialize};
 
+use super::offence::Offences;
 use super::version::{Copies, Held, Rewrite, Version};
 
 /// What one session has changed. It holds paths and hashes; the texts are in its copies.
@@ -19,6 +21,8 @@ pub struct Ledger {
     pub duties: BTreeMap<String, Owed>,
     /// The keys of the breaches that a person has approved, or that only earned a warning and got it.
     pub accepted: BTreeSet<u64>,
+    /// The versions of its files that broke a rule.
+    pub offences: Offences,
     /// Digests of the commands that take too long to run after each write.
     pub slow_commands: BTreeSet<String>,
     /// Until when, in seconds since 1970, the tree is taken to be too slow to read.
@@ -149,6 +153,10 @@ impl Owned {
         let take = |counts: &mut HashMap<&str, usize>, line: &str| {
             counts.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
         };
+        // What a conflict's resolution dropped belongs to a merge that may have been abandoned since.
+        if conflict::sides(old).is_some() {
+            lost.clear();
+        }
         let text =
             rewind(old, current, |line| take(&mut gained, line), |line| take(&mut lost, line));
         Held::text(Content::text(text))

@@ -7,6 +7,8 @@ mod disk;
 mod history;
 mod ledger;
 pub mod objects;
+mod offence;
+pub mod reflog;
 mod snapshot;
 pub mod status;
 mod tracker;
@@ -15,6 +17,7 @@ mod watch;
 
 pub use disk::Disk;
 pub use ledger::Ledger;
+pub use offence::{Offence, Offences, Outgoing};
 pub use status::Blind;
 pub use tracker::{CallName, Tracker};
 pub use version::{Held, Rewrite};

@@ -109,19 +109,28 @@ impl Tracker {
 
     /// Stores the watch of a call that has not ended.
     pub fn keep_open(&self, call: &CallName, watch: &Watch) -> Result<(), StateError> {
-        state::write(&self.path("open").join(format!("{call}.json")), watch)?;
+        state::write(&self.watch_path(call), watch)?;
         self.announce(&watch.root, true);
         Ok(())
     }
 
     /// Takes the watch of `call`, which has returned.
     pub fn end(&self, call: &CallName) -> Option<Watch> {
+        self.take(&self.watch_path(call))
+    }
+
+    /// Takes the latest watch that has the id of `call`, or else its input.
+    pub fn end_similar(&self, call: &CallName) -> Option<Watch> {
         let open = self.open_calls();
-        let has = |path: &&PathBuf, part: &str| {
-            path.file_name().is_some_and(|it| it.to_string_lossy().contains(part))
+        let latest_with = |part: &String| {
+            let has_it = |path: &&PathBuf| {
+                path.file_name().is_some_and(|it| it.to_string_lossy().contains(part.as_str()))
+            };
+            open.iter()
+                .filter(has_it)
+                .max_by_key(|it| it.metadata().and_then(|it| it.modified()).ok())
         };
-        let by_id = call.id.iter().find_map(|id| open.iter().find(|path| has(path, id)));
-        self.take(by_id.or_else(|| open.iter().find(|path| has(path, &call.signature)))?)
+        self.take(call.id.iter().chain([&call.signature]).find_map(latest_with)?)
     }
 
     /// Takes the watches of the calls that never returned, or went on in the background.
@@ -147,16 +156,14 @@ impl Tracker {
 
     /// What has changed since `watch` was taken for `call`.
     pub fn look(&self, watch: &Watch, call: Option<&Event>, deadline: Instant) -> Seen {
-        let others = watch.tree.as_ref().map_or(Ok(Vec::new()), |(earlier, _)| {
-            watch.other_changes(
-                &self.snapshot(&watch.root, earlier, deadline)?,
-                call,
-                &self.copies,
-                deadline,
-            )
-        });
-        let named = watch.named_changes(&self.copies);
-        Seen { named, blind: others.as_ref().err().copied(), others: others.unwrap_or_default() }
+        let mut seen = Seen { named: watch.named_changes(&self.copies), ..Seen::default() };
+        if let Some((earlier, _)) = &watch.tree {
+            let outcome = self
+                .snapshot(&watch.root, earlier, deadline)
+                .and_then(|now| watch.complete(&mut seen, &now, call, &self.copies, deadline));
+            seen.blind = outcome.err();
+        }
+        seen
     }
 
     /// Whether another session may have written in the same tree while the watch was open.
@@ -263,6 +270,10 @@ impl Tracker {
             let _ = fs::remove_dir_all(folder.path());
         }
         Ok(())
+    }
+
+    fn watch_path(&self, call: &CallName) -> PathBuf {
+        self.path("open").join(format!("{call}.json"))
     }
 
     fn notice_board(&self, root: &Path) -> PathBuf {

@@ -12,6 +12,7 @@ use super::history::Bookmark;
 use super::snapshot::Snapshot;
 use super::status::Blind;
 use super::version::{Copies, Held, Rewrite, Version};
+use crate::state::writes::Stamp;
 
 /// What was noted before one call ran.
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,6 +38,8 @@ pub struct Seen {
     pub named: Vec<Rewrite>,
     /// In any other file.
     pub others: Vec<Rewrite>,
+    /// Whether a commit was made.
+    pub has_committed: bool,
     /// Why `others` may be incomplete.
     pub blind: Option<Blind>,
 }
@@ -79,20 +82,46 @@ impl Watch {
             .collect()
     }
 
-    /// The other changes up to the snapshot `now`, without what git brought in.
-    pub(super) fn other_changes(
+    /// Adds the other changes up to the snapshot `now` to what was `seen`, and takes out what git brought in.
+    pub(super) fn complete(
         &self,
+        seen: &mut Seen,
         now: &Snapshot,
         call: Option<&Event>,
         copies: &Copies,
         deadline: Instant,
-    ) -> Result<Vec<Rewrite>, Blind> {
-        let Some((earlier, bookmark)) = &self.tree else { return Ok(Vec::new()) };
+    ) -> Result<(), Blind> {
+        let Some((earlier, bookmark)) = &self.tree else { return Ok(()) };
         let mut rewrites = earlier.changes_until(now, &self.root, copies, deadline)?;
+        if bookmark.has_index_changed(&self.root)
+            || rewrites.iter().any(|it| it.path.ends_with(".gitignore"))
+        {
+            self.drop_unignored(&mut rewrites);
+        }
         rewrites.retain(|rewrite| !self.named.contains_key(&rewrite.path));
+        rewrites.extend(seen.named.iter().cloned());
         bookmark.discount(&mut rewrites, &self.root, call, deadline)?;
-        rewrites.iter().for_each(|rewrite| copies.keep(&rewrite.new));
-        Ok(rewrites)
+        (seen.named, seen.others) =
+            rewrites.into_iter().partition(|rewrite| self.named.contains_key(&rewrite.path));
+        seen.others.iter().for_each(|rewrite| copies.keep(&rewrite.new));
+        seen.has_committed = bookmark.has_committed(&self.root);
+        Ok(())
+    }
+
+    /// Drops the files that only seem new, because git no longer ignores them.
+    fn drop_unignored(&self, rewrites: &mut Vec<Rewrite>) {
+        /// A file system's clock lags this far behind, in milliseconds.
+        const LAG: u64 = 20;
+        // The files of a folder that has moved keep their times too.
+        let deleted = rewrites.iter().filter(|it| it.new.version == Version::Absent);
+        let deleted = Vec::from_iter(deleted.map(|it| it.old.version));
+        let is_untouched = |path: &str| {
+            let file = self.root.join(path).symlink_metadata();
+            file.is_ok_and(|it| Stamp::of(&it).changed / 1_000_000 + LAG < self.time)
+        };
+        rewrites.retain(|Rewrite { path, old, new }| {
+            old.version != Version::Absent || !is_untouched(path) || deleted.contains(&new.version)
+        });
     }
 }
 

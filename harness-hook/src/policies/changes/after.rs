@@ -14,7 +14,7 @@ use harness_project::state::StateError;
 
 use super::before::{cannot_track, once, report_blind};
 use super::lint::Linting;
-use super::{duties, review};
+use super::{duties, outgoing, review};
 use crate::context::HookContext;
 use crate::objection::Objection;
 use crate::opinion::{Opinion, Opinions, Ruling};
@@ -35,6 +35,8 @@ struct Outcome {
     effect: Event,
     /// What changed while another session was at work too.
     doubtful: Change,
+    /// Whether a script or an alias made a commit, which no duty could hold back.
+    has_hidden_commit: bool,
     blind: Option<Blind>,
     opinions: Vec<Opinion>,
 }
@@ -58,19 +60,7 @@ fn take_note(
     event: &Event,
 ) -> Option<Outcome> {
     let name = CallName::new(context.hook.call_id.as_deref(), event.as_call()?);
-    if context.hook.call_id.is_some() {
-        if ledger.finished.contains(&name.to_string()) {
-            return None;
-        }
-        ledger.finished.push_back(name.to_string());
-        ledger.finished.drain(..ledger.finished.len().saturating_sub(MOST_REMEMBERED_CALLS));
-    }
-    let watch = tracker.end(&name).unwrap_or_else(|| {
-        let named = event
-            .written_paths()
-            .filter(|it| !is_outside(it) && context.hook.status != Status::Failed);
-        Watch::missed(context.tree_root(), named)
-    });
+    let watch = claim_watch(context, tracker, ledger, &name, event)?;
     let mut seen = tracker.look(&watch, Some(event), context.tree.started + LOOK);
     let is_contested = !seen.others.is_empty() && tracker.is_contested(&watch);
     let doubtful = if is_contested { std::mem::take(&mut seen.others) } else { Vec::new() };
@@ -78,7 +68,11 @@ fn take_note(
     let mut call = FinishedCall::new(event.clone(), context.hook.status);
     call.raced = tracker.raced(ledger, &watch);
     let [earlier, change] = tracker.record(ledger, &watch.root, &seen, event.writes_by_hand());
-    ledger.has_turn_changed |= !change.is_empty();
+    if !change.is_empty() {
+        ledger.has_turn_changed = true;
+        // Some models use an id again, and the same call means something new after a change.
+        ledger.finished.drain(..ledger.finished.len().saturating_sub(1));
+    }
     ledger.accepted.extend(&watch.shown);
     if call.status == Status::Running || event.script().is_some_and(|it| it.has_background_job()) {
         // What the job writes from now on is looked for at the stop. If this fails, that is only not warned of.
@@ -89,7 +83,38 @@ fn take_note(
     }
     let earlier = Event::effect(earlier, Some(call.clone()));
     let (effect, opinions) = duties::settle(context, ledger, change, call);
-    Some(Outcome { watch, earlier, effect, doubtful, opinions, blind: seen.blind })
+    let has_hidden_commit = seen.has_committed && event.git_command("commit").is_none();
+    Some(Outcome {
+        watch,
+        earlier,
+        effect,
+        doubtful,
+        opinions,
+        has_hidden_commit,
+        blind: seen.blind,
+    })
+}
+
+/// Takes the watch that was opened before the call; `None` if another hook has handled this very event.
+fn claim_watch(
+    context: &HookContext,
+    tracker: &Tracker,
+    ledger: &mut Ledger,
+    name: &CallName,
+    event: &Event,
+) -> Option<Watch> {
+    let (watch, has_failed) = (tracker.end(name), context.hook.status == Status::Failed);
+    if context.hook.call_id.is_some() {
+        let ending = format!("{name}{}", if has_failed { " failed" } else { "" });
+        if watch.is_none() && ledger.finished.contains(&ending) {
+            return None;
+        }
+        ledger.finished.push_back(ending);
+        ledger.finished.drain(..ledger.finished.len().saturating_sub(MOST_REMEMBERED_CALLS));
+    }
+    let named = event.written_paths().filter(|it| !is_outside(it) && !has_failed);
+    let watch = watch.or_else(|| tracker.end_similar(name));
+    Some(watch.unwrap_or_else(|| Watch::missed(context.tree_root(), named)))
 }
 
 fn tell(
@@ -97,7 +122,11 @@ fn tell(
     tracker: &Tracker,
     outcome: Outcome,
 ) -> Result<Vec<Opinion>, StateError> {
-    let Outcome { watch, earlier, effect, doubtful, mut opinions, blind } = outcome;
+    let Outcome { watch, earlier, effect, doubtful, mut opinions, has_hidden_commit, blind } =
+        outcome;
+    if has_hidden_commit {
+        opinions.extend(duties::after_a_commit(context));
+    }
     opinions.extend(blind.and_then(|blind| report_blind(context, blind)));
     opinions.extend(review::of_unknown_author(context, doubtful).map(|objection| {
         let rule = &objection.guard.rule;
@@ -109,8 +138,10 @@ fn tell(
     };
     counts::remember_effect(context, &effect)?;
     let linting = Linting::after_a_write(context, &watch.root, LINTING);
-    let mut objections = fresh_objections(context, &watch.root, &earlier, &effect);
+    let mut objections = standing_objections(context, &watch.root, &effect);
     objections.extend(linting.objections(&effect));
+    outgoing::remember(context, tracker, &watch.root, change, &objections)?;
+    let objections = only_fresh(context, objections, &earlier);
     // The call was warned or asked about these already, though its text may not have shown their very lines.
     let (shown, objections): (Vec<_>, Vec<_>) = objections.into_iter().partition(|objection| {
         objection.file_keys().all(|key| watch.shown.contains(&key))
@@ -139,11 +170,10 @@ fn tell(
     Ok(opinions)
 }
 
-/// The objections of matchers that the call gave rise to.
-fn fresh_objections<'a>(
+/// What the matchers object to in the session's change to the files of `effect`.
+fn standing_objections<'a>(
     context: &'a HookContext,
     root: &Path,
-    earlier: &Event,
     effect: &Event,
 ) -> Vec<Objection<'a>> {
     let Some(effect_of_call) = effect.as_effect() else { return Vec::new() };
@@ -155,8 +185,20 @@ fn fresh_objections<'a>(
     let whole =
         context.own_change_in(root, |path| !paths.contains(path)).then(&effect_of_call.change);
     let effect = Event::effect(whole, effect_of_call.call.as_deref().cloned());
+    review::objections(context, &effect).collect()
+}
+
+/// Leaves out the breaches that the matchers find in the `earlier` change too.
+fn only_fresh<'a>(
+    context: &HookContext,
+    objections: Vec<Objection<'a>>,
+    earlier: &Event,
+) -> Vec<Objection<'a>> {
+    if objections.is_empty() {
+        return objections;
+    }
     let earlier = Vec::from_iter(review::objections(context, earlier));
-    let fresh = review::objections(context, &effect).filter_map(|objection| {
+    let fresh = objections.into_iter().filter_map(|objection| {
         let same = earlier.iter().filter(|it| std::ptr::eq(it.guard, objection.guard));
         objection.beyond(&Vec::from_iter(same.flat_map(|it| it.breaches.clone())))
     });

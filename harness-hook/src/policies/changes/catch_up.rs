@@ -8,7 +8,7 @@ use std::time::Instant;
 use harness_core::change::FileChange;
 use harness_core::event::Event;
 use harness_core::event::path::slashed;
-use harness_project::changes::{Held, Rewrite, objects, status};
+use harness_project::changes::{Held, Rewrite, objects, reflog, status};
 use harness_project::state::writes::{Mark, Stamp, Version, content_key};
 
 use super::before::cannot_track;
@@ -62,10 +62,12 @@ pub(in crate::policies) fn record(context: &HookContext) -> Opinions {
     Ok(opinions)
 }
 
-/// The uncommitted files that last changed during one of the session's calls.
+/// The files that last changed during one of the session's calls, and are uncommitted or were committed by a script.
 fn touched(root: &Path, authorship: &Authorship) -> Option<Vec<Rewrite>> {
     let deadline = Instant::now() + LOOK;
     let mut files = status::of(root, deadline).ok()?.files;
+    let committed = reflog::committed(root, |time| authorship.ran_a_program_at(time), deadline);
+    files.extend(committed.unwrap_or_default());
     files.retain(|path, _| {
         root.join(path).symlink_metadata().is_ok_and(|it| authorship.saw_changed(Stamp::of(&it)))
     });

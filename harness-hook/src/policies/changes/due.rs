@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use harness_core::change::Change;
 use harness_core::event::Event;
 use harness_core::lock::Check;
 use harness_core::model::{Enforce, Gate};
@@ -11,7 +12,7 @@ use harness_project::state::StateError;
 
 use super::before::cannot_track;
 use super::lint::Linting;
-use super::{duties, review};
+use super::{duties, outgoing, review};
 use crate::context::HookContext;
 use crate::objection::Objection;
 use crate::opinion::{Opinion, Opinions, Ruling};
@@ -36,10 +37,8 @@ pub(in crate::policies) fn start_turn(context: &HookContext) -> Opinions {
 }
 
 pub(in crate::policies) fn judge_commit(context: &HookContext) -> Opinions {
-    let event = context.call().and(context.event()).filter(|_| context.is_watching());
-    let act = event.and_then(|event| {
-        ["commit", "push"].into_iter().find(|it| event.git_command(it).is_some())
-    });
+    let is_done = |act: &&str| context.is_watching() && outgoing::command(context, act).is_some();
+    let act = ["commit", "push"].into_iter().find(is_done);
     let Some(act) = act else { return Ok(Vec::new()) };
     reporting_errors(context, |tracker| {
         let (broken, mut opinions) =
@@ -52,6 +51,7 @@ pub(in crate::policies) fn judge_commit(context: &HookContext) -> Opinions {
             );
             opinions.push(objection.ruled(Ruling::Ask, &headline));
         }
+        opinions.extend(outgoing::judge(context, tracker));
         let owed = context
             .predicted_event()
             .into_iter()
@@ -125,10 +125,13 @@ fn broken<'a>(
     root: &'a Path,
     linting: Option<Duration>,
 ) -> Result<(Vec<Objection<'a>>, Vec<Opinion>), StateError> {
-    let effect = Event::effect(context.own_change_in(root, |_| true), None);
+    let change = context.own_change_in(root, |_| true);
+    let effect = Event::effect(change.clone(), None);
     let mut objections = Vec::from_iter(review::objections(context, &effect));
     let linting = linting.map(|allowed| Linting::new(context, root, allowed));
     objections.extend(linting.iter().flat_map(|linting| linting.objections(&effect)));
+    let judged = if linting.is_some() { change } else { Change::default() };
+    outgoing::remember(context, tracker, root, &judged, &objections)?;
     let mut remarks = linting.map_or(Ok(Vec::new()), |linting| linting.finish(tracker))?;
     let standing = objections
         .into_iter()

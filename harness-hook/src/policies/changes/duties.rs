@@ -69,6 +69,17 @@ pub(super) fn objections<'a>(
     })
 }
 
+/// Tells the model what was still owed when a commit was made that no call showed.
+pub(super) fn after_a_commit(context: &HookContext) -> Vec<Opinion> {
+    let commit = Event::shell("git commit");
+    let told = objections(context, &commit).map(|objection| {
+        let rule = &objection.guard.rule;
+        let headline = format!("This call made a commit, though the rule `{rule}` is not met yet.");
+        objection.ruled(Ruling::Context, &headline)
+    });
+    told.collect()
+}
+
 fn duties(context: &HookContext) -> impl Iterator<Item = (LoadedGuard<'_>, &Duty)> {
     context.watchers().filter_map(|loaded| match loaded.criterion? {
         Criterion::Duty(duty) => Some((loaded, &**duty)),

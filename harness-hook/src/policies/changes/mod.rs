@@ -10,6 +10,7 @@ pub(super) mod catch_up;
 pub(super) mod due;
 mod duties;
 mod lint;
+mod outgoing;
 mod review;
 
 /// The source of the opinions that are about no one rule.

@@ -1,0 +1,139 @@
+//! Holds back a commit or a push of a version that broke a rule, though the working tree no longer holds it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use harness_core::change::Change;
+use harness_core::detect::Breach;
+use harness_core::event::path::normalize;
+use harness_core::event::{Event, folder_of};
+use harness_core::shell::Command;
+use harness_project::changes::{Outgoing, Tracker};
+use harness_project::paths::canonical;
+use harness_project::state::StateError;
+use harness_project::worktrees::{checkout_holding, top_of};
+
+use crate::context::HookContext;
+use crate::objection::Objection;
+use crate::opinion::{Opinion, Ruling};
+use crate::tree::LOOK;
+
+/// The subcommands of git that put another version of a file into the index.
+const STAGING: [&str; 7] = ["add", "stage", "rm", "reset", "restore", "checkout", "stash"];
+
+/// The event's `git commit` or `git push`, as `subcommand` says, unless it runs in another repository.
+pub(super) fn command<'a>(context: &'a HookContext, subcommand: &str) -> Option<&'a Command> {
+    let event = context.call().and(context.event())?;
+    let command = event.commands().nth(event.git_command(subcommand)?)?;
+    let root = &context.project.root;
+    let is_ours = |folder: PathBuf| match top_of(root) {
+        Some(_) => checkout_holding(&folder, root).is_some(),
+        None => folder.starts_with(canonical(root)),
+    };
+    folder(context, command).is_none_or(is_ours).then_some(command)
+}
+
+/// Remembers which files under `root` the `objections` are about, and that the others of `judged` are in order.
+pub(super) fn remember(
+    context: &HookContext,
+    tracker: &Tracker,
+    root: &Path,
+    judged: &Change,
+    objections: &[Objection],
+) -> Result<(), StateError> {
+    if !objections.iter().any(Objection::holds_back) && context.ledger().offences.is_empty() {
+        return Ok(());
+    }
+    tracker.update(|ledger| {
+        judged.files().for_each(|file| ledger.offences.forget(root, file.path()));
+        for objection in objections.iter().filter(|it| it.holds_back()) {
+            let rule = &objection.guard.rule;
+            let open =
+                objection.breaches.iter().filter(|it| !ledger.accepted.contains(&it.key(rule)));
+            ledger.offences.note(root, rule, open);
+        }
+    })
+}
+
+/// Asks about each remembered version that the call would commit or push.
+pub(super) fn judge(context: &HookContext, tracker: &Tracker) -> Vec<Opinion> {
+    let (ledger, deadline) = (tracker.ledger(), Instant::now() + LOOK / 2);
+    let commit = command(context, "commit");
+    let outgoing = match (commit, command(context, "push")) {
+        (Some(_), Some(_)) => vec![Outgoing::NextCommit],
+        (None, Some(push)) => pushed_commits(push).into_iter().map(Outgoing::Commit).collect(),
+        (_, None) => vec![Outgoing::Staged],
+    };
+    let held = outgoing
+        .into_iter()
+        .filter_map(|it| ledger.offences.held_by(it, context.tree_root(), deadline).ok());
+    let mut by_rule = BTreeMap::<&str, Vec<Breach>>::new();
+    for (path, offence) in held.flatten() {
+        let is_known = ledger.accepted.contains(&offence.key)
+            || context.tree.shown.borrow().contains(&offence.key);
+        if is_known || commit.is_some_and(|commit| stages_anew(context, commit, path)) {
+            continue;
+        }
+        context.tree.shown.borrow_mut().push(offence.key);
+        let breach = Breach { line: offence.line, ..Breach::in_file(path) };
+        by_rule.entry(&offence.rule).or_default().push(breach);
+    }
+    let opinions = by_rule.into_iter().filter_map(|(rule, breaches)| {
+        let guard = context.watchers().find(|it| it.guard.rule == rule)?.guard;
+        let headline = format!(
+            "Git still holds a change of this session's that breaks the rule `{rule}`. Stage and commit the repair, or get the user's approval."
+        );
+        let objection = Objection::new(guard, breaches)?;
+        Some(objection.ruled(Ruling::Ask, &headline))
+    });
+    opinions.collect()
+}
+
+/// The names of the commits that `push` sends.
+fn pushed_commits(push: &Command) -> Vec<&str> {
+    let refspecs = Vec::from_iter(push.operand_values().skip(2));
+    if push.has_flag("--delete") || push.has_flag("-d") {
+        return Vec::new();
+    }
+    if refspecs.is_empty() || refspecs.iter().any(|it| !it.is_known()) {
+        return vec!["HEAD"];
+    }
+    let sources =
+        refspecs.into_iter().filter_map(|it| it.text.trim_start_matches('+').split(':').next());
+    sources.filter(|name| !name.is_empty()).collect()
+}
+
+/// Whether the line may replace the index's version of `path` on the way to `commit`.
+fn stages_anew(context: &HookContext, commit: &Command, path: &str) -> bool {
+    let file = context.tree_root().join(path);
+    let names_it = |command: &Command| {
+        command.operand_values().skip(1).any(|operand| {
+            let is_plain = operand.is_known() && !operand.text.contains(['*', '?', ':']);
+            let folder = folder(context, command).filter(|_| is_plain);
+            folder.is_none_or(|folder| file.starts_with(normalize(&folder.join(&*operand.text))))
+        })
+    };
+    let stages_it = |command: &Command| {
+        let mut operands = command.operands();
+        command.program() == "git"
+            && operands.next().is_some_and(|it| STAGING.contains(&it))
+            && (operands.all(|it| it.starts_with("HEAD")) || names_it(command))
+    };
+    let commands = context.event().into_iter().flat_map(Event::commands);
+    commit.has_flag("-a")
+        || commit.has_flag("--all")
+        || names_it(commit)
+        || commands.take_while(|it| !std::ptr::eq(*it, commit)).any(stages_it)
+}
+
+/// The folder in which `command` runs, if the line shows it.
+fn folder(context: &HookContext, command: &Command) -> Option<PathBuf> {
+    let cwd = context.hook.cwd.as_ref().unwrap_or(&context.project.root);
+    let whole = |path: &str| match path.strip_prefix("~/").zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => cwd.join(path),
+    };
+    let folder = folder_of(command, &|path| whole(path).to_string_lossy().into())?;
+    Some(canonical(&normalize(&context.project.root.join(folder))))
+}
