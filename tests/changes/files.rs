@@ -68,6 +68,8 @@ fn an_ignored_file_is_judged_only_where_a_call_names_it_and_is_never_copied() {
     session.script("echo 'console.log(1)' >> src/local.ts").is_silent();
     session.tool_write("src/local.ts", "private\nconsole.log(1)\nmore\n").is_silent();
     session.before_edit("src/local.ts", "more", "console.log(2)").decides("deny");
+    session.by_hand("mkdir ../away; echo private > ../away/a; ln -s ../away link");
+    session.shell("echo more >> link/a");
     session.tool_write("src/a.ts", "public");
     let state = session.home.join(".local/state/harness/changes");
     let kept =

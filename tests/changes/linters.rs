@@ -27,6 +27,13 @@ fn only_complaints_about_new_lines_count() {
 }
 
 #[test]
+fn the_old_lines_of_a_file_that_has_moved_stay_old() {
+    let session = trusted(NO_TODO, &[("a.py", "# TODO old\n")]);
+    session.shell("mv a.py b.py").is_silent();
+    session.tool_write("b.py", "# TODO old\nx = 1\n").is_silent();
+}
+
+#[test]
 fn a_files_name_is_never_shell_text_or_an_option() {
     let session = trusted(NO_TODO, &[]);
     session.tool_write("-v $(touch ran).py", "TODO").says("-v $(touch ran).py:1");

@@ -12,6 +12,7 @@ use super::history::Bookmark;
 use super::snapshot::Snapshot;
 use super::status::Blind;
 use super::version::{Copies, Held, Rewrite, Version};
+use crate::paths::canonical;
 use crate::state::writes::Stamp;
 
 /// What was noted before one call ran.
@@ -125,7 +126,7 @@ impl Watch {
     }
 }
 
-/// Reads each file, and copies it unless git ignores it.
+/// Reads each file, and copies it unless git ignores it or a link leads out of the project.
 pub(super) fn capture<'a>(
     root: &Path,
     paths: impl Iterator<Item = &'a str>,
@@ -134,7 +135,8 @@ pub(super) fn capture<'a>(
     let ignores = std::cell::LazyCell::new(move || Ignores::of(root));
     paths.map(move |path| {
         let held = Held::at(&root.join(path));
-        if held.version != Version::Absent && !ignores.ignores(path, false) {
+        let is_inside = || canonical(&root.join(path)).starts_with(root);
+        if held.version != Version::Absent && !ignores.ignores(path, false) && is_inside() {
             copies.keep(&held);
         }
         (path, held)

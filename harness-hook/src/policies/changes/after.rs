@@ -138,8 +138,10 @@ fn tell(
     };
     counts::remember_effect(context, &effect)?;
     let linting = Linting::after_a_write(context, &watch.root, LINTING);
-    let mut objections = standing_objections(context, &watch.root, &effect);
-    objections.extend(linting.objections(&effect));
+    let whole = in_context(context, &watch.root, &effect);
+    let objections =
+        whole.iter().flat_map(|it| review::objections(context, it).chain(linting.objections(it)));
+    let objections = Vec::from_iter(objections);
     outgoing::remember(context, tracker, &watch.root, change, &objections)?;
     let objections = only_fresh(context, objections, &earlier);
     // The call was warned or asked about these already, though its text may not have shown their very lines.
@@ -170,22 +172,14 @@ fn tell(
     Ok(opinions)
 }
 
-/// What the matchers object to in the session's change to the files of `effect`.
-fn standing_objections<'a>(
-    context: &'a HookContext,
-    root: &Path,
-    effect: &Event,
-) -> Vec<Objection<'a>> {
-    let Some(effect_of_call) = effect.as_effect() else { return Vec::new() };
-    if review::objections(context, effect).next().is_none() {
-        return Vec::new();
-    }
-    // The text may have moved here from another file of the session's.
-    let paths = HashSet::<&str>::from_iter(effect_of_call.change.files().map(|file| file.path()));
-    let whole =
-        context.own_change_in(root, |path| !paths.contains(path)).then(&effect_of_call.change);
-    let effect = Event::effect(whole, effect_of_call.call.as_deref().cloned());
-    review::objections(context, &effect).collect()
+/// `effect` beside the session's other changes, from which its text may have moved; `None` if no rule can object.
+fn in_context(context: &HookContext, root: &Path, effect: &Event) -> Option<Event> {
+    let has_linter = context.watchers().any(|it| matches!(it.criterion, Some(Criterion::Run(_))));
+    let may_object = has_linter || review::objections(context, effect).next().is_some();
+    let effect = effect.as_effect().filter(|_| may_object)?;
+    let paths = HashSet::<&str>::from_iter(effect.change.files().map(|file| file.path()));
+    let whole = context.own_change_in(root, |path| !paths.contains(path)).then(&effect.change);
+    Some(Event::effect(whole, effect.call.as_deref().cloned()))
 }
 
 /// Leaves out the breaches that the matchers find in the `earlier` change too.
