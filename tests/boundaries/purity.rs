@@ -3,8 +3,9 @@
 use super::source::Source;
 
 /// The judge, and the modules that hold what it runs.
-const PURE: [&str; 9] =
-    ["judge", "detect", "change", "event", "edit", "shell", "secret", "markdown", "text"];
+const PURE: [&str; 10] = [
+    "judge", "detect", "change", "event", "edit", "shell", "secret", "markdown", "text", "conflict",
+];
 /// Modules whose types it may name besides.
 const DATA: [&str; 4] = ["document", "finding", "keyword", "model"];
 const EFFECTFUL_MODULES: [&str; 7] = ["env", "fs", "io", "net", "process", "thread", "time"];

@@ -199,3 +199,21 @@ fn a_worktree_is_judged_by_its_own_files() {
     session.shell("cd ../work && bash ~/log.sh").says("src/a.ts:11");
     session.stop().decides("block").says("src/a.ts:11");
 }
+
+#[test]
+fn with_only_stock_rules_a_credential_that_git_brings_is_not_the_agents() {
+    let leak = format!("echo 'KEY = \"{}IOSFODNN7EXAMPLE\"' > old.py; git add old.py", "AKIA");
+    let on_a_branch = "git switch -qc theirs; git commit -qm x; git switch -q main";
+    for (put_away, bring) in [
+        (on_a_branch, "git merge --squash theirs"),
+        (on_a_branch, "git merge --no-ff --no-commit theirs"),
+        ("git stash -q", "git stash apply"),
+    ] {
+        let session = session();
+        session.remove("primitives/rules/ours.toml").write("harness.toml", "").generate();
+        session.by_hand(&format!("git add -A; git commit -qm stock; {leak}; {put_away}"));
+        session.script(bring);
+        assert!(session.has("old.py"), "{bring}");
+        session.stop().is_silent();
+    }
+}

@@ -79,7 +79,12 @@ fn with_only_stock_rules_a_credential_that_a_script_committed_is_caught() {
     let session = session();
     session.remove("primitives/rules/ours.toml").write("harness.toml", "").generate();
     let leak = format!("echo 'KEY = \"{}IOSFODNN7EXAMPLE\"' > new.py", "AKIA");
-    session.script(&format!("{leak}; git add new.py; git commit -qm x"));
-    session.before("git push").decides("ask").says("new.py:1");
+    let theirs = leak.replace("new.py", "old.py");
+    session.by_hand(&format!(
+        "git switch -qc theirs; {theirs}; git add old.py; git commit -qm x; git switch -q main"
+    ));
+    session
+        .script(&format!("{leak}; git add new.py; git commit -qm x; git merge --no-edit theirs"));
+    session.before("git push").decides("ask").says("new.py:1").never_says("old.py");
     session.stop().decides("block").says("new.py:1");
 }

@@ -86,21 +86,13 @@ impl Authorship {
     }
 
     /// Whether the file was born during one of the session's calls.
-    pub(super) fn saw_born(&self, stamp: Stamp) -> bool {
+    pub(crate) fn saw_born(&self, stamp: Stamp) -> bool {
         self.creators(stamp).next().is_some()
     }
 
     /// Whether the file last changed during one of the session's calls.
     pub(crate) fn saw_changed(&self, stamp: Stamp) -> bool {
         self.windows.iter().any(|window| window.times.contains(&stamp.changed))
-    }
-
-    /// Whether a call that may write unseen was running in this second since 1970.
-    pub(crate) fn ran_a_program_at(&self, second: u64) -> bool {
-        let seconds = |nanoseconds: u64| nanoseconds / 1_000_000_000;
-        self.windows.iter().any(|Window { times, creates, .. }| {
-            *creates && (seconds(times.start)..=seconds(times.end)).contains(&second)
-        })
     }
 
     /// Keeps the first origin of each node, so that writing a person's text back does not claim it.

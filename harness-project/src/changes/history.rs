@@ -112,9 +112,7 @@ impl Bookmark {
         });
         // With no log, the call's own commits would be among the suspects.
         if may_run_git && self.has_index_changed(root) && reflog::length(root) > 0 {
-            let suspects = self.suspects(&trail, root, deadline);
-            let mut found = versions_in(&suspects, rewrites, root, deadline)?.into_iter();
-            rewrites.retain(|it| !found.next().iter().flatten().any(|v| v.is_same_as(&it.new)));
+            take_copies(&self.suspects(&trail, root, deadline), rewrites, root, deadline)?;
         }
         discount(&self.sources(trail, root, call), rewrites, root, deadline)
     }
@@ -162,6 +160,33 @@ impl Bookmark {
         let latest = self.stashes.iter().rev().take(MOST_EACH_END);
         latest.flat_map(move |id| [source(id), Source::partial(&format!("{id}^3"))])
     }
+}
+
+/// As [`Bookmark::discount`], where no one took a bookmark. The files that `HEAD` holds already are kept as they are.
+pub fn discount_existing(
+    mut rewrites: Vec<Rewrite>,
+    root: &Path,
+    deadline: Instant,
+) -> Result<Vec<Rewrite>, Blind> {
+    let (now, trail) = (Bookmark::of(root), Trail::default());
+    let committed = take_copies(&[Source::partial("HEAD")], &mut rewrites, root, deadline)?;
+    take_copies(&now.suspects(&trail, root, deadline), &mut rewrites, root, deadline)?;
+    discount(&now.sources(trail, root, None), &mut rewrites, root, deadline)?;
+    Ok([committed, rewrites].concat())
+}
+
+/// Takes out the files that are now the very same as in one of `sources`.
+fn take_copies(
+    sources: &[Source],
+    rewrites: &mut Vec<Rewrite>,
+    root: &Path,
+    deadline: Instant,
+) -> Result<Vec<Rewrite>, Blind> {
+    let mut found = versions_in(sources, rewrites, root, deadline)?.into_iter();
+    let is_copy = |rewrite: &mut Rewrite| {
+        found.next().iter().flatten().any(|version| version.is_same_as(&rewrite.new))
+    };
+    Ok(rewrites.extract_if(.., is_copy).collect())
 }
 
 fn discount(

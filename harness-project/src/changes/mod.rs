@@ -16,6 +16,7 @@ mod version;
 mod watch;
 
 pub use disk::Disk;
+pub use history::discount_existing;
 pub use ledger::Ledger;
 pub use offence::{Offence, Offences, Outgoing};
 pub use status::Blind;

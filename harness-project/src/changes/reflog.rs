@@ -11,14 +11,13 @@ use harness_core::text::decode_utf8_lossy;
 
 use super::objects::Object;
 use super::status::{self, Blind};
+use crate::state::writes::Stamp;
 use crate::worktrees::{common_folder, git_folder};
 
 /// One move of `HEAD`, or one stash.
 pub(super) struct Entry {
     pub(super) old: String,
     pub(super) new: String,
-    /// In seconds since 1970.
-    time: u64,
     /// Git's words for it, without the commit's subject: `commit (amend)`, `checkout`, `rebase (pick)`.
     pub(super) action: String,
     is_fast_forward: bool,
@@ -27,14 +26,13 @@ pub(super) struct Entry {
 impl Entry {
     fn read(line: &str) -> Option<Entry> {
         let (fields, message) = line.split_once('\t').unwrap_or((line, ""));
-        let [old, new, .., time, _zone] = Vec::from_iter(fields.split(' '))[..] else {
+        let [old, new, ..] = Vec::from_iter(fields.split(' '))[..] else {
             return None;
         };
         let (action, detail) = message.split_once(": ").unwrap_or((message, ""));
         Some(Entry {
             old: old.to_owned(),
             new: new.to_owned(),
-            time: time.parse().ok()?,
             action: action.to_owned(),
             is_fast_forward: detail.eq_ignore_ascii_case("fast-forward"),
         })
@@ -53,17 +51,24 @@ impl Entry {
     }
 }
 
-/// The files of the latest commits whose time, in seconds since 1970, `is_wanted` accepts. Each comes with what it
-/// held before them. Merges are left out.
+/// The files of the latest commits whose times `is_wanted` accepts, each with what it held before them. Merges are left out.
 pub fn committed(
     root: &Path,
-    is_wanted: impl Fn(u64) -> bool,
+    is_wanted: impl Fn(Stamp) -> bool,
     deadline: Instant,
 ) -> Result<BTreeMap<PathBuf, Option<Object>>, Blind> {
+    /// How many moves of `HEAD` are looked at.
+    const MOST_MOVES: usize = 64;
     const MOST_COMMITS: usize = 6;
-    let commits = moves_after(root, 0).into_iter().rev();
-    let commits = commits
-        .filter(|it| it.is_commit() && !it.action.ends_with("(merge)") && is_wanted(it.time));
+    let objects = common_folder(root).ok_or(Blind::NoRepository)?.join("objects");
+    // The log gives whole seconds, which cannot tell one call from the next. The commit's own file can.
+    let stamp = |id: &str| {
+        let (folder, name) = id.split_at_checked(2)?;
+        Some(Stamp::of(&objects.join(folder).join(name).metadata().ok()?))
+    };
+    let commits = moves_after(root, 0).into_iter().rev().take(MOST_MOVES).filter(|it| {
+        it.is_commit() && !it.action.ends_with("(merge)") && stamp(&it.new).is_some_and(&is_wanted)
+    });
     let mut files = BTreeMap::new();
     for Entry { old, new, .. } in commits.take(MOST_COMMITS) {
         let old = Some(&*old).filter(|id| id.contains(|digit| digit != '0'));

@@ -8,7 +8,7 @@ use std::time::Instant;
 use harness_core::change::FileChange;
 use harness_core::event::Event;
 use harness_core::event::path::slashed;
-use harness_project::changes::{Held, Rewrite, objects, reflog, status};
+use harness_project::changes::{Held, Rewrite, discount_existing, objects, reflog, status};
 use harness_project::state::writes::{Mark, Stamp, Version, content_key};
 
 use super::before::cannot_track;
@@ -32,11 +32,12 @@ pub(in crate::policies) fn record(context: &HookContext) -> Opinions {
     }
     let (root, authorship) = (context.tree_root(), Authorship::of(&marks));
     let touched = touched(root, &authorship).unwrap_or_default();
-    let files = touched
-        .iter()
-        .map(|it| FileChange::new(&it.path, it.old.content.clone(), it.new.content.clone()));
-    let objections =
-        Vec::from_iter(review::objections(context, &Event::effect(files.collect(), None)));
+    if objections_to(context, &touched).is_empty() {
+        return Ok(Vec::new());
+    }
+    let touched =
+        discount_existing(touched.clone(), root, Instant::now() + LOOK / 2).unwrap_or(touched);
+    let objections = objections_to(context, &touched);
     let offends = |path: &str| {
         objections.iter().flat_map(|it| &it.breaches).any(|it| it.path.as_deref() == Some(path))
     };
@@ -62,11 +63,18 @@ pub(in crate::policies) fn record(context: &HookContext) -> Opinions {
     Ok(opinions)
 }
 
+fn objections_to<'a>(context: &'a HookContext, rewrites: &[Rewrite]) -> Vec<Objection<'a>> {
+    let files = rewrites
+        .iter()
+        .map(|it| FileChange::new(&it.path, it.old.content.clone(), it.new.content.clone()));
+    review::objections(context, &Event::effect(files.collect(), None)).collect()
+}
+
 /// The files that last changed during one of the session's calls, and are uncommitted or were committed by a script.
 fn touched(root: &Path, authorship: &Authorship) -> Option<Vec<Rewrite>> {
     let deadline = Instant::now() + LOOK;
     let mut files = status::of(root, deadline).ok()?.files;
-    let committed = reflog::committed(root, |time| authorship.ran_a_program_at(time), deadline);
+    let committed = reflog::committed(root, |stamp| authorship.saw_born(stamp), deadline);
     files.extend(committed.unwrap_or_default());
     files.retain(|path, _| {
         root.join(path).symlink_metadata().is_ok_and(|it| authorship.saw_changed(Stamp::of(&it)))
