@@ -1,4 +1,4 @@
-# Both run the `harness` on the PATH, which is the one that the agents' hooks run.
+# Each runs the `harness` on the PATH, which is the one that the agents' hooks run.
 - id: harness-lint
   name: harness lint
   description: Check the primitives, and the always-loaded text against its caps.
@@ -15,3 +15,12 @@
   language: system
   pass_filenames: false
   always_run: true
+
+- id: harness-rules
+  name: harness check
+  description: Fail if what is staged breaks a rule. It runs the commands of `run` rules.
+  entry: harness check --staged --trust
+  language: system
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]

@@ -11,6 +11,8 @@ mod boundaries;
 #[cfg(unix)]
 mod changes;
 #[cfg(unix)]
+mod check;
+#[cfg(unix)]
 mod checks;
 mod cli;
 mod delegation;

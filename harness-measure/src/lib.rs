@@ -23,6 +23,7 @@
 
 mod backtest;
 mod calendar;
+pub mod check;
 pub mod experiments;
 pub mod export;
 mod history;

@@ -5,6 +5,7 @@ use std::process::Command;
 
 /// Folders that tools generate. Outside a repository, no ignore rules identify them.
 const TOOLS_FOLDERS: [&str; 5] = [".git", ".venv", "__pycache__", "node_modules", "target"];
+const INDEX: &str = "GIT_INDEX_FILE";
 
 /// `git` with `arguments`, about the repository that holds `folder`.
 pub fn command(folder: &Path, arguments: &[&str]) -> Command {
@@ -13,10 +14,20 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     command.args(["-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false"]);
     command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
     command.arg("--no-optional-locks").args(arguments);
-    // Whoever started the runtime may have pointed these at another repository.
-    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    command.current_dir(folder);
+    start_in(folder, &mut command);
     command
+}
+
+/// As [`command`], about the index that is being committed. `git commit -a` gives its hooks one of its own.
+pub(crate) fn command_on_index(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = command(folder, arguments);
+    command.envs(std::env::var_os(INDEX).map(|index| (INDEX, index)));
+    command
+}
+
+/// Starts `command` in `folder`. Whoever started this process may have pointed git at another repository.
+pub(crate) fn start_in(folder: &Path, command: &mut Command) {
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove(INDEX).current_dir(folder);
 }
 
 /// Whether a repository would most likely ignore `path`.

@@ -87,11 +87,24 @@ fn run_once(
     });
     let line = if paths.len() == 0 { line.to_owned() } else { format!("{line} \"$@\"") };
     let mut command = Command::new("bash");
-    command.args(["-e", "-o", "pipefail", "-c", &line, "bash"]).args(paths).current_dir(root);
+    command.args(["-e", "-o", "pipefail", "-c", &line, "bash"]).args(paths);
+    crate::git::start_in(root, &mut command);
     command.env("NO_COLOR", "1").env_remove("FORCE_COLOR").env_remove("CLICOLOR_FORCE");
     command.env_remove(crate::handover::VARIABLE).stdin(Stdio::null());
     let finished =
         Process::start_merged(command)?.collect(LONGEST_OUTPUT, || Instant::now() >= deadline)?;
-    Ok(finished
-        .map(|(status, output)| (status.code(), decode_utf8_lossy(&output).into_owned() + "\n")))
+    Ok(finished.map(|(status, output)| {
+        (status.code(), without_escapes(&decode_utf8_lossy(&output)) + "\n")
+    }))
+}
+
+/// Some programs print colours although they are told not to. Those would hide a path, or a credential, from its reader.
+fn without_escapes(output: &str) -> String {
+    let mut parts = output.split("\u{1B}[");
+    let first = parts.next();
+    let is_last = |character| ('@'..='~').contains(&character);
+    first
+        .into_iter()
+        .chain(parts.map(|it| it.split_once(is_last).map_or(it, |(_, rest)| rest)))
+        .collect()
 }

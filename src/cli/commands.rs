@@ -10,15 +10,15 @@ use super::toolbox;
 #[cfg(feature = "tools")]
 use super::{accounts, engines, mcp, serve, tools};
 use super::{
-    approvals, audit, backtest, bmad, catalog, completions, config, diff, doctor, experiments,
-    explain, filter_output, generate, grade, import, init, lint, new, policy, qualify, role,
-    rollback, schema, stances, sync, task, trust, uninstall, update, usage, validity, why,
+    approvals, audit, backtest, bmad, catalog, check, completions, config, diff, doctor,
+    experiments, explain, filter_output, generate, grade, import, init, lint, new, policy, qualify,
+    role, rollback, schema, stances, sync, task, trust, uninstall, update, usage, validity, why,
 };
 
 /// Each heading of `harness --help`, and the first of the commands that stand under it.
 pub(super) const HEADINGS: [(&str, &str); 6] = [
     ("Author", "init"),
-    ("Enforce", "stances"),
+    ("Enforce", "check"),
     ("Measure", "usage"),
     ("Approve", "approvals"),
     ("Tools", if cfg!(feature = "tools") { "tools" } else { "mcp" }),
@@ -48,6 +48,8 @@ pub(super) enum Command {
     /// Print the JSON Schema of a TOML file, or set an editor up with them all
     Schema(schema::Flags),
 
+    /// Judge the working tree, the index or a branch by the rules, as in pre-commit and CI
+    Check(check::Flags),
     /// Show each stance's variant, who chose it and what enforces it
     Stances(stances::Flags),
     /// Show why the hook blocked or questioned the latest calls
@@ -79,7 +81,7 @@ pub(super) enum Command {
 
     /// Show what sessions cost, and which rules they kept
     Usage(usage::Flags),
-    /// Show what a rule would have flagged or blocked in past sessions
+    /// Show what a rule would have flagged or blocked in past sessions or commits
     Backtest(backtest::Flags),
     /// Score detectors against a labelled corpus
     Validity(validity::Flags),
@@ -163,6 +165,7 @@ impl Command {
             Command::Catalog(flags) => catalog::run(&flags),
             Command::Why(flags) => why::run(&flags),
             Command::Schema(flags) => schema::run(&flags),
+            Command::Check(flags) => check::run(&flags, installation),
             Command::Stances(flags) => stances::run(&flags),
             Command::Explain(flags) => explain::run(&flags),
             Command::Grade(flags) => grade::run(&flags),

@@ -2,11 +2,13 @@
 
 #[cfg(feature = "tools")]
 mod accounts;
+mod annotation;
 mod approvals;
 mod audit;
 mod backtest;
 mod bmad;
 mod catalog;
+mod check;
 mod commands;
 mod completions;
 mod config;

@@ -10,7 +10,9 @@ use harness_core::finding::{Finding, Findings};
 use harness_core::install::WriteError;
 use harness_core::secret;
 use harness_core::source::SourceFile;
-use harness_core::text::{one_line, shorten};
+use harness_core::text::{is_hidden, one_line, shorten};
+
+use super::annotation::{Annotation, Severity, without_commands};
 
 /// Longer lines are cut, so that one minified file cannot flood the terminal.
 const LONGEST_EXCERPT: usize = 200;
@@ -62,6 +64,7 @@ failure_from!(
     harness_adapters::isolation::Error,
     harness_measure::export::ExportError,
     harness_measure::ledger::LedgerError,
+    harness_project::changes::GitError,
     harness_project::state::StateError,
     harness_project::task::Error,
     harness_setup::update::Error,
@@ -129,27 +132,19 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 
 /// Shows each finding with its line of source, and fails if any is an error.
 pub(super) fn show_findings(root: &Path, findings: &Findings) -> Result<(), Failure> {
-    let has_colour = io::stderr().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
     let all = Vec::from_iter(findings.iter());
     for in_file in all.chunk_by(|left, right| left.span.path == right.span.path) {
-        let path = &*in_file[0].span.path;
+        let text = SourceFile::read_text(root, &in_file[0].span.path).ok().flatten();
+        let text = secret::mask_by_line(&text.unwrap_or_default());
         let last = in_file.iter().map(|finding| finding.span.line).max().unwrap_or_default();
-        let lines = first_lines(root, path, last as usize);
-        let mut shown = in_file.to_vec();
-        if shown.len() > MOST_IN_ONE_FILE {
-            shown.sort_by_key(|finding| !finding.is_error());
-            shown.truncate(MOST_IN_ONE_FILE);
-        }
-        for finding in &shown {
-            let line = lines.get((finding.span.line as usize).wrapping_sub(1));
-            tell(format_args!("{}\n", render(&renderer, finding, line)));
-        }
-        if shown.len() < in_file.len() {
-            let hidden = counted(in_file.len() - shown.len(), "more finding");
-            tell(format_args!("note: {} has {hidden}\n", one_line(path)));
-        }
+        let lines = Vec::from_iter(text.lines().take(last as usize));
+        let excerpts = in_file.iter().map(|finding| Excerpt {
+            annotation: Annotation::from(*finding),
+            line: lines.get((finding.span.line as usize).wrapping_sub(1)).copied(),
+            underline: token_length,
+            details: "",
+        });
+        show_in_one_file(excerpts.collect(), "more finding");
     }
     if findings.has_errors() { Err(Failure::Reported(Status::Findings)) } else { Ok(()) }
 }
@@ -159,46 +154,68 @@ pub(super) fn show_if_failing(root: &Path, findings: &Findings) -> Result<(), Fa
     if findings.has_errors() { show_findings(root, findings) } else { Ok(()) }
 }
 
-fn first_lines(root: &Path, path: &str, count: usize) -> Vec<String> {
-    let text = SourceFile::read_text(root, path).ok().flatten().unwrap_or_default();
-    // A private key spans lines, and each is masked by itself so that the later ones keep their numbers.
-    let (mut masked, mut copied) = (String::new(), 0);
-    for secret::Secret { range, .. } in secret::find(&text) {
-        let masks = Vec::from_iter(text[range.clone()].split('\n').map(|_| secret::MASK));
-        masked.extend([&text[copied..range.start], &masks.join("\n")]);
-        copied = range.end;
-    }
-    masked += &text[copied..];
-    masked
-        .lines()
-        .take(count)
-        .map(|line| shorten(&secret::mask_urls(line), LONGEST_EXCERPT))
-        .collect()
+/// An annotation with its line of source, for a person.
+pub(super) struct Excerpt<'a> {
+    pub(super) annotation: Annotation,
+    /// With its credentials masked.
+    pub(super) line: Option<&'a str>,
+    /// How many bytes to underline of the line from the annotation's column on.
+    pub(super) underline: fn(&str) -> usize,
+    /// Further lines, such as a command's output.
+    pub(super) details: &'a str,
 }
 
-fn render(renderer: &Renderer, finding: &Finding, line: Option<&String>) -> String {
-    let Finding { span, lint, .. } = finding;
-    let (path, message, help) =
-        (one_line(&span.path), one_line(&finding.message), one_line(&finding.help));
-    let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
-    let title = level.primary_title(message).id(lint.to_string());
+/// Shows the excerpts of one file. Of too many, it shows the gravest, and counts the others as `noun`.
+pub(super) fn show_in_one_file(mut excerpts: Vec<Excerpt>, noun: &str) {
+    let has_colour = io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
+    let hidden = excerpts.len().saturating_sub(MOST_IN_ONE_FILE);
+    if hidden > 0 {
+        excerpts.sort_by_key(|excerpt| excerpt.annotation.severity);
+        excerpts.truncate(MOST_IN_ONE_FILE);
+    }
+    for excerpt in &excerpts {
+        tell(format_args!("{}\n", without_commands(&render(&renderer, excerpt))));
+    }
+    if hidden > 0 {
+        let path = without_commands(&one_line(&excerpts[0].annotation.span.path));
+        tell(format_args!("note: {path} has {}\n", counted(hidden, noun)));
+    }
+}
+
+fn render(renderer: &Renderer, excerpt: &Excerpt) -> String {
+    let Annotation { span, id, severity, message, help } = &excerpt.annotation;
+    let level = match severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let (path, title) = (one_line(&span.path), level.primary_title(one_line(message)).id(id));
+    let visible =
+        |it: char| if is_hidden(it) && it != '\t' { char::REPLACEMENT_CHARACTER } else { it };
+    let line = excerpt.line.map(|line| shorten(&secret::mask_urls(line), LONGEST_EXCERPT));
+    let line = line.map(|line| String::from_iter(line.chars().map(visible)));
     // A mistake can lie just past the end of its line, as a missing quote does.
-    let start = line.and_then(|line| {
+    let start = line.as_ref().and_then(|line| {
         let mut starts = line.char_indices().map(|(start, _)| start).chain([line.len()]);
         starts.nth((span.column as usize).saturating_sub(1)).filter(|_| !line.is_empty())
     });
-    let group = match line.zip(start) {
+    let group = match line.as_ref().zip(start) {
         Some((line, start)) => {
-            let underlined =
-                AnnotationKind::Primary.span(start..start + token_length(&line[start..]));
+            let end = start + (excerpt.underline)(&line[start..]);
             let snippet = Snippet::source(line).line_start(span.line as usize).path(path);
-            title.element(snippet.annotation(underlined))
+            title.element(snippet.annotation(AnnotationKind::Primary.span(start..end)))
         }
         None if span.line == 0 => title.element(Origin::path(path)),
         None => title
             .element(Origin::path(path).line(span.line as usize).char_column(span.column as usize)),
     };
-    renderer.render(&[group.element(Level::HELP.message(help))])
+    // Each line gets a margin of its own, so that none can pass for a command to a CI runner.
+    let details = excerpt.details.lines().map(|line| one_line(&shorten(line, LONGEST_EXCERPT)));
+    let group = group.elements(details.map(|line| Level::NOTE.no_name().message(line)));
+    renderer
+        .render(&[group.elements((!help.is_empty()).then(|| Level::HELP.message(one_line(help))))])
 }
 
 /// How much to underline: a quoted string, a word, or else the rest of the line.

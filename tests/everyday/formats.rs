@@ -33,7 +33,7 @@ fn sarif_has_each_finding_under_its_rule() {
     let run = &log["runs"][0];
     assert_eq!(
         run["tool"]["driver"]["rules"],
-        json!([{ "id": "unknown-key" }, { "id": "ignored-file" }])
+        json!([{ "id": "ignored-file" }, { "id": "unknown-key" }])
     );
     let place = |index: usize| &run["results"][index]["locations"][0]["physicalLocation"];
     assert_eq!(place(0)["artifactLocation"]["uri"], "primitives/a%20b%23%C3%A9.txt");

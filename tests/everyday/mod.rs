@@ -72,8 +72,9 @@ fn each_shell_gets_completions_for_commands_and_flags() {
 fn the_pre_commit_entries_pass_a_sound_project_and_fail_a_broken_one() {
     let hooks: Vec<serde_json::Value> =
         serde_saphyr::from_str(include_str!("../../.pre-commit-hooks.yaml")).unwrap();
-    assert_eq!(hooks.len(), 2);
-    for hook in hooks {
+    assert_eq!(hooks.len(), 3);
+    // The third needs a repository, and is tried under pre-commit itself.
+    for hook in &hooks[..2] {
         let entry = hook["entry"].as_str().unwrap().strip_prefix("harness ").unwrap();
         let project = bare();
         project.generate().run(entry).expect(0);

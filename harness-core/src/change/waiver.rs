@@ -1,5 +1,7 @@
 //! The comment with which a person excuses one line from one rule.
 
+use std::collections::BTreeSet;
+
 use super::Change;
 use super::file::{FileChange, Side};
 
@@ -19,6 +21,12 @@ pub struct Waiver<'a> {
 }
 
 impl Change {
+    /// The rules that a waiver in one of its files names, whether that is new or not.
+    pub fn waived_rules(&self) -> BTreeSet<&str> {
+        let texts = self.files().filter_map(|file| Some(file.texts()?[Side::After as usize]));
+        texts.filter(|it| it.contains(MARK)).flat_map(|it| it.lines().flat_map(waived_by)).collect()
+    }
+
     /// The waivers that it brings in.
     pub fn new_waivers(&self) -> Vec<Waiver<'_>> {
         let mut waivers = Vec::new();

@@ -98,6 +98,30 @@ impl CommandPattern {
                 .is_none_or(|regexes| command.arguments().any(|argument| regexes.matches(argument)))
     }
 
+    /// Whether it describes a past commit, apart from `argument`. `command` has only the message, and none of the flags.
+    pub(super) fn judge_commit(&self, command: &Command) -> Verdict {
+        let is_named =
+            self.invocations.is_empty() || self.invocations.iter().any(|it| it.matches(command));
+        let asks_for_more = !self.flags.is_empty()
+            && !self.flags.iter().any(|flag| flag.is_given_to(command))
+            || !self.without_flags.is_empty()
+            || self.operands.is_some()
+            || self.captured.is_some()
+            || self.env.is_some()
+            || self.cwd.is_some();
+        Verdict::from(is_named)
+            .unless_hidden(self.names_a_commit())
+            .and(|| if asks_for_more { Verdict::Unknown } else { Verdict::Yes })
+    }
+
+    pub(super) fn names_a_commit(&self) -> bool {
+        self.invocations.iter().any(|invocation| invocation.words() == ["git", "commit"])
+    }
+
+    pub(super) fn argument(&self) -> Option<&Regexes> {
+        self.argument.as_ref()
+    }
+
     /// Where an argument has the text that `argument` asks for, or else a flag that is asked for.
     pub(super) fn find_in(&self, argument: &str) -> Option<usize> {
         if let Some(regexes) = &self.argument {

@@ -174,6 +174,7 @@ impl Test {
             Verdict::from(text.is_some_and(|text| regexes.matches(text)))
         };
         match (self, event.as_call().map(|call| &call.action)) {
+            _ if event.is_past_commit() => self.judge_commit(event, None),
             (Test::Situation(situation), _) => situation.judge(view),
             // A change with no call does not say how it was made.
             _ if event.as_effect().is_some() && !self.is_about_a_file() => Verdict::Unknown,

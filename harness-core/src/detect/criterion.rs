@@ -1,11 +1,13 @@
 //! The three ways in which a detector can say that its rule is broken.
 
 use super::breach::Breach;
+use super::condition::Test;
 use super::duty::{Duty, Owed};
 use super::matcher::{Matcher, Reads};
 use super::memory::Memory;
 use super::run::Linter;
 use super::view::Surroundings;
+use crate::change::Change;
 use crate::document::Node;
 use crate::event::Event;
 use crate::finding::Findings;
@@ -76,9 +78,32 @@ impl Criterion {
     /// Whether a diff alone can show it broken, with no word of who made it, or how.
     pub fn judges_a_diff(&self) -> bool {
         match self {
-            Criterion::Matcher(matcher) => matcher.is_about_result(),
+            Criterion::Matcher(matcher) => {
+                matcher.is_about_result() && matcher.condition.shows_in_a_diff()
+            }
             Criterion::Duty(duty) => duty.is_about_files(),
             Criterion::Run(_) => true,
+        }
+    }
+
+    /// Whether an [`Event::commit`] can show it broken.
+    pub fn judges_a_message(&self) -> bool {
+        self.as_matcher().is_some_and(|it| !it.is_stateful() && it.condition.shows_in_a_message())
+    }
+
+    /// Whether it objects to a credentials file in the repository, which an [`Event::staging`] shows it.
+    pub fn judges_an_added_file(&self) -> bool {
+        let does =
+            |test: &Test| matches!(test, Test::Builtin(it, _) if it.finds_credentials_files());
+        self.as_matcher().is_some_and(|it| !it.is_stateful() && it.condition.has(does))
+    }
+
+    /// The files of `change` that concern it, and that it cannot judge since they are no text.
+    pub fn undecided(&self, change: &Change) -> Change {
+        match self {
+            Criterion::Matcher(matcher) => matcher.undecided(change),
+            Criterion::Duty(duty) => duty.undecided(change),
+            Criterion::Run(linter) => change.narrowed(|file| linter.must_skip(file)),
         }
     }
 

@@ -16,7 +16,7 @@ use crate::finding::Findings;
 /// A description of events, read from a table such as `{ shell = "git push", flags = "-f" }`.
 #[derive(Debug, Clone)]
 pub struct Matcher {
-    condition: Condition,
+    pub(super) condition: Condition,
     is_stateful: bool,
     /// The sources of events that can match, and of those that can change the memory.
     hit_sources: Sources,

@@ -6,12 +6,14 @@
 mod breach;
 mod builtin;
 mod command;
+mod complaint;
 mod condition;
 mod criterion;
 mod duty;
 mod example;
 mod excerpt;
 mod files;
+mod hindsight;
 mod invocation;
 mod kinds;
 mod matcher;

@@ -62,6 +62,11 @@ impl Regexes {
         })
     }
 
+    /// Each of them as it was written.
+    pub(super) fn sources(&self) -> impl Iterator<Item = &str> {
+        self.regexes.iter().map(Regex::as_str)
+    }
+
     /// Where the first match starts.
     pub(super) fn find(&self, text: &str) -> Option<usize> {
         self.regexes.iter().filter_map(|regex| Some(matches(regex, text).next()?.start)).min()

@@ -1,8 +1,9 @@
 //! `run`: a rule that the team's own linter or formatter judges. The caller runs it, and this reads what it says.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::breach::Breach;
+use super::complaint::Complaint;
 use super::files::breach_at;
 use super::pattern::Globs;
 use super::view::Surroundings;
@@ -62,13 +63,17 @@ impl Linter {
             file.after(),
             Content::Text(_) | Content::Opaque(Opacity::Binary | Opacity::Huge)
         );
-        is_plain_file
-            && !file.is_undone()
-            && !is_outside(file.path())
-            && self
-                .path
-                .as_ref()
-                .is_none_or(|it| it.matches_by(|glob| matches_glob(glob, file.path())))
+        is_plain_file && self.is_for(file)
+    }
+
+    /// Whether the command is for this path, but something other than a file that it could read is there.
+    pub(super) fn must_skip(&self, file: &FileChange) -> bool {
+        matches!(file.after(), Content::Opaque(_)) && self.is_for(file) && !self.concerns(file)
+    }
+
+    fn is_for(&self, file: &FileChange) -> bool {
+        let matches = |globs: &Globs| globs.matches_by(|glob| matches_glob(glob, file.path()));
+        !file.is_undone() && !is_outside(file.path()) && self.path.as_ref().is_none_or(matches)
     }
 
     /// Where `change` breaks the rule `rule`; `None` if the command did not run.
@@ -95,44 +100,52 @@ impl Linter {
     /// The complaints about new lines, or else the whole failure if it names no line at all.
     fn complaints(&self, rule: &str, change: &Change, output: &str) -> Vec<Breach> {
         let files = HashMap::<_, _>::from_iter(change.each().map(|it| (it.path(), it)));
-        let mut new_lines = HashMap::new();
-        let (mut breaches, mut names_a_line, mut previous) = (Vec::new(), false, "");
-        for line in output.lines().map(str::trim).filter(|line| !line.is_empty()) {
-            let mut places = places(line).peekable();
-            names_a_line |= places.peek().is_some()
-                && self::places(line)
-                    .any(|(path, ..)| files.keys().any(|it| is_same_kind(it, path)));
-            let found = places
-                .find_map(|(path, number, rest)| Some((self.file(&files, path)?, number, rest)));
-            if let Some((changed, number, rest)) = found {
-                names_a_line = true;
-                let file = changed.file();
-                let new = new_lines.entry(file.path()).or_insert_with(|| changed.new_lines());
-                // Some tools put the place on a line of its own, under the message.
-                let message = Some(if rest.is_empty() { previous } else { rest }.to_owned());
-                if file.texts().is_none() {
-                    breaches.push(Breach {
-                        line: Some(number),
-                        message,
-                        ..Breach::in_file(file.path())
-                    });
-                } else if new.binary_search(&number).is_ok() && !file.waives(rule, Some(number - 1))
-                {
-                    breaches.push(Breach { message, ..breach_at(file, Side::After, number - 1) });
-                }
+        let extensions = HashSet::<_>::from_iter(files.keys().filter_map(|path| extension(path)));
+        // The tool's settings, and its own source in a crash, are not among the files that it judges.
+        let is_judged_too = |path: &str| {
+            extension(path).is_some_and(|it| extensions.contains(it))
+                && !path.contains([' ', '"'])
+                && !is_outside(path)
+        };
+        let (mut breaches, mut new_lines, mut names_a_line) = (Vec::new(), HashMap::new(), false);
+        for complaint in Complaint::all_in(output, |path| files.contains_key(path)) {
+            let found = complaint.places().find_map(|it| Some((self.file(&files, it.path)?, it)));
+            let Some((changed, place)) = found else {
+                names_a_line |= complaint.places().any(|it| is_judged_too(it.path));
+                continue;
+            };
+            names_a_line = true;
+            let (file, message) = (changed.file(), Some(place.message.to_owned()));
+            let Some([_, after]) = file.texts().filter(|[_, after]| !after.is_empty()) else {
+                let line = Some(place.line);
+                breaches.push(Breach { line, message, ..Breach::in_file(file.path()) });
+                continue;
+            };
+            // What is missing at the end of a file is reported after its last line.
+            let line = place.line.clamp(1, after.line_count());
+            let new = new_lines.entry(file.path()).or_insert_with(|| changed.new_lines());
+            let counts = complaint.is_about_the_whole_file() || new.binary_search(&line).is_ok();
+            if counts && !file.waives(rule, Some(line - 1)) {
+                breaches.push(Breach { message, ..breach_at(file, Side::After, line - 1) });
             }
-            previous = line;
         }
-        if !names_a_line {
-            let lines = Vec::from_iter(output.trim_end().lines());
-            let last = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
-            let message = format!("`{}` failed\n{last}", self.command).trim_end().to_owned();
-            let mut named =
-                change.files().filter(|it| files.len() == 1 || output.contains(it.path()));
-            let path = named.next().map_or("", FileChange::path);
-            breaches.push(Breach { message: Some(message), ..Breach::in_file(path) });
+        if names_a_line { breaches } else { self.whole_failure(change, output) }
+    }
+
+    /// A breach in each file that the output names. The first carries the end of the output.
+    fn whole_failure(&self, change: &Change, output: &str) -> Vec<Breach> {
+        let lines = Vec::from_iter(output.trim_end().lines());
+        let mut last = Some(lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n"));
+        let mut paths = Vec::from_iter(change.files().map(FileChange::path));
+        if paths.len() > 1 {
+            paths.retain(|path| names(output, path));
         }
-        breaches
+        paths.extend(paths.is_empty().then_some(""));
+        let breaches = paths.into_iter().map(|path| {
+            let message = format!("`{}` failed\n{}", self.command, last.take().unwrap_or_default());
+            Breach { message: Some(message.trim_end().to_owned()), ..Breach::in_file(path) }
+        });
+        breaches.collect()
     }
 
     /// A command that finds its own files may print their paths from a folder of its own.
@@ -159,34 +172,20 @@ fn as_left_by(report: &Report, change: &Change) -> Change {
     let rewritten = report.rewritten.iter();
     let rewritten =
         rewritten.map(|(path, now)| FileChange::new(path, Content::Unknown, now.clone()));
-    let kept =
-        change.files().filter(|it| report.rewritten.iter().all(|(path, _)| path != it.path()));
+    let paths = HashSet::<&str>::from_iter(report.rewritten.iter().map(|(path, _)| &**path));
+    let kept = change.files().filter(|it| !paths.contains(it.path()));
     change.then(&kept.cloned().chain(rewritten).collect())
 }
 
-/// Each way to read `path:line` or `path(line,` in a line of output, with the words that follow. A path may hold spaces.
-fn places(line: &str) -> impl Iterator<Item = (&str, usize, &str)> {
-    const LONGEST_PLACE: usize = 1024;
-    let marks = line.match_indices([':', '(']).take_while(|(at, _)| *at < LONGEST_PLACE);
-    let numbered = marks.filter_map(|(at, _)| {
-        let after = &line[at + 1..];
-        let number = after.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()?;
-        let rest = after.trim_start_matches(|it: char| it.is_ascii_digit() || ":,)".contains(it));
-        Some((&line[..at], number, rest.trim()))
-    });
-    numbered.flat_map(|(before, number, rest)| {
-        let starts =
-            before.match_indices([' ', '\t', '"', '\'', '`', '=', '(']).map(|(at, _)| at + 1);
-        [0].into_iter()
-            .chain(starts)
-            .map(move |start| (before[start..].trim_start_matches("./"), number, rest))
+/// Whether `output` has `path`, and not only as a part of a longer one.
+fn names(output: &str, path: &str) -> bool {
+    let is_of_a_name = |it: char| it.is_alphanumeric() || "/_-".contains(it);
+    output.match_indices(path).any(|(at, _)| {
+        let before = output[..at].strip_suffix("./").unwrap_or(&output[..at]);
+        !before.ends_with(is_of_a_name) && !output[at + path.len()..].starts_with(is_of_a_name)
     })
 }
 
-/// Whether `named` is a file of the project like `changed`, and not the tool's settings or its own source.
-fn is_same_kind(changed: &str, named: &str) -> bool {
-    let extension = |path| str::rsplit_once(path, '.').map(|(_, extension)| extension);
-    extension(changed).is_some_and(|it| extension(named) == Some(it))
-        && !named.contains([' ', '"'])
-        && !is_outside(named)
+fn extension(path: &str) -> Option<&str> {
+    path.rsplit_once('.').map(|(_, extension)| extension)
 }

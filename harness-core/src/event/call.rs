@@ -67,6 +67,8 @@ pub enum Witness {
     /// A description in a `harness.toml`. It may be incomplete, so it cannot show a call to be
     /// harmless.
     Settings,
+    /// A commit in the repository, which records its message and no more of the call that made it.
+    Commit,
 }
 
 /// One change to one file.

@@ -1,6 +1,7 @@
 //! What was really done, as the files and the runtime tell it afterwards.
 
-use super::{Action, Event, Kind, Status};
+use super::mcp::quote;
+use super::{Action, Event, Kind, Status, Witness};
 use crate::change::Change;
 use crate::shell::Command;
 use crate::shell::internal::Writer;
@@ -42,6 +43,24 @@ impl Event {
     /// The event for `change`, which `call` made.
     pub fn effect(change: Change, call: Option<FinishedCall>) -> Event {
         Event::new(Kind::Effect(Effect { change, call: call.map(Box::new) }))
+    }
+
+    /// The call that made a past commit, of which only `message` is known.
+    pub fn commit(message: &str) -> Event {
+        let mut event = Event::shell(&format!("git commit -m {}", quote(message)));
+        if let Kind::Call(call) = &mut event.kind {
+            call.witness = Witness::Commit;
+        }
+        event
+    }
+
+    /// The call that put the file at `path` in the repository.
+    pub fn staging(path: &str) -> Event {
+        Event::shell(&format!("git add -- {}", quote(path)))
+    }
+
+    pub fn is_past_commit(&self) -> bool {
+        self.as_call().is_some_and(|call| call.witness == Witness::Commit)
     }
 
     pub fn as_effect(&self) -> Option<&Effect> {

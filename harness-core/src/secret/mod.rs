@@ -71,6 +71,17 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     mask_only(text, find(text))
 }
 
+/// As [`mask`], but each line keeps its number, although a private key spans many.
+pub fn mask_by_line(text: &str) -> String {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for Secret { range, .. } in find(text) {
+        let masks = Vec::from_iter(text[range.clone()].split('\n').map(|_| MASK));
+        masked.extend([&text[copied..range.start], &masks.join("\n")]);
+        copied = range.end;
+    }
+    masked + &text[copied..]
+}
+
 /// The text with `secrets` replaced, which are some of those that [`find`] gave for it.
 pub fn mask_only(text: &str, secrets: Vec<Secret>) -> Cow<'_, str> {
     if secrets.is_empty() {

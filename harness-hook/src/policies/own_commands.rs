@@ -1,7 +1,7 @@
 //! Keeps an agent from running the `harness` commands that only a person may run.
 
 use harness_core::shell::Command;
-use harness_core::shell::internal::inline_programs;
+use harness_core::shell::internal::{Value, inline_programs};
 use harness_store::random::is_id;
 
 use crate::context::HookContext;
@@ -23,6 +23,9 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
         match subcommand {
             _ if is_harness && (command.has_flag("--help") || command.has_flag("-h")) => None,
             "policy" if only_lists_policies(command) => None,
+            "check" | "backtest" if may_pass_trust(command) => Some(Ruling::Deny(format!(
+                "Only a person may pass `--trust` to `harness {subcommand}`. Run it without, with each flag written out, or ask the user to run `harness trust`."
+            ))),
             _ if HUMAN_ONLY.contains(&subcommand) => Some(Ruling::Deny(format!(
                 "Only a person may run `harness {subcommand}`. Ask the user to run it in their own terminal."
             ))),
@@ -80,6 +83,7 @@ fn looks_like_harness<'a>(
     let has_any = |flags: &[&str]| flags.iter().any(|flag| has(command, flag));
     match word {
         "approve" | "reject" | "settle" => rest.any(|operand| is_id(operand.trim())),
+        "check" | "backtest" => has_any(&["--trust"]),
         "policy" => {
             rest.any(|verb| verb == "set") && has_any(&["--approval", "--risk", "--enabled"])
         }
@@ -90,6 +94,24 @@ fn looks_like_harness<'a>(
         }
         _ => false,
     }
+}
+
+/// Whether the line gives `--trust`, a short form of it, or a word that only running it would show.
+fn may_pass_trust(command: &Command) -> bool {
+    let (arguments, takes_a_value) =
+        (&command.details().arguments, ["--since", "--format", "--commits"]);
+    let is_hidden = |(index, word): (usize, &Value)| {
+        let follows = |flag: &&str| {
+            word.text.starts_with(&format!("{flag}="))
+                || index > 0 && arguments[index - 1].text == *flag
+        };
+        !word.is_known() && !takes_a_value.iter().any(follows)
+    };
+    let is_trust = |word: &str| word.starts_with("--t") && "--trust".starts_with(word);
+    command.details().is_in_bulk
+        || arguments.iter().enumerate().any(is_hidden)
+        || command.arguments().filter_map(|word| word.split('=').next()).any(is_trust)
+        || inline_programs(command).any(|code| code.contains("--trust"))
 }
 
 fn only_lists_policies(command: &Command) -> bool {
@@ -111,7 +133,8 @@ fn in_inline_program(command: &Command) -> Option<&'static str> {
             .filter(|word| !word.is_empty())
             .collect();
         words.windows(2).find_map(|pair| {
-            HUMAN_ONLY.into_iter().find(|subcommand| pair == ["harness", *subcommand])
+            let with_trust = ["check", "backtest"].into_iter().filter(|_| code.contains("--trust"));
+            HUMAN_ONLY.into_iter().chain(with_trust).find(|it| pair == ["harness", *it])
         })
     };
     let starts_programs = |code: &&str| {

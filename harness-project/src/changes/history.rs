@@ -7,6 +7,7 @@ use std::time::Instant;
 use harness_core::change::{Content, rewind};
 use harness_core::event::Event;
 use harness_core::shell::internal::Writer;
+use harness_core::source::read_lossy;
 use harness_core::text::decode_utf8_lossy;
 use serde::{Deserialize, Serialize};
 
@@ -187,6 +188,18 @@ fn take_copies(
         found.next().iter().flatten().any(|version| version.is_same_as(&rewrite.new))
     };
     Ok(rewrites.extract_if(.., is_copy).collect())
+}
+
+/// As [`Bookmark::discount`], for what a merge that is not yet committed brings.
+pub(super) fn discount_merge(
+    rewrites: &mut Vec<Rewrite>,
+    root: &Path,
+    deadline: Instant,
+) -> Result<(), Blind> {
+    let Some(heads) = git_folder(root).and_then(|git| read_lossy(&git.join("MERGE_HEAD"))) else {
+        return Ok(());
+    };
+    discount(&Vec::from_iter(heads.lines().map(Source::whole)), rewrites, root, deadline)
 }
 
 fn discount(

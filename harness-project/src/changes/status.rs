@@ -83,8 +83,10 @@ pub fn read_raw_diff(output: &[u8]) -> BTreeMap<PathBuf, [Option<Object>; 2]> {
     let records = Vec::from_iter(output.split(|byte| *byte == 0));
     let files = records.as_chunks().0.iter().filter_map(|[header, path]| {
         let fields = Vec::from_iter(header.strip_prefix(b":")?.split(|byte| *byte == b' '));
-        let [old_mode, new_mode, old, new, _] = fields[..] else { return None };
-        Some((git::path_from(path), [Object::new(old_mode, old), Object::new(new_mode, new)]))
+        let [old_mode, new_mode, old, new, kind] = fields[..] else { return None };
+        let objects = [Object::new(old_mode, old), Object::new(new_mode, new)];
+        // The index holds no one version of a file with a conflict.
+        (kind != b"U").then(|| (git::path_from(path), objects))
     });
     files.collect()
 }

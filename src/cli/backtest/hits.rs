@@ -12,8 +12,8 @@ use super::{Flags, example};
 use crate::cli::report::{counted, print, print_json, print_table};
 use crate::cli::usage::window;
 
-const USUAL_LIMIT: usize = 20;
-const LONGEST_CELL: usize = 80;
+pub(super) const USUAL_LIMIT: usize = 20;
+pub(super) const LONGEST_CELL: usize = 80;
 const LONGEST_FIELD: usize = 400;
 
 pub(super) struct Listing<'a> {

@@ -1,5 +1,6 @@
-//! `harness backtest`: what a rule, as its sources now have it, would have done in past sessions.
+//! `harness backtest`: what a rule, as its sources now have it, would have done in past sessions or commits.
 
+mod commits;
 mod example;
 mod false_hit;
 mod hits;
@@ -19,6 +20,12 @@ pub(super) struct Flags {
     rule: String,
     #[command(flatten)]
     window: Window,
+    /// Judge the last N commits, in place of past sessions
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), conflicts_with_all = ["Window", "false_hit"])]
+    commits: Option<u32>,
+    /// Run the command of a `run` rule this once, without `harness trust`
+    #[arg(long, requires = "commits")]
+    trust: bool,
     /// List this many of the latest hits [default: 20; with --json, all]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -32,10 +39,13 @@ pub(super) struct Flags {
 
 pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let (folder, calendar) = (project::working_folder()?, Calendar::local());
-    let root = project::root_or_nowhere()?;
+    let root = if flags.commits.is_some() { project::root() } else { project::root_or_nowhere() }?;
     let compilation = project::compile_draft(&root)?;
     let rulebook = Rulebook::select(&root, &compilation, installation.functions, &flags.rule)
         .map_err(|refusal| Failure::new(refusal.message, refusal.help))?;
+    if let Some(count) = flags.commits {
+        return commits::run(flags, count, &rulebook, &compilation.catalog);
+    }
     if let Some(status) = project::hand_over(&rulebook, &compilation, installation)? {
         return Ok(status);
     }

@@ -24,6 +24,7 @@ macro_rules! pages {
 pages! {
     "README.md" => start::readme,
     "docs/approvals.md" => desk::approvals,
+    "docs/check.md" => project::check,
     "docs/checks.md" => project::checks,
     "docs/console.md" => desk::console,
     "docs/delegation.md" => project::delegation,

@@ -9,6 +9,17 @@ use crate::manual::markdown::Page;
 use crate::manual::reader::Reader;
 use crate::support::NO_FORCE_PUSH;
 
+pub(super) fn check(reader: &mut Reader) {
+    reader.write("harness.toml", "catalog = false");
+    reader
+        .follow_to("harness check")
+        .sandbox()
+        .git("init -q")
+        .git("add -A")
+        .git("commit -qm start");
+    reader.write("src/cart.ts", "function show(total) {\n  console.log(total);\n}\n");
+}
+
 pub(super) fn checks(reader: &mut Reader) {
     reader.write("harness.toml", "").terminal.install_stand_in("pytest");
     reader.follow_to("left out]");
@@ -64,6 +75,8 @@ pub(super) fn editors_and_ci(reader: &mut Reader) {
         .follow_to("harness why")
         .write("primitives/rules/no-force-push.toml", NO_FORCE_PUSH.trim());
     reader.run("harness generate");
+    reader.sandbox().git("init -q").git("commit -q --allow-empty -m start");
+    reader.sandbox().git("update-ref refs/remotes/origin/main HEAD");
 
     let yaml = |text: &str| serde_saphyr::from_str::<Json>(text).unwrap();
     let offered = yaml(&fs::read_to_string(in_repository(".pre-commit-hooks.yaml")).unwrap());

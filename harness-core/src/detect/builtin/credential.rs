@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{Builtin, EventKind, Verdict, git};
-use crate::change::{Content, FileInChange, Search, Side, Text};
+use crate::change::{Content, FileInChange, Opacity, Search, Side, Text};
 use crate::event::{Event, Read};
 use crate::secret::{self, Privacy, is_environment_file, privacy};
 
@@ -43,7 +43,10 @@ pub(super) const PRIVATE_FILE_PRINTED: Builtin = Builtin {
 pub(in crate::detect) fn secret_lines(changed: FileInChange) -> Option<Vec<usize>> {
     let file = changed.file();
     // Every picture would otherwise be reported as a file that this rule cannot read.
-    let has_no_text = matches!(file.after(), Content::Absent | Content::Opaque(_));
+    let has_no_text = matches!(
+        file.after(),
+        Content::Absent | Content::Opaque(Opacity::Binary | Opacity::Link | Opacity::Repository)
+    );
     if is_environment_file(file.path()) || has_no_text && !file.is_partial() {
         return Some(Vec::new());
     }

@@ -72,6 +72,19 @@ impl Builtin {
             .unless_hidden(reads_commands && hides_commands(event))
     }
 
+    pub(super) fn is_about_a_commit(&self) -> bool {
+        self.triggers == commit::MESSAGE.triggers
+    }
+
+    /// Whether it asks more of a commit than that it has a message.
+    pub(super) fn tests_a_message(&self) -> bool {
+        self.is_about_a_commit() && self.name != commit::MESSAGE.name
+    }
+
+    pub(super) fn finds_credentials_files(&self) -> bool {
+        self.name == credential::SECRET_FILE_STAGED.name
+    }
+
     pub(super) fn remembered_kinds(&self) -> impl Iterator<Item = EventKind> {
         self.notes.iter().flat_map(|notes| notes.kinds).copied()
     }

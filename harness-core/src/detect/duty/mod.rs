@@ -72,7 +72,19 @@ impl Duty {
     /// Whether files alone arm it and meet it, so that a diff can show it.
     pub fn is_about_files(&self) -> bool {
         let is_other = |test: &Test| !test.is_about_a_file() && !matches!(test, Test::Situation(_));
-        self.when.has(Test::is_about_a_file) && !self.needs.any().has(is_other)
+        self.when.has(Test::is_about_a_file)
+            && self.when.shows_in_a_diff()
+            && !self.unless.iter().chain([self.needs.any()]).any(|it| it.has(is_other))
+    }
+
+    /// The files of `change` that might arm it, if only their text could be read.
+    pub(super) fn undecided(&self, change: &Change) -> Change {
+        let unread = change.narrowed(|file| file.texts().is_none());
+        let (event, memory) = (Event::effect(unread.clone(), None), Memory::default());
+        let files = EventView::new(&event, &memory, &Surroundings::UNKNOWN).each_file();
+        let files = files.filter(|file| self.when.holds_of_file(*file) == Verdict::Unknown);
+        let paths = BTreeSet::from_iter(files.filter_map(|view| Some(view.file?.path())));
+        unread.narrowed(|file| paths.contains(file.path()))
     }
 
     /// The indexes of the commands of `call` that it asks for.
@@ -109,8 +121,10 @@ impl Duty {
             self.settle(finished, view, armed(), owed);
             return None;
         }
+        let is_excused = |view| self.unless.iter().any(|it| it.judge(view) == Verdict::Yes);
         if let Some(effect) = view.effect {
-            let causes = Some(armed()).filter(|it| self.is_about_files() && !it.is_empty())?;
+            let is_due = |causes: &Vec<String>| !causes.is_empty() && !is_excused(view);
+            let causes = self.is_about_files().then(armed).filter(is_due)?;
             return Some(self.unmet(causes, Some(&effect.change), view, None, None));
         }
         let dues = self.before.iter().filter_map(|due| Some((*due, due.position_in(event)?)));
@@ -119,11 +133,9 @@ impl Duty {
         causes.extend(if due == Due::Stop { Vec::new() } else { armed() });
         // A stop is judged once for what led up to it, so a later turn that changes nothing is free.
         let is_engaged = std::mem::take(&mut owed.is_engaged);
-        let is_excused = self
-            .unless
-            .as_ref()
-            .is_some_and(|it| it.judge(EventView { position, ..view }) == Verdict::Yes);
-        if is_excused || !is_engaged && (due == Due::Stop || causes.is_empty()) {
+        if is_excused(EventView { position, ..view })
+            || !is_engaged && (due == Due::Stop || causes.is_empty())
+        {
             return None;
         }
         if causes.is_empty() {

@@ -1,12 +1,12 @@
 //! `harness lint`.
 
-mod formats;
-
 use harness_core::check::Budget;
 use harness_core::compile::Compilation;
-use harness_core::finding::Findings;
+use harness_core::finding::{Finding, Findings};
 use harness_core::install::OnConflict;
+use serde_json::{Value as Json, json};
 
+use super::annotation::{Annotation, Format, sarif};
 use super::project;
 use super::report::{Outcome, Status, counted, print, print_json, show_findings, tell};
 
@@ -17,19 +17,6 @@ pub(super) struct Flags {
     format: Format,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    /// With excerpts, for a person
-    #[default]
-    Text,
-    /// With the size of the always-loaded text
-    Json,
-    /// Annotations for GitHub Actions
-    Github,
-    /// SARIF 2.1.0, for code scanning
-    Sarif,
-}
-
 pub(super) fn run(flags: &Flags) -> Outcome {
     let root = project::root()?;
     // Plan the changes without applying them, because planning finds the mistakes in settings
@@ -38,17 +25,39 @@ pub(super) fn run(flags: &Flags) -> Outcome {
     let findings = compiled.as_ref().map_or_else(|unread| unread, |it| &it.findings);
     let budget: Option<Budget> = compiled.as_ref().ok().map(|it| it.budget);
     let summary = summary(compiled.as_ref().ok(), findings);
+    let annotations = Vec::from_iter(findings.iter().map(Annotation::from));
     match flags.format {
         Format::Text => drop(show_findings(&root, findings)),
-        Format::Json => print_json(&formats::json(findings, budget)),
-        Format::Github => formats::github(&root, findings).for_each(print),
-        Format::Sarif => print_json(&formats::sarif(&root, findings)),
+        Format::Json => print_json(&to_json(findings, budget)),
+        Format::Github => annotations.iter().for_each(|it| print(it.to_github(&root))),
+        Format::Sarif => print_json(&sarif(&root, &annotations, &[])),
     }
     match flags.format {
         Format::Text | Format::Github => print(summary),
         Format::Json | Format::Sarif => tell(summary),
     }
     Ok(if findings.has_errors() { Status::Findings } else { Status::Success })
+}
+
+/// Paths are from the project's root. The budget is null if `harness.toml` cannot be read.
+fn to_json(findings: &Findings, budget: Option<Budget>) -> Json {
+    let findings = findings.iter().map(|finding| {
+        let Finding { span, lint, message, help, .. } = finding;
+        json!({
+            "lint": lint,
+            "level": Annotation::from(finding).level(),
+            "path": &*span.path,
+            "line": span.line,
+            "column": span.column,
+            "message": message,
+            "help": help,
+        })
+    });
+    let budget = budget.map(|Budget { tokens, lines, caps, description_tokens }| {
+        let caps = json!({ "tokens": caps.tokens, "lines": caps.lines });
+        json!({ "tokens": tokens, "lines": lines, "caps": caps, "description_tokens": description_tokens })
+    });
+    json!({ "findings": Vec::from_iter(findings), "budget": budget })
 }
 
 fn summary(compilation: Option<&Compilation>, findings: &Findings) -> String {
