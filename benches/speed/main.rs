@@ -3,6 +3,7 @@
 //! `cargo bench` runs every topic; `cargo bench -- hook mcp` runs those two.
 
 mod build;
+mod changes;
 mod desk;
 mod generate;
 mod grade;
@@ -40,6 +41,7 @@ struct Topic {
 const TOPICS: &[Topic] = &[
     Topic { name: "generate", prepare: &[peers::install_packages], measure: generate::measure, is_isolated: true },
     Topic { name: "hook", prepare: &[peers::install_packages], measure: hook::measure, is_isolated: true },
+    Topic { name: "changes", prepare: &[], measure: changes::measure, is_isolated: true },
     Topic { name: "grade", prepare: &[], measure: grade::measure, is_isolated: true },
     Topic { name: "replay", prepare: &[], measure: replay::measure, is_isolated: true },
     Topic { name: "usage", prepare: &[peers::install_packages, peers::install_ruleprobe], measure: usage::measure, is_isolated: true },
