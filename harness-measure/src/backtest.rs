@@ -99,7 +99,8 @@ impl<'a> Backtest<'a> {
             }
         }
         backtest.hits.sort_by_key(|hit| hit.step.time.unwrap_or(Time::MIN));
-        let can_tell = rulebook.detectors.iter().all(MeasuredDetector::has_opportunity);
+        let can_tell = rulebook.why_unmeasured().is_none()
+            && rulebook.detectors.iter().all(MeasuredDetector::has_opportunity);
         Ok(Backtest { opportunities: can_tell.then_some(opportunities), ..backtest })
     }
 
@@ -124,7 +125,13 @@ impl Hit<'_> {
 
     /// What the hook would have done under `enforce`.
     pub fn outcome(&self, enforce: Option<Enforce>) -> Outcome {
-        Outcome::of(enforce, &self.step.event)
+        match Outcome::of(enforce, &self.step.event) {
+            // Nobody can be asked about a stop, so an unmet duty blocks it.
+            Outcome::Warned if self.detector.is_duty() && enforce == Some(Enforce::Ask) => {
+                Outcome::SentBack
+            }
+            outcome => outcome,
+        }
     }
 }
 
@@ -135,7 +142,8 @@ fn recover<'a>(
     rulebook: &'a Rulebook,
     mut keys: Keys,
 ) -> io::Result<Vec<Hit<'a>>> {
-    let detectors = Vec::from_iter(&rulebook.detectors);
+    let detectors =
+        Vec::from_iter(rulebook.detectors.iter().filter(|it| it.why_unmeasured().is_none()));
     let (mut observer, mut hits) =
         (Observer::new(&detectors).of_runtime(source.reader.name()), Vec::new());
     let mut recent = HashMap::<Option<String>, VecDeque<Event>>::new();

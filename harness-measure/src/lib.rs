@@ -21,6 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod aftermath;
 mod backtest;
 mod calendar;
 pub mod check;

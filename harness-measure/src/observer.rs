@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use harness_adapters::port::transcript::{Detail, Step};
 use harness_core::detect::{Memory, Surroundings};
-use harness_core::event::path::within_project;
+use harness_core::event::path::{is_outside, within_project};
 use harness_core::judge::{Context, Memories, Verdict, judge};
 use harness_core::panic::catch_panic;
 use harness_project::Locator;
 use harness_project::error::EnforcementError;
 use serde::{Deserialize, Serialize};
 
+use super::aftermath::Aftermath;
 use super::place::root_of;
 use super::rulebook::{Decider, MeasuredDetector};
 
@@ -22,6 +23,7 @@ pub struct Observer<'a> {
     detectors: &'a [&'a MeasuredDetector],
     /// For each agent in the file, each detector's memories.
     memories: BTreeMap<Option<String>, Vec<Memories>>,
+    aftermath: Aftermath,
     faults: Vec<Option<String>>,
     locator: Option<Locator>,
     runtime: Option<&'a str>,
@@ -40,6 +42,7 @@ impl<'a> Observer<'a> {
         Observer {
             detectors,
             memories: BTreeMap::new(),
+            aftermath: Aftermath::default(),
             faults: vec![None; detectors.len()],
             locator: None,
             runtime: None,
@@ -67,7 +70,7 @@ impl<'a> Observer<'a> {
         }
     }
 
-    /// Its state; `None` once a detector has panicked.
+    /// Its state; `None` once a detector has panicked, or if it follows the calls' outcomes, which hold text.
     pub(crate) fn recollection(&self) -> Option<Recollection> {
         let save = |it: &Memories| [it.violation.clone(), it.opportunity.clone()];
         let agents = self.memories.iter();
@@ -79,6 +82,9 @@ impl<'a> Observer<'a> {
 
     /// How much of a transcript these detectors must be shown.
     pub fn detail(&self) -> Detail {
+        if self.detectors.iter().any(|detector| detector.needs_outcomes()) {
+            return Detail::Outcomes;
+        }
         let reads_output = |detector: &&MeasuredDetector| match &detector.decider {
             Decider::Matchers(detector) => {
                 detector.violation.reads().output
@@ -94,7 +100,9 @@ impl<'a> Observer<'a> {
     /// with the detector's index in the list.
     pub fn show(&mut self, step: &mut Step, mut note: impl FnMut(usize, Verdict, &Step)) {
         let described = self.detectors.first().map_or(&[][..], |detector| &detector.mcp_tools);
-        if step.event.describe(described).is_some() {
+        let mut outcome = step.outcome.take();
+        let event = outcome.as_mut().map_or(&mut step.event, |outcome| &mut outcome.call);
+        if event.describe(described).is_some() {
             // An MCP server resolves paths from the session's folder, not from the shell's current
             // one.
             step.cwd = step.folder.clone().or(step.cwd.take());
@@ -102,13 +110,19 @@ impl<'a> Observer<'a> {
         if let Some(cwd) = &step.cwd {
             let folder: &Path = step.folder.as_ref().unwrap_or(cwd);
             let locator = self.locator.get_or_insert_with(|| Locator::new(root_of(folder)));
-            locator.locate_event(&mut step.event, Some(cwd));
+            locator.locate_event(event, Some(cwd));
         }
+        let effect = outcome.map(|outcome| self.aftermath.take(*outcome, step));
         let locate = |path: &str| match &self.locator {
             Some(locator) => locator.locate(path, step.cwd.as_deref()),
             None => within_project(path, Path::new(""), Path::new("")),
         };
-        let surroundings = Surroundings { locate: &locate, ..Surroundings::UNKNOWN };
+        let surroundings = Surroundings {
+            locate: &locate,
+            branch: &|folder| self.aftermath.branch(step).filter(|_| !is_outside(folder)),
+            session_change: &|| Some(self.aftermath.change()),
+            ..Surroundings::UNKNOWN
+        };
         let context = Context { runtime: self.runtime, surroundings, ..Context::UNKNOWN };
         let memories = self.memories.entry(step.inline_agent.clone()).or_default();
         memories.resize_with(self.detectors.len(), Default::default);
@@ -116,8 +130,12 @@ impl<'a> Observer<'a> {
             let Some(rule) = detector.to_rule().filter(|_| self.faults[index].is_none()) else {
                 continue;
             };
-            match catch_panic("it", || judge(&rule, &step.event, &context, &mut memories[index])) {
+            // A matcher has judged the call already, and would count its effect again.
+            let event = effect.as_ref().filter(|_| detector.is_duty()).unwrap_or(&step.event);
+            match catch_panic("it", || judge(&rule, event, &context, &mut memories[index])) {
                 Ok(Verdict::Unconcerned) => {}
+                // A subagent's parent may go on to do what is owed.
+                Ok(_) if detector.is_duty() && step.inline_agent.is_some() => {}
                 Ok(verdict) => note(index, verdict, step),
                 Err(panic) => self.faults[index] = Some(EnforcementError::from(panic).to_string()),
             }

@@ -73,14 +73,18 @@ fn read_after(earlier: Option<Earlier>, source: &Source, mut tally: Tally) -> io
         ));
     }
     let marks = marks.into_iter().enumerate().map(|(index, marks)| {
-        let marks = if observer.fault(index).is_some() { Packed::default() } else { marks };
+        // A duty is the whole session's, and a subagent's parent may go on to meet it.
+        let is_void =
+            observer.fault(index).is_some() || entry.agent.is_some() && detectors[index].is_duty();
+        let marks = if is_void { Packed::default() } else { marks };
         (detectors[index].digest.clone(), marks)
     });
+    let marks = marks.collect();
     Ok(Reading {
         entry,
         stamp: source.stamp(),
         fresh: Vec::from_iter(detectors.iter().map(|detector| &*detector.revision)).join(" "),
-        marks: marks.collect(),
+        marks,
         denied: transcript.denied.iter().map(|call| id(call)).collect(),
         bookmark,
     })

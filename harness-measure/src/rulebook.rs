@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use harness_core::check::Budget;
 use harness_core::compile::Compilation;
-use harness_core::detect::Detector;
+use harness_core::detect::{Criterion, Detector, Matcher};
 use harness_core::document::Node;
 use harness_core::event::{Event, McpTool};
 use harness_core::finding::{Findings, suggest};
@@ -150,6 +150,14 @@ impl Rulebook {
         Err(Unselectable { message, help })
     }
 
+    /// Why a scan runs none of its detectors, if it runs none.
+    pub fn why_unmeasured(&self) -> Option<String> {
+        let reasons = Option::<Vec<_>>::from_iter(
+            self.detectors.iter().map(MeasuredDetector::why_unmeasured),
+        );
+        reasons?.into_iter().next()
+    }
+
     /// The functions that its detectors need and this binary lacks.
     pub fn missing_functions(&self) -> Vec<String> {
         let names = self.detectors.iter().filter_map(|detector| match &detector.decider {
@@ -178,9 +186,53 @@ impl MeasuredDetector {
         })
     }
 
-    /// Whether it has an `opportunity` matcher.
+    /// `None` for a Rust function.
+    pub(crate) fn criterion(&self) -> Option<&Criterion> {
+        match &self.decider {
+            Decider::Matchers(detector) => Some(&detector.violation),
+            Decider::Function(_) | Decider::Missing(_) => None,
+        }
+    }
+
+    /// The id of its rule, or its own if it serves none.
+    pub fn rule_id(&self) -> &str {
+        self.rule.as_ref().unwrap_or(&self.id)
+    }
+
+    /// Why no scan runs it, if none does.
+    pub fn why_unmeasured(&self) -> Option<String> {
+        let id = &self.id;
+        match (&self.decider, self.criterion()) {
+            (Decider::Missing(name), _) => {
+                Some(format!("this binary does not hold the detector `{name}`"))
+            }
+            (_, Some(criterion)) if !criterion.judges_a_transcript() => {
+                Some(match criterion.judges_a_diff() {
+                    true => format!(
+                        "a transcript cannot show `{id}`; try `harness backtest {id} --commits 100`"
+                    ),
+                    false => format!("a transcript cannot show `{id}`"),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_duty(&self) -> bool {
+        matches!(self.criterion(), Some(Criterion::Duty(_)))
+    }
+
+    /// Whether it must be told how each call ended, or on which branch it ran.
+    pub(crate) fn needs_outcomes(&self) -> bool {
+        let Decider::Matchers(detector) = &self.decider else { return false };
+        let mut matchers = detector.violation.as_matcher().into_iter().chain(&detector.opportunity);
+        self.is_duty() || matchers.any(Matcher::asks_for_the_branch)
+    }
+
+    /// Whether it has an `opportunity` matcher. A duty needs none, as it applies whenever it falls due.
     pub(crate) fn has_opportunity(&self) -> bool {
-        matches!(&self.decider, Decider::Matchers(detector) if detector.opportunity.is_some())
+        self.is_duty()
+            || matches!(&self.decider, Decider::Matchers(detector) if detector.opportunity.is_some())
     }
 
     /// Whether it applies under these stances; `None` if one that it depends on is unknown.

@@ -10,7 +10,7 @@ use std::{io, thread};
 use super::calendar;
 use super::history::Scope;
 use super::reading::{file_of, read};
-use super::rulebook::{Decider, MeasuredDetector, Rulebook};
+use super::rulebook::{MeasuredDetector, Rulebook};
 use super::source::Source;
 use crate::ledger::{Bookmarked, Ledger, LedgerError, Version};
 
@@ -133,5 +133,5 @@ fn plan<'a>(
 }
 
 fn runnable(rulebook: &Rulebook) -> impl Iterator<Item = &MeasuredDetector> {
-    rulebook.detectors.iter().filter(|detector| !matches!(detector.decider, Decider::Missing(_)))
+    rulebook.detectors.iter().filter(|detector| detector.why_unmeasured().is_none())
 }

@@ -13,7 +13,7 @@ use harness_adapters::runtimes;
 /// Deeper than any runtime keeps its files.
 const DEEPEST: usize = 8;
 /// Increase this when a reader's results change, so that every file is read again.
-const READERS_REVISION: u32 = 2;
+const READERS_REVISION: u32 = 3;
 
 /// A transcript's file, and the reader for its runtime.
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! `harness usage`, from transcripts in a throw-away home to the figures that it prints.
 
+mod changes;
 mod gaps;
 mod growth;
 mod ledger;

@@ -1,7 +1,7 @@
 //! The three ways in which a detector can say that its rule is broken.
 
 use super::breach::Breach;
-use super::condition::Test;
+use super::condition::{Condition, Test};
 use super::duty::{Duty, Owed};
 use super::matcher::{Matcher, Reads};
 use super::memory::Memory;
@@ -83,6 +83,15 @@ impl Criterion {
             }
             Criterion::Duty(duty) => duty.is_about_files(),
             Criterion::Run(_) => true,
+        }
+    }
+
+    /// Whether a transcript can show it broken.
+    pub fn judges_a_transcript(&self) -> bool {
+        match self {
+            Criterion::Matcher(matcher) => matcher.condition.shows_in_a_transcript(),
+            Criterion::Duty(duty) => duty.conditions().all(Condition::shows_in_a_transcript),
+            Criterion::Run(_) => false,
         }
     }
 

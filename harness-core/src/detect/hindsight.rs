@@ -1,4 +1,4 @@
-//! What can be told of a rule once the session is gone, and only a diff or a commit's message is left.
+//! What can be told of a rule once the session is gone, and only a transcript, a diff or a commit's message is left.
 
 use super::condition::{Condition, Test};
 use super::pattern::Regexes;
@@ -6,6 +6,22 @@ use super::verdict::Verdict;
 use crate::event::Event;
 
 impl Condition {
+    /// Whether some session satisfies it by its calls alone, with no look at the files or the machine.
+    pub(super) fn shows_in_a_transcript(&self) -> bool {
+        let leaf = |test: &Test, wanted| match test {
+            Test::Write(pattern) if pattern.needs_the_file_before() => Verdict::Unknown,
+            Test::Situation(situation) if situation.needs_the_machine() => Verdict::Unknown,
+            _ => wanted,
+        };
+        self.at_best(Verdict::Yes, &leaf) == Verdict::Yes
+    }
+
+    /// Whether it asks for the branch, of this event or of an earlier one.
+    pub(super) fn asks_for_the_branch(&self) -> bool {
+        matches!(self, Condition::Test(Test::Situation(it)) if it.names_a_branch())
+            || self.children().any(Condition::asks_for_the_branch)
+    }
+
     /// Whether some diff satisfies it, with no word of the call that made it.
     pub(super) fn shows_in_a_diff(&self) -> bool {
         let leaf = |test: &Test, wanted| match test {
@@ -33,7 +49,9 @@ impl Condition {
             Condition::Any(_) => Verdict::any(parts),
             Condition::All(_) => Verdict::all(parts),
             Condition::Not(inner) => !inner.at_best(!wanted, leaf),
-            Condition::After { .. } | Condition::Over { .. } => Verdict::Unknown,
+            Condition::After { earlier: inner, .. } | Condition::Over { counted: inner, .. } => {
+                inner.at_best(wanted, leaf)
+            }
         }
     }
 }

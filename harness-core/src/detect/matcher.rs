@@ -84,6 +84,11 @@ impl Matcher {
         watches(&self.condition)
     }
 
+    /// Whether it has the key `branch`.
+    pub fn asks_for_the_branch(&self) -> bool {
+        self.condition.asks_for_the_branch()
+    }
+
     /// Whether it is about what files come to hold, whatever wrote that.
     pub fn is_about_result(&self) -> bool {
         !self.is_stateful && self.condition.has(Test::is_about_result)

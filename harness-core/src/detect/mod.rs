@@ -38,6 +38,7 @@ pub use example::{Example, Examples};
 pub use matcher::{Matcher, Reads};
 pub use memory::Memory;
 pub use run::{Linter, Report};
+pub use situation::switches_to;
 pub use trigger::{CHANGE, DUE, EventWords, FINISHED, is_triggered};
 pub use view::Surroundings;
 

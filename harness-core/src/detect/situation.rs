@@ -29,6 +29,10 @@ impl Situation {
         self.branch.is_some()
     }
 
+    pub(super) fn needs_the_machine(&self) -> bool {
+        self.installed.is_some() || self.is_dirty.is_some()
+    }
+
     pub(super) fn judge(&self, view: EventView) -> Verdict {
         let asked = view.surroundings;
         let on_branch = |globs: &Globs| Verdict::of(branch(view), |name| globs.matches_name(&name));
@@ -58,7 +62,7 @@ fn branch(view: EventView) -> Option<String> {
 }
 
 /// The branch that a command switches to, if it switches; `Some(None)` if it does not show which.
-fn switches_to(command: &Command) -> Option<Option<&str>> {
+pub fn switches_to(command: &Command) -> Option<Option<&str>> {
     let mut operands = command.operand_values().map(|it| it.is_known().then_some(&*it.text));
     let subcommand = operands.next()??;
     if command.program() == "gh" && command.operands().take(2).eq(["pr", "checkout"]) {

@@ -64,6 +64,13 @@ impl WritePattern {
         self.is_about_result() || self.was.is_some()
     }
 
+    /// Whether no call's text can satisfy it. Writing a file looks the same whether or not one was there.
+    pub(super) fn needs_the_file_before(&self) -> bool {
+        self.was.is_some()
+            || self.lines_over.is_some()
+            || self.kinds.as_deref() == Some(&[ChangeKind::Add])
+    }
+
     pub(super) fn reads_content(&self) -> bool {
         [&self.gained, &self.written, &self.removed, &self.file].iter().any(|it| it.is_some())
             || self.lines_over.is_some()

@@ -22,7 +22,7 @@ pub use self::commands::{NoVerdict, Trusted};
 use self::evidence::{Evidence, Opinion};
 pub use self::record::Record;
 pub use self::report::{NewWaiver, Report, Unread, Violation};
-use crate::rulebook::{Decider, MeasuredDetector, Rulebook};
+use crate::rulebook::{MeasuredDetector, Rulebook};
 
 /// Below this many pairs of a file and a detector, starting a thread costs more than it saves.
 const LEAST_FOR_A_THREAD: usize = 2000;
@@ -128,20 +128,5 @@ impl<'a> Checker<'a> {
         path == lock::FILE
             || path.ends_with(".toml") && sources.any(|source| *source.span.path == **path)
             || rule.is_some_and(|rule| rule.text.text().lines().any(|it| bare(it) == bare(text)))
-    }
-}
-
-impl MeasuredDetector {
-    /// `None` for a Rust function.
-    pub(crate) fn criterion(&self) -> Option<&Criterion> {
-        match &self.decider {
-            Decider::Matchers(detector) => Some(&detector.violation),
-            Decider::Function(_) | Decider::Missing(_) => None,
-        }
-    }
-
-    /// The id of its rule, or its own if it serves none.
-    pub fn rule_id(&self) -> &str {
-        self.rule.as_ref().unwrap_or(&self.id)
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Counts, Grouping, RuleResults, Status};
 use crate::interval::Rate;
-use crate::rulebook::{Decider, MeasuredRule};
+use crate::rulebook::MeasuredRule;
 
 /// How some sessions kept a project's rules.
 #[derive(Debug, Clone, Serialize)]
@@ -183,13 +183,10 @@ impl Selection<'_> {
         let failures =
             self.sessions.iter().filter(|session| sessions[**session].has_failed[index]).count();
         let figures = sum(index, Some(true), detector.has_opportunity());
-        let reason = match &detector.decider {
-            Decider::Missing(name) => {
-                Some(format!("this binary does not hold the detector `{name}`"))
-            }
-            _ => (failures > 0)
-                .then(|| format!("`{}` panicked in {failures} of the sessions", detector.id)),
-        };
+        let reason = detector.why_unmeasured().or_else(|| {
+            (failures > 0)
+                .then(|| format!("`{}` panicked in {failures} of the sessions", detector.id))
+        });
         let (figures, status) = match reason {
             Some(_) if figures.sessions == 0 => (Figures::default(), Status::NotMeasured),
             _ => (figures, Status::of(&figures, enforce)),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use harness_core::keyword::Keyword;
 use harness_core::model::Enforce;
 use harness_core::text::one_line;
-use harness_measure::{Backtest, Calendar, Hit, Rate, Rulebook, Scope};
+use harness_measure::{Backtest, Calendar, Hit, MeasuredDetector, Rate, Rulebook, Scope};
 use serde_json::{Value as Json, json};
 
 use super::{Flags, example};
@@ -28,6 +28,9 @@ impl Listing<'_> {
     pub(super) fn show(&self) {
         if self.flags.json {
             return print_json(&self.to_json());
+        }
+        if let Some(reason) = self.rulebook.why_unmeasured() {
+            return print(format_args!("`{}`: not measured, as {reason}", self.flags.rule));
         }
         self.print_figures();
         let (all, listed) = (self.backtest.hits.len(), self.latest(USUAL_LIMIT));
@@ -79,6 +82,9 @@ impl Listing<'_> {
                 detector.id
             ));
         }
+        for reason in self.rulebook.detectors.iter().filter_map(MeasuredDetector::why_unmeasured) {
+            print(format_args!("hits may be missing, as {reason}"));
+        }
         if backtest.sessions == 0 {
             print("help: `--all` covers every date and repository");
         }
@@ -113,12 +119,15 @@ impl Listing<'_> {
                 "event": example::summary(hit, LONGEST_FIELD),
             })
         };
+        let reason = self.rulebook.why_unmeasured();
+        let measured = |count: usize| reason.is_none().then_some(count);
         let report = json!({
             "rule": self.flags.rule,
             "enforce": self.enforce().map(Enforce::word),
             "sessions": self.backtest.sessions,
-            "sessions_hit": self.backtest.sessions_hit(),
-            "violations": self.backtest.hits.len(),
+            "sessions_hit": measured(self.backtest.sessions_hit()),
+            "violations": measured(self.backtest.hits.len()),
+            "not_measured": reason,
             "opportunities": self.backtest.opportunities,
             "rate": self.backtest.rate(),
             "outcomes": self.outcomes(),
