@@ -175,7 +175,8 @@ impl<'a> Repository<'a> {
             "tool_input": { "command": line },
             "tool_response": { "stdout": "", "stderr": "" },
         });
-        let path = self.root.with_extension(format!("{event}-{}.json", line.len()));
+        let name = line.replace(|character: char| !character.is_alphanumeric(), "-");
+        let path = self.root.with_extension(format!("{event}-{name}.json"));
         write(&path, &payload.to_string())?;
         let mut command = self.workshop.harness(&self.root, &format!("hook claude-code {event}"));
         command.env("CLAUDE_PROJECT_DIR", &self.root);
