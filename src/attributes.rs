@@ -60,9 +60,10 @@ pub use harness_macros::diagnoser;
 /// Its keys are `surface`, `priorities`, and the tools `resolve` and `escalate`; all are optional.
 /// See [`engine`](crate::engine) for an example.
 pub use harness_macros::intake;
-/// The whole command line, with this crate's and its packs' Rust primitives compiled in.
+/// The `main` of the binary that holds this crate's and its packs' Rust primitives.
 ///
-/// The `harness` on `PATH` hands its hook over to this binary, once the user has run `harness trust`.
+/// The `harness` on `PATH` has that binary run them, once the user has run `harness trust`. With the `runtime`
+/// feature it is the whole command line too.
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
@@ -125,17 +126,36 @@ pub use harness_macros::preset;
 pub use harness_macros::role;
 /// Declares a rule. The doc comment is its text.
 ///
-/// On a function, the function is the detector: it returns `true` for a violation. Each `fires` and
-/// `quiet` example becomes a test; a string is a shell line, and a table is any other event.
+/// On a function, the function is the detector. Its first parameter says what it judges:
+///
+/// | Parameter | It is called |
+/// |---|---|
+/// | [`&FileChange`](crate::FileChange) | for each file that changes, whatever wrote it |
+/// | [`&Change`](crate::Change) | with all that has changed, before a stop, a commit or a push |
+/// | [`&Command`](crate::Command) | for each command of a shell call |
+/// | [`&Event`](crate::Event) | for each call, result, prompt and reply |
+///
+/// [`&Session`](crate::Session) and then [`&History`](crate::History) may follow. It returns `true` for a violation, or
+/// an `Option`, a `Vec` or an iterator of [`Violation`](crate::Violation). Each `fires` and `quiet` example becomes a
+/// test; a string is a shell line, a table is any other event, and a list is a session.
 ///
 /// ```
-/// /// Never publish by hand; the release job does it.
-/// #[harness::rule(enforce = "deny", fires = ["sudo cargo publish"], quiet = ["echo cargo publish"])]
-/// fn no_publish(event: &harness::Event) -> bool {
-///     event.commands().any(|command| command.program() == "cargo" && command.operands().next() == Some("publish"))
+/// use harness::{Command, FileChange, Session, Violation};
+///
+/// /// Leave no `todo!()` behind.
+/// #[harness::rule(enforce = "deny", paths = ["*.rs"], fires = [{ path = "a.rs", after = "todo!()" }])]
+/// fn no_todo(file: &FileChange) -> impl Iterator<Item = Violation> {
+///     let lines = file.new_lines().filter(|(_, line)| line.contains("todo!("));
+///     lines.map(|(number, _)| Violation::new("finish this").at_line(number))
 /// }
 ///
-/// assert!(no_publish(&harness::Event::shell("cd api && cargo +nightly publish")));
+/// /// Never commit on `main`.
+/// #[harness::rule(enforce = "ask", fires = [{ shell = "git commit", branch = "main" }])]
+/// fn work_on_a_branch(command: &Command, session: &Session) -> bool {
+///     command.program() == "git" && command.operands().next() == Some("commit") && session.branch() == Some("main")
+/// }
+///
+/// assert_eq!(no_todo(&FileChange::modified("a.rs", "todo!()", "todo!()\nrun()")).count(), 0);
 /// ```
 ///
 /// On a unit struct, it takes a `detector` as TOML does, or says why none can exist.

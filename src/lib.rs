@@ -12,11 +12,11 @@
 //! // any module
 //! /// Never leave `dbg!` in code that you write.
 //! #[harness::rule(enforce = "deny")]
-//! fn no_dbg(event: &harness::Event) -> bool {
-//!     event.written_text().any(|text| text.contains("dbg!("))
+//! fn no_dbg(file: &harness::FileChange) -> bool {
+//!     file.new_lines().any(|(_, line)| line.contains("dbg!("))
 //! }
 //!
-//! assert!(no_dbg(&harness::Event::write("src/lib.rs", "dbg!(x);")));
+//! assert!(no_dbg(&harness::FileChange::added("src/lib.rs", "dbg!(x);")));
 //! ```
 //!
 //! ```no_run
@@ -29,14 +29,15 @@
 //! In every attribute the item's name is the id, in kebab case, and the arguments are the keys of the
 //! TOML file, with `[…]` for a list and `{ key = … }` for a table. `id = "…"` sets another id.
 //!
-//! With no features this crate is only [`build()`]. `runtime` adds the attributes, the hook and the
-//! command line, and `tools` adds [governed tools](tools). Both are on by default.
+//! With no features this crate is only [`build()`]. `rules` adds the attributes, and is all that a
+//! crate of rules needs. `runtime` adds the hook and the command line to that, and `tools` adds
+//! [governed tools](tools). All are on by default.
 
-#[cfg(feature = "runtime")]
+#[cfg(feature = "rules")]
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
-#[cfg(feature = "runtime")]
+#[cfg(feature = "rules")]
 mod attributes;
 #[cfg(feature = "runtime")]
 mod cli;
@@ -47,12 +48,12 @@ pub mod tools;
 
 use harness_core::source::SourceFile;
 
-#[cfg(feature = "runtime")]
+#[cfg(feature = "rules")]
 pub use attributes::*;
-#[cfg(feature = "runtime")]
-pub use harness_core::registry::{Decision, Session};
-#[cfg(feature = "runtime")]
-pub use harness_core::{event::Event, shell::Command};
+#[cfg(feature = "rules")]
+pub use harness_core::function::{Change, FileChange, History, PastCall, Session, Violation};
+#[cfg(feature = "rules")]
+pub use harness_core::{event::Event, registry::Decision, shell::Command};
 
 /// The stock `primitives/` and `templates/`.
 static STOCK: &[SourceFile] = include!(concat!(env!("OUT_DIR"), "/stock.rs"));

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use harness_core::detect::Example;
 use harness_core::document::Node;
-use harness_core::event::Event;
 use harness_core::finding::{Findings, Span};
+pub use harness_core::function::Violations;
 use harness_core::judge::{Violation, fires_on};
 pub use harness_core::registry::Function;
 #[cfg(feature = "tools")]
@@ -15,6 +15,8 @@ pub use harness_tools::registry::{Code, LinkedTool, Tables, to_output};
 pub use linkme;
 
 pub use crate::__with_tools as with_tools;
+#[cfg(feature = "runtime")]
+use crate::cli::main as command_line;
 
 /// Every annotated function of the crates linked into this binary.
 #[linkme::distributed_slice]
@@ -66,21 +68,31 @@ macro_rules! __with_tools {
     };
 }
 
-/// Runs the command line. `scanned` names the functions that the build saw, and `toolset` is its JSON.
+/// Evaluates, or runs the command line. `scanned` names the functions that the build saw, and `toolset` is its JSON.
 pub fn main(scanned: &[&str], toolset: &'static str) -> ExitCode {
-    crate::cli::main(&FUNCTIONS, scanned, toolset)
+    harness_core::evaluator::serve(&FUNCTIONS)
+        .unwrap_or_else(|| command_line(&FUNCTIONS, scanned, toolset))
+}
+
+#[cfg(not(feature = "runtime"))]
+fn command_line(_: &[Function], _: &[&str], _: &str) -> ExitCode {
+    eprintln!(
+        "error: this binary only runs its crate's rules, for the `harness` on PATH\n\
+         help: run `harness` itself, or give the dependency `features = [\"runtime\"]`"
+    );
+    ExitCode::from(2)
 }
 
 /// The body of the test for one `fires` or `quiet` example, given as JSON.
 #[track_caller]
-pub fn assert_example(detect: fn(&Event) -> bool, example: &str, must_fire: bool) {
+pub fn assert_example(id: &str, function: &Function, example: &str, must_fire: bool) {
     let json = serde_json::from_str(example).expect("the macro wrote valid JSON");
     let node = Node::from_json(&json, &Span::file(""));
     let example =
         Example::read(&node, &mut Findings::default()).expect("the macro checked the example");
     let outcome = if must_fire { "does not fire on its `fires`" } else { "fires on its `quiet`" };
     assert!(
-        fires_on("", Violation::Function(detect), &example) == must_fire,
+        fires_on(id, Violation::Function(function), &example) == must_fire,
         "[failing-example] the detector {outcome} example {example}; help: fix the function, or the example"
     );
 }

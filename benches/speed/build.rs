@@ -61,7 +61,7 @@ fn clean(root: &Path) -> Result {
 }
 
 /// Cargo needs the user's toolchain and downloads, but none of their build settings.
-fn cargo(root: &Path, arguments: &str) -> Command {
+pub(crate) fn cargo(root: &Path, arguments: &str) -> Command {
     let kept = ["PATH", "HOME", "CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"];
     let mut cargo = Command::new(env!("CARGO"));
     cargo.arg("--offline").args(arguments.split(' ')).current_dir(root).env_clear();

@@ -87,19 +87,19 @@ fn empty_program(workshop: &Workshop) -> Result<Contestant<'static>> {
     Ok(Contestant::new(command, is_silent).reading(source))
 }
 
-fn is_silent(reply: &str) -> bool {
+pub(crate) fn is_silent(reply: &str) -> bool {
     reply.trim().is_empty()
 }
 
 /// A denial for an outage would mean that no rule was looked at.
-fn is_denial(reply: &str) -> bool {
+pub(crate) fn is_denial(reply: &str) -> bool {
     reply.contains(r#""permissionDecision":"deny""#) && !reply.contains("broken installation")
 }
 
 /// A generated project with the stock catalog.
-struct Project<'a> {
-    workshop: &'a Workshop,
-    root: PathBuf,
+pub(crate) struct Project<'a> {
+    pub(crate) workshop: &'a Workshop,
+    pub(crate) root: PathBuf,
 }
 
 impl<'a> Project<'a> {
@@ -110,7 +110,7 @@ impl<'a> Project<'a> {
         Ok(Project { workshop, root })
     }
 
-    fn hook(&self, line: &str, check: fn(&str) -> bool) -> Result<Contestant<'static>> {
+    pub(crate) fn hook(&self, line: &str, check: fn(&str) -> bool) -> Result<Contestant<'static>> {
         let mut command = self.workshop.harness(&self.root, "hook claude-code PreToolUse");
         command.env("CLAUDE_PROJECT_DIR", &self.root);
         Ok(Contestant::new(command, check).reading(self.write_payload(line)?))

@@ -14,6 +14,7 @@ mod peers;
 mod race;
 mod replay;
 mod rules;
+mod rust;
 mod table;
 mod usage;
 mod workshop;
@@ -48,6 +49,7 @@ const TOPICS: &[Topic] = &[
     Topic { name: "mcp", prepare: &[peers::install_packages, desk::build], measure: mcp::measure, is_isolated: true },
     Topic { name: "load", prepare: &[desk::build], measure: load::measure, is_isolated: false },
     Topic { name: "build", prepare: &[], measure: build::measure, is_isolated: true },
+    Topic { name: "rust", prepare: &[], measure: rust::measure, is_isolated: true },
 ];
 
 /// Comes before the name of the one topic that a process without a network is to measure.

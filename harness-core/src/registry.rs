@@ -1,10 +1,7 @@
-//! The Rust functions compiled into a binary, and the types that a project's policy takes and
-//! returns.
-
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+//! The Rust functions compiled into a binary, and what a project's policy returns.
 
 use crate::event::Event;
+use crate::function::{Callable, Question, Session, Signature, Violation};
 use crate::model::Enforce;
 
 /// One annotated function.
@@ -17,16 +14,16 @@ pub struct Function {
 
 /// What a [`Function`] runs.
 #[derive(Debug, Clone, Copy)]
-pub enum Code {
-    /// Says whether an event breaks a rule.
-    Detector(fn(&Event) -> bool),
+pub(crate) enum Code {
+    /// Says where a rule is broken.
+    Detector(fn(&Question) -> Vec<Violation>),
     /// Decides on a tool call.
     Policy(fn(&Event, &Session) -> Decision),
 }
 
 impl Function {
     /// The detector that the lock file calls `name`.
-    pub const fn detector(name: &'static str, detect: fn(&Event) -> bool) -> Function {
+    pub const fn detector(name: &'static str, detect: fn(&Question) -> Vec<Violation>) -> Function {
         Function { name, code: Some(Code::Detector(detect)) }
     }
 
@@ -46,8 +43,22 @@ impl Function {
     }
 }
 
+/// A panic reaches the caller, as a test needs.
+impl Callable for Function {
+    fn signature(&self) -> Signature {
+        Signature::of_name(self.name)
+    }
+
+    fn call(&self, question: &Question) -> Result<Vec<Violation>, String> {
+        match self.code {
+            Some(Code::Detector(detect)) => Ok(detect(question)),
+            _ => Err(format!("`{}` is not a detector", self.name)),
+        }
+    }
+}
+
 /// The code of the function called `name`, if this binary has it.
-pub fn find(functions: &[Function], name: &str) -> Option<Code> {
+pub(crate) fn find(functions: &[Function], name: &str) -> Option<Code> {
     functions.iter().find(|function| function.name == name)?.code
 }
 
@@ -73,74 +84,12 @@ pub enum Decision {
 
 impl Decision {
     /// The enforcement level and message; `None` if the policy is silent.
-    #[doc(hidden)]
-    pub fn into_objection(self) -> Option<(Enforce, String)> {
+    pub(crate) fn into_objection(self) -> Option<(Enforce, String)> {
         match self {
             Decision::Silent => None,
             Decision::Warn(text) => Some((Enforce::Warn, text)),
             Decision::Ask(reason) => Some((Enforce::Ask, reason)),
             Decision::Deny(reason) => Some((Enforce::Deny, reason)),
         }
-    }
-}
-
-/// The session in which a policy is asked. The default, for tests, is a main agent with no stances.
-///
-/// ```
-/// # use harness_core::registry::Session;
-/// let session = Session::default().with_stance("autonomy", "ask").with_role("reviewer");
-/// assert_eq!(session.stance("autonomy"), Some("ask"));
-/// assert!(session.is_subagent());
-/// ```
-#[derive(Debug, Clone, Default)]
-pub struct Session {
-    root: PathBuf,
-    stances: BTreeMap<String, String>,
-    is_subagent: bool,
-    role: Option<String>,
-}
-
-impl Session {
-    /// A main agent's session in the project at `root`.
-    #[doc(hidden)]
-    pub fn new(root: PathBuf, stances: BTreeMap<String, String>) -> Session {
-        Session { root, stances, ..Session::default() }
-    }
-
-    /// The same session for a subagent, whose role may be unknown.
-    #[doc(hidden)]
-    pub fn of_subagent(self, role: Option<String>) -> Session {
-        Session { is_subagent: true, role, ..self }
-    }
-
-    /// The folder with `harness.toml`, to which written paths are relative.
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
-    /// The variant in force for a stance, after every layer.
-    pub fn stance(&self, id: &str) -> Option<&str> {
-        self.stances.get(id).map(String::as_str)
-    }
-
-    /// Whether a subagent makes the call.
-    pub fn is_subagent(&self) -> bool {
-        self.is_subagent
-    }
-
-    /// The role of the subagent that makes the call.
-    pub fn role(&self) -> Option<&str> {
-        self.role.as_deref()
-    }
-
-    /// The same session with a stance at `variant`, for trying a policy.
-    pub fn with_stance(mut self, id: &str, variant: &str) -> Session {
-        self.stances.insert(id.to_owned(), variant.to_owned());
-        self
-    }
-
-    /// The same session for a subagent of `role`, for trying a policy.
-    pub fn with_role(self, role: &str) -> Session {
-        self.of_subagent(Some(role.to_owned()))
     }
 }

@@ -14,6 +14,7 @@ use harness_core::model::Config;
 use harness_core::resolve::{Personal, Stances};
 use harness_project::Project;
 use harness_project::error::EnforcementError;
+use harness_project::handover::Evaluator;
 use harness_project::paths::canonical;
 use harness_project::state::session::{Session, SessionState, claim_next_stances};
 
@@ -38,7 +39,9 @@ pub(crate) struct HookContext {
     pub(crate) record: SessionState,
     /// An error, found before any policy ran, that prevents full enforcement.
     pub(crate) error: Option<EnforcementError>,
-    /// Whether this binary is older than the project's sources.
+    /// Runs the project's functions, if the event may concern one.
+    pub(crate) evaluator: Option<Evaluator>,
+    /// Whether the binary with those functions is older than the project's sources.
     pub(crate) is_stale: bool,
     /// Whether a guard that depends on order or count applies to this event. If so, the event must
     /// be stored in the session's state.
@@ -96,6 +99,7 @@ impl HookContext {
             session,
             record,
             error,
+            evaluator: None,
             is_stale,
             has_stateful_guards: Cell::new(false),
             has_project_text: OnceCell::new(),
@@ -123,6 +127,7 @@ impl HookContext {
             session: Rc::clone(&self.session),
             record: self.record.clone(),
             error: None,
+            evaluator: None,
             is_stale: false,
             has_stateful_guards: Cell::new(false),
             has_project_text: OnceCell::new(),

@@ -5,10 +5,9 @@ use std::time::Instant;
 
 use harness_core::detect::{Breach, Criterion, Linter, Report, Surroundings};
 use harness_core::event::Event;
+use harness_core::function::{Callable, Subject};
 use harness_core::judge::{Context, Memories, Rule, Scope, Verdict, Violation, judge};
 use harness_core::lock::{Check, Guard};
-use harness_core::panic::{Panic, catch_panic};
-use harness_core::registry::{Code, find};
 use harness_project::error::EnforcementError;
 use harness_project::{Locator, situation};
 
@@ -106,32 +105,31 @@ impl<'a> LoadedGuard<'a> {
         LoadedGuard { lint, ..self }
     }
 
-    /// Judges `event`, and adds it to `memories`.
-    pub(crate) fn judge(&self, event: &Event, memories: &mut Memories) -> Result<Verdict, Panic> {
-        let mut ask = |violation| {
+    /// Judges `event`, and adds it to `memories`. The evaluator keeps a function's failure, to be reported once.
+    pub(crate) fn judge(&self, event: &Event, memories: &mut Memories) -> Verdict {
+        let context = self.context;
+        let ask = |violation: Violation, memories: &mut Memories| {
             let rule =
                 Rule { id: &self.guard.rule, scope: self.scope, violation, opportunity: None };
-            self.context.with_session(self.lint, |session| judge(&rule, event, session, memories))
+            context.with_session(self.lint, |session| judge(&rule, event, session, memories))
         };
-        let Check::Function(name) = &self.guard.check else {
-            return Ok(self
-                .criterion
-                .map_or(Verdict::Unconcerned, |it| ask(Violation::Declared(it))));
-        };
-        match find(self.context.installation.functions, name) {
-            Some(Code::Detector(function)) => {
-                catch_panic(&format!("the detector `{name}`"), || {
-                    ask(Violation::Function(function))
-                })
+        match (self.criterion, &self.guard.check, &context.evaluator) {
+            (Some(criterion), ..) => ask(Violation::Declared(criterion), memories),
+            (_, Check::Function(name), Some(evaluator)) => {
+                let function = evaluator.detector(name, context.function_session());
+                if function.signature().takes_history {
+                    memories.history = context.history(event);
+                }
+                ask(Violation::Function(&function), memories)
             }
-            // This binary lacks the function, which has been reported already.
-            _ => Ok(Verdict::Unconcerned),
+            // No binary can run it, which has been reported already.
+            _ => Verdict::Unconcerned,
         }
     }
 
     /// Where `event` breaks a rule that needs no memory.
-    pub(crate) fn breaches(&self, event: &Event) -> Result<Vec<Breach>, Panic> {
-        self.judge(event, &mut Memories::default()).map(Verdict::into_breaches)
+    pub(crate) fn breaches(&self, event: &Event) -> Vec<Breach> {
+        self.judge(event, &mut Memories::default()).into_breaches()
     }
 
     /// Whether it is a matcher that looks at order or count, and so needs the session's memory.
@@ -139,8 +137,14 @@ impl<'a> LoadedGuard<'a> {
         matches!(self.criterion, Some(Criterion::Matcher(matcher)) if matcher.is_stateful())
     }
 
-    /// Whether it looks at the text that a call writes. Any Rust function may.
+    /// Whether it looks at the text that a call writes.
     pub(crate) fn reads_content(&self) -> bool {
-        self.criterion.is_none_or(|it| it.as_matcher().is_some_and(|it| it.reads().content))
+        matches!(subject(self.guard), Some(Subject::Event | Subject::File))
+            || self.criterion.and_then(Criterion::as_matcher).is_some_and(|it| it.reads().content)
     }
+}
+
+/// What the guard's function judges, if it has one.
+pub(crate) fn subject(guard: &Guard) -> Option<Subject> {
+    guard.check.signature().map(|signature| signature.subject)
 }

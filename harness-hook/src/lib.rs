@@ -8,6 +8,7 @@ mod context;
 pub mod coordinator;
 pub mod enrolment;
 mod failure;
+mod functions;
 pub mod grade;
 mod grading;
 mod guards;

@@ -3,13 +3,12 @@
 use harness_adapters::port::{CallOutcome, Reply, Rewrite};
 use harness_project::error::EnforcementError;
 use harness_project::state::log::LoggedDecision;
-use serde::{Deserialize, Serialize};
 
 /// What a policy says of an event. On an error the hook fails closed.
 pub(crate) type Opinions = Result<Vec<Opinion>, EnforcementError>;
 
 /// What one policy says of one event.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Opinion {
     /// The policy's name, or the rule's key. It is logged, so it holds nothing from the payload.
     pub(crate) source: String,
@@ -18,7 +17,7 @@ pub(crate) struct Opinion {
     pub(crate) ruling: Ruling,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) enum Ruling {
     /// Refuse the call, or block the stop.
     Deny(String),
@@ -29,7 +28,6 @@ pub(crate) enum Ruling {
     /// Tell the user.
     Notice(String),
     /// Change the call.
-    #[serde(skip)]
     Rewrite(Rewrite),
     /// Only log it.
     Logged,

@@ -3,9 +3,10 @@
 use harness_core::cargo::Scanned;
 use harness_core::document::Node;
 use harness_core::finding::{Finding, Findings, Lint};
+use harness_core::function::{Signature, Subject};
 use harness_core::model::{Declaration, Kind};
 use harness_core::parse::read_catalog;
-use harness_core::parse::rust::{Annotated, declare};
+use harness_core::parse::rust::declare;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -21,7 +22,7 @@ pub(crate) fn expand(kind: Kind, arguments: TokenStream, tokens: TokenStream) ->
     if !findings.has_errors() {
         check_scanned(&annotated.declaration, findings);
     }
-    let errors = findings.iter().map(|finding| error(finding, &annotated));
+    let errors = findings.iter().map(|it| error(it, annotated.tokens_at(&it.span)));
     let generated = match &item {
         _ if findings.has_errors() => TokenStream::new(),
         _ if kind == Kind::Tool => crate::tool::register(&annotated.declaration, &item),
@@ -33,8 +34,8 @@ pub(crate) fn expand(kind: Kind, arguments: TokenStream, tokens: TokenStream) ->
 
 /// Checks the item against the build script's scan. An item that it did not see would reach no agent.
 fn check_scanned(declaration: &Declaration, findings: &mut Findings) {
-    let Scanned { keys, dangling, .. } = Scanned::current().unwrap_or_default();
-    for finding in dangling.iter().filter_map(|name| name.about(&declaration.key)) {
+    let Scanned { keys, deferred, .. } = Scanned::current().unwrap_or_default();
+    for finding in deferred.iter().filter_map(|error| error.for_item(declaration)) {
         findings.push(finding);
     }
     if keys.is_some_and(|keys| !keys.contains(&declaration.key.to_string())) {
@@ -47,38 +48,59 @@ fn check_scanned(declaration: &Declaration, findings: &mut Findings) {
     }
 }
 
-fn error(finding: &Finding, annotated: &Annotated) -> TokenStream {
+/// The finding as a compile error at `span`, or else at the macro's own call.
+pub(crate) fn error(finding: &Finding, span: Option<Span>) -> TokenStream {
     let Finding { lint, message, help, .. } = finding;
-    let span = annotated.tokens_at(&finding.span).unwrap_or_else(Span::call_site);
+    let span = span.unwrap_or_else(Span::call_site);
     syn::Error::new(span, format!("[{lint}] {message}\nhelp: {help}")).into_compile_error()
 }
 
 fn register(declaration: &Declaration, function: &Ident) -> TokenStream {
-    let name = declaration.function.as_ref().map(|function| &function.text);
-    // Bound to a type here, so that a wrong signature is reported at the function's name.
-    let (constructor, signature) = match declaration.key.kind {
-        Kind::Policy => (
-            quote!(policy),
-            quote!(fn(&::harness::Event, &::harness::Session) -> ::harness::Decision),
-        ),
-        _ => (quote!(detector), quote!(fn(&::harness::Event) -> bool)),
+    let name = declaration.function.as_ref().map_or("", |function| &function.text);
+    let id = &declaration.key.id;
+    // Each has the span of the function's name, so that a wrong signature is reported there.
+    let registered = if declaration.key.kind == Kind::Policy {
+        let signature = quote!(fn(&::harness::Event, &::harness::Session) -> ::harness::Decision);
+        let typed =
+            quote_spanned!(function.span()=> { let function: #signature = #function; function });
+        quote!(::harness::__private::Function::policy(#name, #typed))
+    } else {
+        let detect = detector(function, Signature::of_name(name));
+        quote!(::harness::__private::Function::detector(#name, #detect))
     };
-    let typed =
-        quote_spanned!(function.span()=> { let function: #signature = #function; function });
     let tests = [("fires", true), ("quiet", false)].into_iter().flat_map(|(key, must_fire)| {
         let examples = declaration.document.as_ref().and_then(|document| document.get(key)).map_or(&[][..], Node::one_or_many);
+        let registered = &registered;
         (1_usize..).zip(examples).map(move |(number, example)| {
             let test = format_ident!("{}_{key}_{number}", function.unraw());
             let example = example.to_json().to_string();
-            quote!(#[test] fn #test() { ::harness::__private::assert_example(#function, #example, #must_fire); })
+            quote!(#[test] fn #test() { ::harness::__private::assert_example(#id, &#registered, #example, #must_fire); })
         })
     });
     quote! {
         const _: () = {
             #[::harness::__private::linkme::distributed_slice(::harness::__private::FUNCTIONS)]
             #[linkme(crate = ::harness::__private::linkme)]
-            static FUNCTION: ::harness::__private::Function = ::harness::__private::Function::#constructor(#name, #typed);
+            static FUNCTION: ::harness::__private::Function = #registered;
         };
         #(#tests)*
+    }
+}
+
+/// A closure that takes the function's arguments out of a question, and makes a list of what it returns.
+fn detector(function: &Ident, signature: Signature) -> TokenStream {
+    let each = match signature.subject {
+        Subject::Event => quote!(of_event),
+        Subject::Command => quote!(of_commands),
+        Subject::File => quote!(of_files),
+        Subject::Change => quote!(of_change),
+    };
+    let span = function.span();
+    let session = signature.takes_session.then(|| quote_spanned!(span=> , &__question.session));
+    let history = signature.takes_history.then(|| quote_spanned!(span=> , &*__question.history));
+    quote_spanned! {span=>
+        |__question| __question.#each(|__subject| {
+            ::harness::__private::Violations::into_violations(#function(__subject #session #history))
+        })
     }
 }

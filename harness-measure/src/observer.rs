@@ -130,10 +130,16 @@ impl<'a> Observer<'a> {
             let Some(rule) = detector.to_rule().filter(|_| self.faults[index].is_none()) else {
                 continue;
             };
+            if let Some((effect, signature)) = effect.as_ref().zip(detector.signature()) {
+                memories[index].recall(signature, effect);
+            }
             // A matcher has judged the call already, and would count its effect again.
             let event = effect.as_ref().filter(|_| detector.is_duty()).unwrap_or(&step.event);
             match catch_panic("it", || judge(&rule, event, &context, &mut memories[index])) {
                 Ok(Verdict::Unconcerned) => {}
+                Ok(Verdict::Failed(cause)) => {
+                    self.faults[index] = Some(EnforcementError::Fault(cause).to_string());
+                }
                 // A subagent's parent may go on to do what is owed.
                 Ok(_) if detector.is_duty() && step.inline_agent.is_some() => {}
                 Ok(verdict) => note(index, verdict, step),

@@ -1,21 +1,21 @@
 //! A project's rules and detectors, in the form in which a scan runs them.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use harness_core::check::Budget;
 use harness_core::compile::Compilation;
 use harness_core::detect::{Criterion, Detector, Matcher};
 use harness_core::document::Node;
-use harness_core::event::{Event, McpTool};
+use harness_core::event::McpTool;
 use harness_core::finding::{Findings, suggest};
+use harness_core::function::{Callable, Session, Signature};
 use harness_core::judge::{self, Scope, Violation};
 use harness_core::model::{Condition, DetectorUse, Enforce, Logic, Measure, Primitive, Rule};
-use harness_core::registry::{Code, Function, find};
 use harness_core::resolve::Personal;
 use harness_core::text::digest;
-use harness_project::state::key;
+use harness_project::handover::Evaluator;
 
 /// Everything that is measured in one project.
 #[derive(Debug, Default)]
@@ -58,6 +58,8 @@ pub struct MeasuredDetector {
     pub(super) mcp_tools: Vec<McpTool>,
     /// How it decides.
     pub decider: Decider,
+    /// The occasions on which it applies.
+    pub(super) opportunity: Option<Matcher>,
     /// Like `digest`, but also changes with the binary (for a Rust detector) and the MCP settings.
     /// A new revision makes a scan read transcripts again.
     pub(super) revision: String,
@@ -68,9 +70,9 @@ pub struct MeasuredDetector {
 pub enum Decider {
     /// By its matchers.
     Matchers(Box<Detector>),
-    /// By a function of this binary.
-    Function(fn(&Event) -> bool),
-    /// By the function of this name, which this binary lacks.
+    /// By a Rust function.
+    Function(Box<dyn Callable + Send>),
+    /// By the function of this name, for which no binary has been [connected](Rulebook::connect).
     Missing(String),
 }
 
@@ -84,9 +86,9 @@ pub struct Unselectable {
 }
 
 impl Rulebook {
-    /// The rulebook of the project at `root`, as a binary that holds `functions` can run it.
-    pub fn of(root: &Path, compilation: &Compilation, functions: &[Function]) -> Rulebook {
-        let (catalog, builder) = (&compilation.catalog, Builder::new(root, compilation, functions));
+    /// The rulebook of the project at `root`.
+    pub fn of(root: &Path, compilation: &Compilation) -> Rulebook {
+        let (catalog, builder) = (&compilation.catalog, Builder::new(root, compilation));
         let mut detectors = Vec::new();
         for rule in &catalog.rules {
             detectors.extend(rule.detectors().iter().filter_map(|used| match used {
@@ -123,16 +125,15 @@ impl Rulebook {
     pub fn select(
         root: &Path,
         compilation: &Compilation,
-        functions: &[Function],
         name: &str,
     ) -> Result<Rulebook, Unselectable> {
         let [rule, detector] =
             ["rules/", "detectors/"].map(|folder| name.strip_prefix(folder).unwrap_or(name));
-        let mut rulebook = Rulebook::of(root, compilation, functions);
+        let mut rulebook = Rulebook::of(root, compilation);
         rulebook.rules.retain(|each| each.id == rule);
         rulebook.detectors.retain(|each| each.rule.as_deref() == Some(rule));
         if rulebook.detectors.is_empty() {
-            let builder = Builder::new(root, compilation, functions);
+            let builder = Builder::new(root, compilation);
             rulebook.detectors.extend(builder.named(detector, None));
         }
         if !rulebook.detectors.is_empty() {
@@ -158,7 +159,23 @@ impl Rulebook {
         reasons?.into_iter().next()
     }
 
-    /// The functions that its detectors need and this binary lacks.
+    /// Has `evaluator` run the functions that are among `held`, under the project's own stances.
+    pub fn connect(&mut self, evaluator: &Evaluator, held: &[String], compilation: &Compilation) {
+        let session = Session::new(self.root.clone(), compilation.facts.rendered.clone());
+        for detector in &mut self.detectors {
+            if let Decider::Missing(name) = &detector.decider
+                && held.contains(name)
+            {
+                let function = evaluator.detector(name, session.clone());
+                detector.decider = Decider::Function(Box::new(function));
+                // A function may call any code in its binary, so each new build reruns it.
+                detector.revision =
+                    digest((detector.revision.clone() + &evaluator.build()).as_bytes());
+            }
+        }
+    }
+
+    /// The functions that its detectors need, and for which it has no binary.
     pub fn missing_functions(&self) -> Vec<String> {
         let names = self.detectors.iter().filter_map(|detector| match &detector.decider {
             Decider::Missing(name) => Some(name.clone()),
@@ -169,20 +186,18 @@ impl Rulebook {
 }
 
 impl MeasuredDetector {
-    /// The detector as the judge takes it; `None` if this binary lacks its function.
+    /// The detector as the judge takes it; `None` if no binary holds its function.
     pub(crate) fn to_rule(&self) -> Option<judge::Rule<'_>> {
-        let (violation, opportunity) = match &self.decider {
-            Decider::Matchers(detector) => {
-                (Violation::Declared(&detector.violation), detector.opportunity.as_ref())
-            }
-            Decider::Function(function) => (Violation::Function(*function), None),
+        let violation = match &self.decider {
+            Decider::Matchers(detector) => Violation::Declared(&detector.violation),
+            Decider::Function(function) => Violation::Function(&**function),
             Decider::Missing(_) => return None,
         };
         Some(judge::Rule {
             id: self.rule.as_ref().unwrap_or(&self.id),
             scope: &self.scope,
             violation,
-            opportunity,
+            opportunity: self.opportunity.as_ref(),
         })
     }
 
@@ -203,9 +218,7 @@ impl MeasuredDetector {
     pub fn why_unmeasured(&self) -> Option<String> {
         let id = &self.id;
         match (&self.decider, self.criterion()) {
-            (Decider::Missing(name), _) => {
-                Some(format!("this binary does not hold the detector `{name}`"))
-            }
+            (Decider::Missing(name), _) => Some(format!("no binary holds the detector `{name}`")),
             (_, Some(criterion)) if !criterion.judges_a_transcript() => {
                 Some(match criterion.judges_a_diff() {
                     true => format!(
@@ -218,21 +231,30 @@ impl MeasuredDetector {
         }
     }
 
+    /// The parameters of its function, if it is one.
+    pub(crate) fn signature(&self) -> Option<Signature> {
+        match &self.decider {
+            Decider::Matchers(_) => None,
+            Decider::Function(function) => Some(function.signature()),
+            Decider::Missing(name) => Some(Signature::of_name(name)),
+        }
+    }
+
     pub(crate) fn is_duty(&self) -> bool {
         matches!(self.criterion(), Some(Criterion::Duty(_)))
     }
 
     /// Whether it must be told how each call ended, or on which branch it ran.
     pub(crate) fn needs_outcomes(&self) -> bool {
-        let Decider::Matchers(detector) = &self.decider else { return false };
-        let mut matchers = detector.violation.as_matcher().into_iter().chain(&detector.opportunity);
-        self.is_duty() || matchers.any(Matcher::asks_for_the_branch)
+        let violation = self.criterion().and_then(Criterion::as_matcher);
+        self.is_duty()
+            || self.signature().is_some_and(|it| it.is_stateful() || it.takes_session)
+            || violation.into_iter().chain(&self.opportunity).any(Matcher::asks_for_the_branch)
     }
 
     /// Whether it has an `opportunity` matcher. A duty needs none, as it applies whenever it falls due.
     pub(crate) fn has_opportunity(&self) -> bool {
-        self.is_duty()
-            || matches!(&self.decider, Decider::Matchers(detector) if detector.opportunity.is_some())
+        self.is_duty() || self.opportunity.is_some()
     }
 
     /// Whether it applies under these stances; `None` if one that it depends on is unknown.
@@ -249,16 +271,15 @@ impl MeasuredDetector {
 struct Builder<'a> {
     root: &'a Path,
     compilation: &'a Compilation,
-    functions: &'a [Function],
     /// The user's descriptions and the project's, as the hook has them.
     mcp_tools: Vec<McpTool>,
 }
 
 impl<'a> Builder<'a> {
-    fn new(root: &'a Path, compilation: &'a Compilation, functions: &'a [Function]) -> Builder<'a> {
+    fn new(root: &'a Path, compilation: &'a Compilation) -> Builder<'a> {
         let mut mcp_tools = Personal::load(&mut Findings::default()).user.mcp_tools;
         mcp_tools.extend_from_slice(&compilation.config.mcp_tools);
-        Builder { root, compilation, functions, mcp_tools }
+        Builder { root, compilation, mcp_tools }
     }
 
     fn named(&self, id: &str, rule: Option<&Primitive<Rule>>) -> Option<MeasuredDetector> {
@@ -275,19 +296,20 @@ impl<'a> Builder<'a> {
         written: Option<&Node>,
         when: &Condition,
     ) -> MeasuredDetector {
-        let (decider, meaning, code) = match logic {
+        let (decider, opportunity, meaning) = match logic {
             Logic::Matcher { detector, written: violation } => {
                 let opportunity = written.and_then(|table| table.get("opportunity"));
                 let matchers =
                     serde_json::json!([violation.to_json(), opportunity.map(Node::to_json)]);
-                (Decider::Matchers(detector.clone()), matchers.to_string(), String::new())
+                (
+                    Decider::Matchers(detector.clone()),
+                    detector.opportunity.clone(),
+                    matchers.to_string(),
+                )
             }
-            Logic::Function { name, .. } => {
-                let decider = match find(self.functions, name) {
-                    Some(Code::Detector(detect)) => Decider::Function(detect),
-                    _ => Decider::Missing(name.clone()),
-                };
-                (decider, format!("{name} {}", self.source_of(name)), this_build())
+            Logic::Function { name, opportunity, .. } => {
+                let meaning = format!("{name} {}", self.source_of(name));
+                (Decider::Missing(name.clone()), opportunity.as_deref().cloned(), meaning)
             }
         };
         let mut scope = Scope::of(rule, when);
@@ -301,11 +323,12 @@ impl<'a> Builder<'a> {
         MeasuredDetector {
             id: id.to_owned(),
             rule: rule.map(|rule| rule.id().to_owned()),
-            revision: digest(format!("{own} {code} {}", serde_json::json!(mcp_tools)).as_bytes()),
+            revision: digest(format!("{own}  {}", serde_json::json!(mcp_tools)).as_bytes()),
             digest: own,
             scope,
             mcp_tools,
             decider,
+            opportunity,
         }
     }
 
@@ -318,11 +341,4 @@ impl<'a> Builder<'a> {
         let path = declaration.map(|declaration| self.root.join(&*declaration.span.path));
         path.and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default()
     }
-}
-
-/// Identifies this build. A Rust detector may call any code in the binary, so each new build reruns
-/// it.
-fn this_build() -> String {
-    let built = env::current_exe().and_then(fs::metadata).and_then(|binary| binary.modified());
-    built.map(key::time).unwrap_or_default()
 }

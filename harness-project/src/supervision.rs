@@ -32,6 +32,7 @@ pub fn output(mut command: Command, deadline: Instant) -> Option<Vec<u8>> {
 ///
 /// Its standard output is always captured. Set its input and its standard error on the [`Command`]: a
 /// piped input is for [`send`](Process::send), and piped errors are for [`last_line`](Process::last_line).
+#[derive(Debug)]
 pub struct Process {
     child: Child,
     /// Leads the process group, and kills it once its own input closes.
@@ -56,7 +57,7 @@ pub enum Activity {
     Ended(ExitStatus),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 enum Stream {
     Output,
     Error,

@@ -30,11 +30,9 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let (declared, running) = (&compilation.config.experiments, &compilation.facts.experiments);
     let mut reports = Vec::new();
     if !declared.is_empty() {
-        let mut rulebook = Rulebook::of(&root, &compilation, installation.functions);
-        match project::try_hand_over(&rulebook, &compilation, installation) {
-            Ok(Some(status)) => return Ok(status),
-            Ok(None) => {}
-            Err(error) => tell(format_args!("warning: Rust detectors did not run: {error}")),
+        let mut rulebook = Rulebook::of(&root, &compilation);
+        if let Err(error) = project::connect(&mut rulebook, &compilation, installation, false) {
+            tell(format_args!("warning: Rust detectors did not run: {error}"));
         }
         measure_arms_alike(&mut rulebook, running);
         let prices = Prices::load()?;

@@ -63,7 +63,6 @@ use harness_adapters::runtimes;
 use harness_core::registry::Function;
 use harness_hook::Installation;
 use harness_hook::coordinator;
-use harness_project::handover;
 use harness_store::Connector;
 
 use self::report::Failure;
@@ -87,10 +86,6 @@ pub(crate) fn main(
         && !event.starts_with('-')
     {
         return coordinator::run(adapter, event, installation);
-    }
-    if let Some(listing) = handover::listing(functions) {
-        report::print(listing);
-        return ExitCode::SUCCESS;
     }
     let command = help::parse();
     report::finish(check_linked(functions, scanned).and_then(|()| command.run(installation)))

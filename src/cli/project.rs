@@ -11,12 +11,12 @@ use harness_core::source::{find_misnamed, misnamed};
 use harness_hook::Installation;
 use harness_measure::Rulebook;
 use harness_project::error::EnforcementError;
-use harness_project::handover;
+use harness_project::handover::{self, Evaluator};
 use harness_project::is_the_users;
 use harness_project::paths::real;
 use harness_setup::user::Install;
 
-use super::report::{Failure, Status, show_findings, show_if_failing};
+use super::report::{Failure, Status, show_findings, show_if_failing, tell};
 
 pub(super) fn working_folder() -> Result<PathBuf, Failure> {
     env::current_dir().map_err(|cause| {
@@ -94,24 +94,34 @@ pub(super) fn compile_draft(root: &Path) -> Result<Compilation, Failure> {
     if is_usable { Ok(compilation) } else { shown.map(|()| compilation) }
 }
 
-/// Reruns this command in the project's binary if `rulebook` needs its Rust detectors, and returns
-/// its status.
-pub(super) fn hand_over(
-    rulebook: &Rulebook,
+/// Connects `rulebook` to the binary that holds its Rust functions, if it has any.
+pub(super) fn connect(
+    rulebook: &mut Rulebook,
     compilation: &Compilation,
     installation: Installation,
-) -> Result<Option<Status>, Failure> {
-    try_hand_over(rulebook, compilation, installation)
-        .map_err(|error| Failure::Message(format!("cannot run a Rust detector: {error}")))
+    is_trusted: bool,
+) -> Result<(), EnforcementError> {
+    let wanted = rulebook.missing_functions();
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let (root, stock) = (&rulebook.root, installation.stock);
+    let located = match handover::this_binary_with(&wanted, installation.functions) {
+        Some(located) => located,
+        None if is_trusted => handover::built_binary(root, compilation, stock)?,
+        None => handover::binary_with(wanted.clone(), root, compilation, stock)?,
+    };
+    if located.is_stale {
+        tell("warning: the project's binary is older than its sources; help: run `cargo build`");
+    }
+    let evaluator = Evaluator::new(located.path, None);
+    let held = evaluator.functions().map_err(EnforcementError::Fault)?;
+    rulebook.connect(&evaluator, &held, compilation);
+    let lacking = wanted.into_iter().find(|name| !held.contains(name));
+    lacking.map_or(Ok(()), |name| Err(EnforcementError::MissingFunction(name)))
 }
 
-/// Like [`hand_over`], for a command that can go on without those detectors.
-pub(super) fn try_hand_over(
-    rulebook: &Rulebook,
-    compilation: &Compilation,
-    installation: Installation,
-) -> Result<Option<Status>, EnforcementError> {
-    let missing = rulebook.missing_functions();
-    let status = handover::run_if_needed(missing, &rulebook.root, compilation, installation.stock)?;
-    Ok(status.map(Status::Other))
+/// The failure of a command that cannot go on without its Rust functions.
+pub(super) fn cannot_connect(error: EnforcementError) -> Failure {
+    Failure::Message(format!("cannot run a Rust detector: {error}"))
 }

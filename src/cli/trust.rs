@@ -70,7 +70,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     if let Some(binary) = &project.enforcement.facts.binary {
         match handover::locate(&project, binary, &trust) {
             Ok(_) if binary.functions.is_empty() => {}
-            Ok(_) => print("the hook will hand over to this project's binary"),
+            Ok(_) => print("the hook will run this project's functions in its binary"),
             Err(error) => print(format_args!("note: {error}")),
         }
     }

@@ -35,12 +35,11 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let findings = &mut Findings::default();
     let corpus = Corpus::read(&flags.corpus, findings);
     check(&flags.corpus, findings)?;
-    let bindings = Binding::all(&corpus, &root, &compilation, installation.functions, findings);
+    let mut bindings = Binding::all(&corpus, &root, &compilation, findings);
     check(&root, findings)?;
-    for rulebook in bindings.iter().flat_map(Binding::rulebooks) {
-        if let Some(status) = project::hand_over(rulebook, &compilation, installation)? {
-            return Ok(status);
-        }
+    for rulebook in bindings.iter_mut().flat_map(Binding::rulebooks) {
+        project::connect(rulebook, &compilation, installation, false)
+            .map_err(project::cannot_connect)?;
     }
     let scores = score(&corpus, &bindings, findings);
     check(&flags.corpus, findings)?;

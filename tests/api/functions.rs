@@ -4,7 +4,9 @@ use std::path::Path;
 
 use harness::engine::{Diagnosis, Inquiry, Intake, Triage};
 use harness::tools::{Context, Error, Execution, Fixture, Parameters, Preview, Seed};
-use harness::{Command, Decision, Event, Session};
+use harness::{
+    Change, Command, Decision, Event, FileChange, History, PastCall, Session, Violation,
+};
 use serde_json::{Value, json};
 
 const _: fn() = harness::build;
@@ -34,6 +36,82 @@ fn an_event_answers_for_every_kind() {
     assert_eq!(Event::shell("ls").shell_line(), Some("ls"));
     let reply = Event::reply("Done.");
     assert_eq!((reply.reply_text(), reply.prompt_text()), (Some("Done."), None));
+}
+
+#[test]
+fn any_other_event_takes_a_line() {
+    assert!(Event::read("a.rs").read_paths().eq(["a.rs"]));
+    assert_eq!(Event::tool_call("mcp__wiki__find", &[("q", "x")]).argument("q"), Some("x"));
+    let spawn = Event::spawn("reviewer", "Look.");
+    assert_eq!((spawn.spawned_role(), spawn.brief_text()), (Some("reviewer"), Some("Look.")));
+    assert_eq!(Event::result("ok").result_text(), Some("ok"));
+    assert_eq!(Event::prompt("Go.").prompt_text(), Some("Go."));
+}
+
+#[test]
+fn a_change_knows_what_is_new() {
+    let files =
+        [FileChange::deleted("a", "one\ntwo\n"), FileChange::added("b", "one\r\nthree\r\n")];
+    let change = Change::from_iter(files);
+    assert!(change.files().map(FileChange::path).eq(["a", "b"]));
+    let [gone, new] = ["a", "b"].map(|path| change.file(path).unwrap());
+    assert!(gone.is_deleted() && gone.after().is_none() && gone.removed_lines().eq([(2, "two")]));
+    assert!(new.is_added() && new.before().is_none() && new.new_lines().eq([(2, "three")]));
+}
+
+#[test]
+fn only_the_violations_that_a_change_brings_in_are_new() {
+    // A `bad` is excused by an `ok` on the line above, and a text with `?` cannot be read.
+    let check = |text: &str| {
+        let lines = Vec::from_iter(text.lines());
+        let is_bare = |at: &usize| lines[*at].contains("bad") && lines[..*at].last() != Some(&"ok");
+        let found =
+            (0..lines.len()).filter(is_bare).map(|at| Violation::new("bad").at_line(at + 1));
+        (!text.contains('?')).then(|| found.collect())
+    };
+    for (before, after, expected) in [
+        ("bad", "x\n  bad", &[][..]),
+        ("bad\nx\ny\nz", "x\ny\nz\nbad", &[]),
+        ("let a = bad(b)", "let c = bad(b)", &[]),
+        ("f(a, bad)", "f(\na,\nbad)", &[]),
+        ("x", "bad ?", &[]),
+        ("bad\nx", "bad\nx\nbad", &[3]),
+        ("one bad", "other bad", &[1]),
+        ("ok\nbad", "bad", &[1]),
+        ("bad one\nx\nok\nbad two", "x\nbad two", &[2]),
+        ("bad\n?", "bad\nmore bad", &[2]),
+    ] {
+        let found = FileChange::modified("a", before, after).new_violations(check);
+        let lines = Vec::from_iter(found.iter().filter_map(Violation::line));
+        assert_eq!(lines, expected, "{before:?} to {after:?}");
+    }
+    let moved = Change::from_iter([FileChange::deleted("a", "bad"), FileChange::added("b", "bad")]);
+    assert!(moved.files().all(|file| file.new_violations(check).is_empty()));
+    let violation = Violation::new("why").in_file("a");
+    assert_eq!((violation.message(), violation.path()), ("why", Some("a")));
+}
+
+#[test]
+fn a_history_says_what_succeeded() {
+    let history = History::default()
+        .with_success(&Event::shell("lint | tail && cat a && echo x > b"))
+        .with_failure(&Event::shell("make"));
+    let [first, second]: [&PastCall; 2] = Vec::from_iter(history.calls()).try_into().unwrap();
+    assert!(first.succeeded() && first.tool() == "Bash" && !history.is_empty());
+    assert!(first.successful_commands().map(Command::program).eq(["tail", "cat", "echo"]));
+    assert!(first.read_paths().eq(["a"]) && first.changed_paths().eq(["b"]));
+    assert!(second.failed() && second.commands().count() == 1);
+    assert_eq!(second.successful_commands().count(), 0);
+}
+
+#[test]
+fn a_session_knows_where_a_command_runs() {
+    let session = Session::default().with_root("/app").with_folder("web").with_branch("main");
+    let event = Event::shell("ls; cd /app && ls; cd $X && ls");
+    let listings = event.commands().filter(|command| command.program() == "ls");
+    let folders = Vec::from_iter(listings.map(|command| session.folder_of(command)));
+    assert_eq!((folders[0].as_deref(), &folders[2]), (Some("web"), &None));
+    assert_eq!(session.branch(), Some("main"));
 }
 
 #[test]

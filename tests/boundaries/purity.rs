@@ -3,8 +3,9 @@
 use super::source::Source;
 
 /// The judge, and the modules that hold what it runs.
-const PURE: [&str; 10] = [
-    "judge", "detect", "change", "event", "edit", "shell", "secret", "markdown", "text", "conflict",
+const PURE: [&str; 11] = [
+    "judge", "detect", "function", "change", "event", "edit", "shell", "secret", "markdown",
+    "text", "conflict",
 ];
 /// Modules whose types it may name besides.
 const DATA: [&str; 4] = ["document", "finding", "keyword", "model"];

@@ -65,7 +65,7 @@ impl Bench {
         let manifest = format!(
             "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\n\
              [build-dependencies]\n{harness} }}\n\n\
-             [dependencies]\n{harness}, features = [\"runtime\"] }}\n"
+             [dependencies]\n{harness}, features = [\"rules\"] }}\n"
         );
         self.write(format!("{folder}/Cargo.toml"), manifest)
             .write(format!("{folder}/build.rs"), BUILD_SCRIPT)

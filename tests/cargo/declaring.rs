@@ -17,13 +17,14 @@ struct ConclusionFirst;
                     [stances]\nautonomy = \"execute\"\n";
     bench.write("harness.toml", settings);
     bench.write("primitives/rules/no-force-push.toml", NO_FORCE_PUSH);
-    let sources = bench.files(".");
+    let sources = bench.replace("Cargo.toml", "\"rules\"", "\"runtime\"").files(".");
 
     bench.build();
     for text in ["Never leave `dbg!`", "Lead with the conclusion.", "Never force-push."] {
         assert!(bench.read("AGENTS.md").contains(text), "{text}");
     }
     bench.cargo("run -q -- generate --check").expect(0);
+    bench.trust().before_write("a.rs", "dbg!(x)").decides("deny").says("`no-dbg`");
 
     let mut built = bench.remove("target").files(".");
     built.keys().filter(|path| !sources.contains_key(*path)).for_each(|path| {
@@ -120,13 +121,19 @@ fn the_hook_runs_the_binary_that_calls_the_macro_and_not_one_that_mentions_it() 
 }
 
 #[test]
-fn the_build_dependency_leaves_a_crate_of_rules_within_fifty_crates() {
+fn a_crate_of_rules_has_at_most_fifty_crates_and_resolves_beside_any_sqlite() {
     let bench = Bench::consumer("counted", "");
-    bench.replace("Cargo.toml", ", features = [\"runtime\"]", "");
     let tree = bench.cargo("tree --edges normal,build --prefix none");
-    let lines = tree.expect(0).stdout.lines().skip(1);
+    let lines = tree.expect(0).stdout.lines();
     let crates: BTreeSet<&str> = lines.map(|line| line.trim_end_matches(" (*)")).collect();
     assert!(crates.iter().any(|name| name.starts_with("tera ")), "{crates:#?}");
-    // The attributes add three more: our macros, `linkme` and its own macros.
-    assert!(crates.len() <= 47, "{crates:#?}");
+    assert!(crates.len() <= 50, "{crates:#?}");
+
+    // Only one package of a workspace may link a native library.
+    let sqlite = "[package]\nname = \"their-sqlite\"\nedition = \"2024\"\nlinks = \"sqlite3\"\n";
+    bench
+        .write("sqlite/Cargo.toml", sqlite)
+        .write("sqlite/build.rs", "")
+        .write("sqlite/src/lib.rs", "");
+    bench.append("Cargo.toml", "their-sqlite = { path = \"sqlite\" }\n").cargo("tree").expect(0);
 }

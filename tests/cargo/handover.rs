@@ -66,15 +66,16 @@ fn trust_may_come_first_and_covers_every_later_build() {
     bench.before_write("a.rs", "todo!()").decides("deny").never_says(WARNING);
     bench.before_write("a.rs", "dbg!(x)").decides("none");
 
-    // The lock file now names a rule that no binary holds.
-    bench.append("src/lib.rs", &NO_DBG.replace("no_dbg", "added")).generate();
-    bench.before_write("a.rs", "fine").decides("deny").says("lacks `rebuilt:rules/added`");
-    bench.before_shell("claude-code", "cargo build").decides("none");
+    // After an editor's check, the lock file names a rule that no binary holds.
+    bench.replace("src/lib.rs", "\"todo!(\"", "\"panic!(\"").build();
+    bench.append("src/lib.rs", &NO_DBG.replace("no_dbg", "added")).cargo("check").expect(0);
+    bench.before_write("a.rs", "fine").decides("none").says(WARNING);
+    bench.before_write("a.rs", "panic!()").decides("deny").says("`no-dbg`").never_says(WARNING);
     bench.build().before_write("a.rs", "dbg!(x)").decides("deny").says("the rule `added`");
 }
 
 #[test]
-fn a_policy_is_handed_over_as_a_detector_is() {
+fn a_policy_is_run_as_a_detector_is() {
     let policy = r#"
 #[harness::policy]
 fn careful(event: &harness::Event, _: &harness::Session) -> harness::Decision {

@@ -1,54 +1,54 @@
-//! `harness init` leaves a crate that builds and generates.
+//! `harness init` leaves a project that builds and generates, and whose own crates work as before.
 
 use crate::bench::{Bench, NO_DBG, toml_rule};
+use crate::support::run;
 
-fn new_crate(arguments: &str, name: &str) -> Bench {
-    let bench = Bench::empty();
-    bench.will_build(name).cargo(&format!("init --vcs none --name {name} {arguments}")).expect(0);
-    bench
+const HELLO: &str = "fn main() { println!(\"their own program\"); }\n";
+
+fn package(name: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n")
 }
 
 #[test]
-fn a_new_library_gets_a_binary_and_a_second_run_changes_nothing() {
-    let bench = new_crate("--lib", "fresh-library");
-    let library = bench.read("src/lib.rs");
-    bench.run("init").expect(0).says("run `cargo build`");
-    assert_eq!(bench.read("src/lib.rs"), library);
+fn a_package_gains_a_rules_crate_and_no_dependency_and_a_second_run_changes_nothing() {
+    let bench = Bench::empty();
+    bench.will_build("fresh").write("Cargo.toml", package("fresh")).write("src/main.rs", HELLO);
+    bench.write("fuzz/Cargo.toml", package("fresh-fuzz")).write("fuzz/src/lib.rs", "");
+    bench.run("init").expect(0).says("agent-rules/Cargo.toml").says("`default-run`");
     let initialised = bench.files(".");
-    bench.run("init").expect(0);
-    assert_eq!(bench.files("."), initialised);
+    for folder in [".", "agent-rules"] {
+        run(bench.command("init").current_dir(bench.root.join(folder)), "").expect(0);
+        assert_eq!(bench.files("."), initialised);
+    }
 
-    bench.write("src/lib.rs", NO_DBG);
+    bench.append("agent-rules/src/main.rs", NO_DBG);
     bench.build().run("generate --check").expect(0);
     bench.trust().before_write("a.rs", "dbg!(x)").decides("deny").says("`no-dbg`");
+    bench.cargo("run -q").expect(0).says("their own program");
+    bench.cargo("tree -p fresh").expect(0).never_says("harness v");
+    bench.cargo("package -p fresh --allow-dirty").expect(0);
+    bench.cargo("metadata --no-deps --manifest-path fuzz/Cargo.toml").expect(0);
+
+    // The settings that name the crate are themselves the mistake.
+    bench.append("harness.toml", "[");
+    bench.cargo("check").expect(101).says("--> agent-rules/src/main.rs").says("harness.toml:");
 }
 
 #[test]
-fn a_new_binary_becomes_the_command_line() {
-    let bench = new_crate("--bin", "fresh-binary");
-    bench.run("init").expect(0);
-    bench.build().cargo("run -q -- generate --check").expect(0).says("up to date");
-}
+fn a_member_sets_up_its_whole_workspace() {
+    let bench = Bench::empty();
+    bench.will_build("member").will_build("project-agent-rules");
+    let workspace = "[workspace]\nresolver = \"3\"\nmembers = [\n    \"crates/*\",\n]\n";
+    bench.write("Cargo.toml", workspace).write("crates/member/Cargo.toml", package("member"));
+    bench.write("crates/member/src/main.rs", HELLO);
+    run(bench.command("init").current_dir(bench.root.join("crates/member")), "").expect(0);
+    assert!(bench.read("Cargo.toml").contains("\"crates/*\",\n    \"agent-rules\",\n]"));
+    assert!(!bench.has("crates/member/harness.toml"));
 
-#[test]
-fn an_application_keeps_its_own_main_and_build_script() {
-    let bench = new_crate("--bin", "application");
-    let own = "fn main() {}\n";
-    bench.write("build.rs", own).write("src/main.rs", own);
-    bench.run("init").expect(0).says("add `harness::build();`").says("run `harness generate`");
-    assert_eq!([bench.read("build.rs"), bench.read("src/main.rs")], [own, own]);
-    bench.generate().write("primitives/rules/ours.toml", toml_rule("Our own rule."));
-
-    bench.replace("build.rs", "{}", "{ harness::build(); }").build();
+    bench.write("primitives/rules/ours.toml", toml_rule("Our own rule."));
+    bench.build();
     assert!(bench.read("AGENTS.md").contains("Our own rule."));
-}
-
-#[test]
-fn a_crate_that_turned_its_build_script_off_is_told_so() {
-    let bench = new_crate("--lib", "scriptless");
-    bench.replace("Cargo.toml", "[package]\n", "[package]\nbuild = false\n");
-    bench.run("init").expect(0).says("`build = false`").says("run `harness generate`");
-    assert!(bench.generate().has("AGENTS.md"));
+    bench.cargo("run -q").expect(0).says("their own program");
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn a_new_pack_reaches_a_crate_that_lists_it() {
     let bench = Bench::consumer("pack-user", "");
     bench.will_build("fresh-pack").cargo("new --vcs none --lib ../fresh-pack").expect(0);
     let mut init = bench.command("init --pack");
-    crate::support::run(init.current_dir(bench.root.join("../fresh-pack")), "").expect(0);
+    run(init.current_dir(bench.root.join("../fresh-pack")), "").expect(0);
     bench.write("../fresh-pack/primitives/rules/shared.toml", toml_rule("From the pack."));
 
     bench.append("Cargo.toml", "fresh-pack = { path = \"../fresh-pack\" }\n");

@@ -8,6 +8,7 @@ mod copies;
 mod declaring;
 mod faults;
 mod findings;
+mod functions;
 mod handover;
 mod init;
 mod packs;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::bench::{Bench, CHECKOUT, toml_rule};
+use crate::bench::{Bench, CHECKOUT, NO_DBG, toml_rule};
 use crate::support::snapshot;
 
 /// The consumer as the project, with the pack beside it.
@@ -49,6 +49,8 @@ fn a_packs_primitives_are_projected_and_enforced_and_the_lock_file_stands_in_for
     bench.before_shell("codex", "cargo publish").decides("deny").says("`no-publish`");
     bench.before_write("Cargo.lock", "").decides("deny").says("`lockfile`");
     bench.before_write("notes.txt", "").decides("none");
+    let code = "fn f() {\n    g().unwrap();\n    unsafe { h() }\n}\n";
+    bench.before_write("src/a.rs", code).decides("deny").says("src/a.rs:2").says("src/a.rs:3");
     bench
         .cargo("test --lib -p consumer -p house-rules")
         .expect(0)
@@ -89,4 +91,20 @@ fn a_pack_that_does_not_parse_takes_no_rule_from_its_dependents() {
     bench.append("../pack/src/lib.rs", "const A: u8 = ;\n");
     bench.cargo("check --keep-going").expect(101).says("src/lib.rs:");
     assert!(bench.read("harness.lock") == lock, "a failed build changed the lock file");
+}
+
+#[test]
+fn a_pack_whose_functions_need_another_copy_of_harness_is_refused() {
+    let bench = Bench::consumer("two-copies", "");
+    bench.package("../other", "other").write("../other/harness.toml", "pack = true\n");
+    bench.replace("../other/Cargo.toml", "[package]\n", "[package]\nlinks = \"other\"\n");
+    // A second copy would be a cold build, so the pack's script only says what that copy would.
+    let claim =
+        "harness::build(); println!(\"cargo::metadata=harness_pack_source=/another/copy\");";
+    bench
+        .replace("../other/build.rs", "harness::build();", claim)
+        .write("../other/src/lib.rs", NO_DBG);
+    bench.append("Cargo.toml", "other = { path = \"../other\" }\n");
+    bench.append("harness.toml", "packs = [\"other\"]\n");
+    bench.cargo("check").expect(101).says("from /another/copy").says(CHECKOUT).says("`[patch]`");
 }

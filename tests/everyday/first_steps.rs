@@ -67,6 +67,29 @@ fn an_application_is_led_to_a_second_binary_for_its_rust_rules() {
 }
 
 #[test]
+fn a_crate_that_uses_harness_keeps_its_own_build_script() {
+    let project = Sandbox::empty();
+    project.write("Cargo.toml", MANIFEST).write("src/lib.rs", RUST_RULE).write("build.rs", "");
+    project.run("init").expect(0).says("add `harness::build();`").says("run `harness generate`");
+    project.write("Cargo.toml", MANIFEST.replace("[package]", "[package]\nbuild = false"));
+    project.run("init").expect(0).says("`build = false`").says("run `harness generate`");
+    assert_eq!(project.read("build.rs"), "");
+}
+
+#[test]
+fn settings_that_are_there_come_to_name_the_new_crate_unless_its_folder_is_taken() {
+    let project = Sandbox::new("# Ours.\n[stances]\n");
+    project.write("Cargo.toml", "[workspace]\r\nmembers = []\r\n").write("agent-rules/notes", "");
+    project.run("init").expect(2).says("agent-rules, which is taken");
+    fs::remove_dir_all(project.root.join("agent-rules")).unwrap();
+    project.run("init --path ../there").expect(0).says("harness.toml");
+    assert_eq!(project.read("Cargo.toml"), "[workspace]\r\nmembers = [\"agent-rules\"]\r\n");
+    assert!(project.read("agent-rules/Cargo.toml").contains("path = \"../../there\""));
+    assert!(project.read("harness.toml").contains("# Ours."));
+    project.run("lint").expect(0);
+}
+
+#[test]
 fn a_dependency_that_only_this_machine_has_is_pointed_out() {
     for (flags, is_local) in [("", true), ("--path ../a", false), ("--git ssh://git@a/b", false)] {
         let project = Sandbox::empty();

@@ -11,8 +11,7 @@ use super::markdown::Page;
 use crate::support::Sandbox;
 
 /// Flags of Cargo, git, the clients and ccusage, and one that stands for any.
-const FOREIGN_FLAGS: [&str; 10] = [
-    "--ephemeral",
+const FOREIGN_FLAGS: [&str; 9] = [
     "--git",
     "--target-dir",
     "--ours",

@@ -172,10 +172,16 @@ fn an_ordinary_call_stores_nothing() {
 fn a_nested_projects_rust_is_asked_through_its_own_binary_once_it_is_trusted() {
     let repository = monorepo(&[]);
     let binary = r#"{"needs":{"function":"f"}}
-{"facts":{"binary":{"name":"app","functions":[],"sources":[]},"#;
+{"facts":{"policies":["f"],"binary":{"name":"app","evaluates":true,"functions":[],"sources":[]},"#;
     let lock = repository.read("web/harness.lock").replace(r#"{"facts":{"#, binary);
-    // The stand-in claims to hold the function, and leaves the answer to a binary that lacks it.
-    let script = "#!/bin/sh\n[ $# = 0 ] && printf '\\n\\036harness:ok:f' || exec harness \"$@\"\n";
+    // The stand-in holds a policy that denies everything.
+    let script = r#"#!/bin/sh
+while read -r request; do
+    case $request in
+    '"list"') printf '\036harness:{"functions":["f"]}\n' ;;
+    *) printf '\036harness:{"decision":["deny","from f"]}\n' ;;
+    esac
+done"#;
     let built = repository.root.join("web/out/debug");
     repository.write("web/harness.lock", lock).write(built.join("app"), script);
     repository.write(format!("web/{BINARY_HINT}"), built.to_str().unwrap());
@@ -184,6 +190,6 @@ fn a_nested_projects_rust_is_asked_through_its_own_binary_once_it_is_trusted() {
     repository.run("trust").expect(0);
     repository.write_in(".", "web/a.rs", "").decides("deny").says("has not trusted");
     repository.run_in("web", "trust").expect(0);
-    repository.write_in(".", "web/a.rs", "").decides("deny").says("lacks `f`").says("in `web`");
+    repository.write_in(".", "web/a.rs", "").decides("deny").says("from f").says("in `web`");
     repository.write_in(".", "api/a.rs", "").decides("none");
 }

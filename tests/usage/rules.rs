@@ -3,6 +3,7 @@
 use std::fs;
 
 use harness_core::compile::{Request, compile};
+use harness_core::registry::Function;
 use harness_core::source::SourceFile;
 use harness_measure::ledger::Ledger;
 use harness_measure::report::{RuleReport, RuleResults};
@@ -196,9 +197,12 @@ fn a_detector_that_panics_voids_no_other() {
     let stock: &[SourceFile] = &[];
     let compilation =
         compile(Request { root: &sandbox.root, stock, packs: None, plan: None }).unwrap();
-    let mut rulebook = Rulebook::of(&sandbox.root, &compilation, &[]);
-    rulebook.detectors[0].decider = Decider::Function(|_| panic!());
-    rulebook.detectors[1].decider = Decider::Function(|event| event.shell_line().is_some());
+    let mut rulebook = Rulebook::of(&sandbox.root, &compilation);
+    let function = |detect| Decider::Function(Box::new(Function::detector("", detect)));
+    rulebook.detectors[0].decider = function(|_| panic!());
+    rulebook.detectors[1].decider = function(|it| {
+        it.of_event(|it| Vec::from_iter(it.shell_line().map(harness::Violation::new)))
+    });
 
     let sources = [Source::sniff(&sandbox.session("s", &[shell("a", "rm -c")])).unwrap()];
     let mut ledger = Ledger::at(&sandbox.home.join("ledger")).unwrap();
@@ -208,6 +212,6 @@ fn a_detector_that_panics_voids_no_other() {
     let figures =
         report.rules.iter().map(|rule| fields(&json!(rule), "violations opportunities reason"));
     let expected =
-        json!([[null, null, "`a` panicked in 1 of the sessions"], [1, null, null], [1, 1, null]]);
+        json!([[null, null, "`a` panicked in 1 of the sessions"], [1, 1, null], [1, 1, null]]);
     assert_eq!(figures.collect::<Json>(), expected);
 }

@@ -1,13 +1,16 @@
 //! This crate's own primitives, beside those under `primitives/`.
 
+mod syntax;
+
 /// Never leave `dbg!` in code that you write.
 #[harness::rule(
     enforce = "deny",
+    paths = ["*.rs"],
     fires = [{ path = "src/lib.rs", content = "dbg!(x);" }, "echo 'dbg!(x);' >> src/lib.rs"],
     quiet = ["grep -r 'dbg!(' src"],
 )]
-fn no_dbg(event: &harness::Event) -> bool {
-    event.written_text().any(|text| text.contains("dbg!("))
+fn no_dbg(file: &harness::FileChange) -> bool {
+    file.new_lines().any(|(_, line)| line.contains("dbg!("))
 }
 
 /// Lead with the conclusion.

@@ -1,4 +1,4 @@
-//! The whole command line, with this crate's and the pack's Rust primitives compiled in.
+//! Runs this crate's and the pack's functions for the `harness` on `PATH`.
 
 fn main() -> std::process::ExitCode {
     harness::main!()

@@ -6,12 +6,10 @@
     fires = ["cargo publish", "cargo +nightly publish -p api"],
     quiet = ["cargo publish --dry-run", "echo cargo publish"],
 )]
-fn no_publish(event: &harness::Event) -> bool {
-    event.commands().any(|command| {
-        command.program() == "cargo"
-            && command.operands().next() == Some("publish")
-            && !command.has_flag("--dry-run")
-    })
+fn no_publish(command: &harness::Command) -> bool {
+    command.program() == "cargo"
+        && command.operands().next() == Some("publish")
+        && !command.has_flag("--dry-run")
 }
 
 /// Whether a call changes `Cargo.lock` by hand. Dependents name this from their own rules.

@@ -8,12 +8,13 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dangling, error, instruct};
+use super::{Deferred, error, instruct};
 use crate::compile::Compilation;
-use crate::finding::Findings;
+use crate::finding::{Finding, Findings, Lint, Span};
 use crate::install::write_atomically;
 use crate::lock::Pack;
-use crate::model::Catalog;
+use crate::model::{Catalog, Config};
+use crate::parse::rust::{Manifest, Scan};
 use crate::render::Templates;
 use crate::source::Sources;
 use crate::toolset::Toolset;
@@ -38,8 +39,8 @@ pub struct Scanned {
     pub functions: Vec<String>,
     /// Its tools, skills and context sources.
     pub toolset: Toolset,
-    /// The unknown names in its attributes.
-    pub dangling: Vec<Dangling>,
+    /// The errors that its macros are to report.
+    pub deferred: Vec<Deferred>,
 }
 
 impl Scanned {
@@ -49,18 +50,32 @@ impl Scanned {
     pub fn of(compilation: &Compilation) -> Option<Scanned> {
         let Compilation { catalog, config, scan, packs, findings, .. } = compilation;
         let manifest = compilation.manifest.as_ref()?;
-        let keys = scan.declarations.iter().map(|declaration| declaration.key.to_string());
         let named =
             |pack: &Pack| manifest.renamed(&pack.name).unwrap_or_else(|| pack.library.clone());
         Some(Scanned {
-            package: manifest.package.clone(),
-            keys: (!scan.is_partial).then(|| keys.collect()),
-            library: manifest.library.as_ref().map(|library| library.name.clone()),
             packs: packs.iter().map(named).collect(),
             functions: functions(catalog),
             toolset: Toolset::of(catalog, config),
-            dangling: findings.iter().filter_map(|finding| Dangling::of(finding, scan)).collect(),
+            ..Scanned::of_source(manifest, scan, findings)
         })
+    }
+
+    /// What the macros need to report `findings`, where nothing but the crate's source could be read.
+    pub(super) fn of_source(manifest: &Manifest, scan: &Scan, findings: &Findings) -> Scanned {
+        let keys = scan.declarations.iter().map(|declaration| declaration.key.to_string());
+        let errors = findings.iter().filter(|it| it.is_error() && !scan.reports_itself(it));
+        Scanned {
+            package: manifest.package.clone(),
+            keys: (!scan.is_partial).then(|| keys.collect()),
+            library: manifest.library.as_ref().map(|library| library.name.clone()),
+            deferred: errors.filter_map(|finding| Deferred::of(finding, scan)).collect(),
+            ..Scanned::default()
+        }
+    }
+
+    /// Passes it to the macros.
+    pub(super) fn export(&self) {
+        write_and_export("harness-scan.json", self, "rustc-env", Scanned::VARIABLE);
     }
 
     /// The scan of the package being compiled, if it had one.
@@ -74,16 +89,19 @@ impl Scanned {
     }
 }
 
-pub(super) fn export_scan(root: &Path, compilation: &Compilation) {
+pub(super) fn export_scan(root: &Path, compilation: &Compilation, checkout: &Path) {
     let Some(scanned) = Scanned::of(compilation) else { return };
-    if let Some(library) = scanned.library.as_ref().filter(|_| compilation.config.is_pack) {
+    // A dependent must not generate its files from only some of a pack's primitives.
+    let is_whole_pack = compilation.config.is_pack && !compilation.findings.has_errors();
+    if let Some(library) = scanned.library.as_ref().filter(|_| is_whole_pack) {
         let mut findings = Findings::default();
         let templates = Templates::of_runtimes_in(&Sources::of_project(root), &mut findings);
         findings.iter().for_each(error);
         let pack = Pack::export(&scanned.package, library, &compilation.catalog, &templates);
         write_and_export("harness-pack.json", &pack, "metadata", "harness_pack");
+        instruct("metadata", format_args!("harness_pack_source={}", checkout.display()));
     }
-    write_and_export("harness-scan.json", &scanned, "rustc-env", Scanned::VARIABLE);
+    scanned.export();
 }
 
 fn functions(catalog: &Catalog) -> Vec<String> {
@@ -101,13 +119,34 @@ fn write_and_export(file: &str, value: &impl Serialize, instruction: &str, name:
     }
 }
 
-/// Every pack among the direct dependencies. An unreadable one is skipped, and `select_packs`
-/// reports it if the project uses it.
-pub(super) fn supplied_packs() -> Vec<Pack> {
-    let is_pack = |name: &str| name.starts_with("DEP_") && name.ends_with("_HARNESS_PACK");
-    let paths =
-        env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_pack)).map(|(_, path)| path);
-    paths.filter_map(|path| serde_json::from_slice(&fs::read(path).ok()?).ok()).collect()
+/// Every pack among the direct dependencies, with the folder of the `harness` that it was built with.
+/// An unreadable one is skipped, and `select_packs` reports it if the project uses it.
+pub(super) fn supplied_packs() -> Vec<(Pack, Option<PathBuf>)> {
+    let packs = env::vars_os().filter_map(|(name, path)| {
+        let name =
+            name.to_str().filter(|it| it.starts_with("DEP_") && it.ends_with("_HARNESS_PACK"))?;
+        let pack = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        Some((pack, env::var_os(format!("{name}_SOURCE")).map(PathBuf::from)))
+    });
+    packs.collect()
+}
+
+/// An error if `pack` has functions and was built with another `harness` than ours, since one binary cannot hold both.
+pub(super) fn check_one_harness(
+    pack: &Pack,
+    theirs: Option<&Path>,
+    ours: &Path,
+) -> Option<Finding> {
+    pack.declarations().find(|it| it.function.is_some() && theirs != Some(ours))?;
+    let theirs = theirs.map_or("an earlier release".to_owned(), |it| it.display().to_string());
+    let message = format!(
+        "the pack `{}` takes `harness` from {theirs}, and this crate from {}, but a binary can hold only one",
+        pack.name,
+        ours.display()
+    );
+    let help =
+        "give both the same `git` or `path`, or add a `[patch]` for the pack's to your workspace";
+    Some(Finding::new(Lint::InvalidValue, &Span::file(Config::FILE), message, help))
 }
 
 /// Writes [`BINARY_HINT`]. A failure is not an error, because `harness trust` also asks Cargo.

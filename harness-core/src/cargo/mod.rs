@@ -3,7 +3,7 @@
 //! A build always checks. It writes only into a project that somebody is working on, never into a
 //! copy that Cargo made, and it reads no user or session layer.
 
-mod dangling;
+mod deferred;
 mod handoff;
 mod watch;
 
@@ -11,7 +11,7 @@ use std::env;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-pub use dangling::Dangling;
+pub use deferred::Deferred;
 pub use handoff::{BINARY_HINT, Scanned};
 
 use crate::compile::{
@@ -23,6 +23,7 @@ use crate::install::{OnConflict, exclusive};
 use crate::keyword::{Keyword, keywords};
 use crate::model::{Config, OnMissing};
 use crate::parse::config;
+use crate::parse::rust::{Manifest, Scan, scan};
 use crate::source::SourceFile;
 use crate::text::one_line;
 
@@ -52,16 +53,21 @@ pub fn build(stock: &[SourceFile], checkout: &Path) {
     };
     let _lock = (mode == Mode::Write).then(|| exclusive(&root));
     let plan = (mode != Mode::Off).then_some(OnConflict::Keep);
-    let compilation =
-        match compile(Request { root: &root, stock, packs: Some(handoff::supplied_packs()), plan })
-        {
-            Ok(compilation) => compilation,
-            Err(finding) => return error(finding),
-        };
+    let supplied = handoff::supplied_packs();
+    let packs = Some(supplied.iter().map(|(pack, _)| pack.clone()).collect());
+    let mut compilation = match compile(Request { root: &root, stock, packs, plan }) {
+        Ok(compilation) => compilation,
+        Err(finding) => return report_alone(&root, &package, finding),
+    };
+    for (pack, source) in &supplied {
+        let is_used = compilation.packs.iter().any(|used| used.name == pack.name);
+        let clash = handoff::check_one_harness(pack, source.as_deref(), checkout);
+        clash.filter(|_| is_used).into_iter().for_each(|it| compilation.findings.push(it));
+    }
     if mode == Mode::Write && compilation.findings.has_errors() {
         handoff::mark_binary_outdated(&root, &compilation);
     }
-    if !report(&compilation) {
+    if !report(&root, &compilation.findings, &compilation.scan) {
         return;
     }
     // Only `harness` itself may lack the build dependency, and it passes an empty `stock`.
@@ -81,13 +87,14 @@ pub fn build(stock: &[SourceFile], checkout: &Path) {
     } else if !is_cargo_copy(&package) {
         warn_of_no_project(&package);
     }
-    handoff::export_scan(&root, &compilation);
+    handoff::export_scan(&root, &compilation, checkout);
 }
 
 /// The package's own folder, or the project above it whose `crate` key names it.
 fn project_of(package: &Path) -> PathBuf {
     let names_package = |root: &&Path| {
-        let written = config::load(root, Config::FILE).ok().flatten();
+        // Settings that do not parse may name it, and their mistake must fail the build.
+        let Ok(written) = config::load(root, Config::FILE) else { return true };
         written.is_some_and(|written| {
             root.join(config::read_config(&written, &mut Findings::default()).crate_folder)
                 == package
@@ -133,26 +140,32 @@ fn is_cargo_copy(package: &Path) -> bool {
 
 /// Shows the findings, and says whether the crate should go on to compile.
 ///
-/// If rustc and the macros will report every error, the build script succeeds so that they can run
-/// and underline the exact tokens. A pack always fails here, or its dependents' build scripts would
-/// run with only some of its primitives.
-fn report(compilation: &Compilation) -> bool {
-    let is_local = |finding: &Finding| {
-        let scan = &compilation.scan;
-        !compilation.config.is_pack
-            && (scan.local.iter().any(|local| local == finding)
-                || Dangling::of(finding, scan).is_some())
-    };
-    let is_left_to_the_compiler =
-        compilation.findings.iter().filter(|finding| finding.is_error()).all(is_local);
-    for finding in compilation.findings.iter() {
+/// If rustc and the macros will report every error, the build script succeeds so that they can run.
+/// Their errors have spans, which an editor underlines, and a build script's have none.
+fn report(root: &Path, findings: &Findings, scan: &Scan) -> bool {
+    let has_reporter = |it: &Finding| scan.reports_itself(it) || Deferred::of(it, scan).is_some();
+    let is_left_to_the_compiler = findings.iter().filter(|it| it.is_error()).all(has_reporter);
+    for finding in findings.iter() {
         match (finding.is_error(), is_left_to_the_compiler) {
             (false, _) => warn(finding),
             (true, false) => error(finding),
             (true, true) => warn(format_args!("nothing is generated, because of {finding}")),
         }
     }
+    if findings.has_errors() {
+        watch::always(root);
+    }
     is_left_to_the_compiler
+}
+
+/// Reports the one mistake that kept the project from being read at all.
+fn report_alone(root: &Path, package: &Path, finding: Finding) {
+    let folder = slashed(package.strip_prefix(root).unwrap_or(package));
+    let Ok(Some(manifest)) = Manifest::load(root, &folder) else { return error(finding) };
+    let (scan, findings) = (scan(root, &manifest, &mut Findings::default()), finding.into());
+    if report(root, &findings, &scan) {
+        Scanned::of_source(&manifest, &scan, &findings).export();
+    }
 }
 
 fn write(root: &Path, compilation: &Compilation, checkout: &Path) {

@@ -28,6 +28,11 @@ pub(super) fn watch(root: &Path, compilation: &Compilation, mode: Mode) {
     }
 }
 
+/// Reruns the step in the next build too, as Cargo does after one that failed. The repair may be in any file.
+pub(super) fn always(root: &Path) {
+    instruct("rerun-if-changed", root.join("target/harness/never-written").display());
+}
+
 fn watch_if_present(path: &Path) {
     if path.exists() {
         instruct("rerun-if-changed", path.display());

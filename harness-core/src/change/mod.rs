@@ -123,8 +123,13 @@ impl<'a> FileInChange<'a> {
     }
 
     pub(crate) fn new_lines(self) -> Vec<usize> {
-        let added = self.file().changed_lines(Side::After);
-        added.filter(|line| !self.is_moved(Side::After, *line)).map(|line| line + 1).collect()
+        self.lines(Side::After, false)
+    }
+
+    /// The numbers of the changed lines of `side` that moved, or of those that did not.
+    pub(crate) fn lines(self, side: Side, have_moved: bool) -> Vec<usize> {
+        let changed = self.file().changed_lines(side);
+        changed.filter(|it| self.is_moved(side, *it) == have_moved).map(|line| line + 1).collect()
     }
 
     /// Whether a line that changed has its equal among the changed lines of the other side, in any file.

@@ -48,7 +48,8 @@ fn check_is_proved(rule: &Primitive<Rule>, catalog: &Catalog, findings: &mut Fin
         Logic::Matcher { detector, .. } => {
             detector.examples.fires.is_empty() && detector.violation.key() != CriterionKey::Run
         }
-        Logic::Function { examples, .. } => examples.fires.is_empty(),
+        // A function's proof may be a test of its own.
+        Logic::Function { .. } => false,
     };
     if rule.enforce.is_some() && logics.any(lacks_example) {
         let message =

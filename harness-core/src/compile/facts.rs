@@ -98,6 +98,7 @@ fn binary(
     }
     Some(Binary {
         name: scan.binary.clone(),
+        evaluates: true,
         functions: functions.into_iter().collect(),
         sources: scan.governing.iter().cloned().collect(),
     })

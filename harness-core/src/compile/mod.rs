@@ -230,6 +230,9 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
         );
     }
 
+    if scan.is_partial {
+        findings.drop_unknown_names();
+    }
     findings.settle(|lint| config.level(lint));
     let plan = if findings.has_errors() { Plan::default() } else { changes };
     let (findings, runtimes, registers_hook) =

@@ -144,7 +144,7 @@ impl Condition {
 }
 
 /// The line at `index` on one side of `file`.
-pub(super) fn breach_at(file: &FileChange, side: Side, index: usize) -> Breach {
+pub(crate) fn breach_at(file: &FileChange, side: Side, index: usize) -> Breach {
     /// A minified file is one line, and may have a breach every few bytes.
     const LONGEST_TEXT: usize = 1000;
     let line = file.texts().map_or("", |texts| texts[side as usize].line(index));

@@ -35,6 +35,7 @@ pub use builtin::has_word_cap;
 pub use criterion::{Criterion, CriterionKey};
 pub use duty::{Due, Duty, Owed};
 pub use example::{Example, Examples};
+pub(crate) use files::breach_at;
 pub use matcher::{Matcher, Reads};
 pub use memory::Memory;
 pub use run::{Linter, Report};

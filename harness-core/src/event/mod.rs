@@ -11,6 +11,7 @@ mod mcp;
 pub mod path;
 mod prediction;
 mod step;
+pub(crate) mod wire;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
@@ -93,6 +94,37 @@ impl Event {
         Event::new(Kind::Reply { text: text.to_owned(), model: None, is_final: true })
     }
 
+    /// A call that reads the file at `path`, for trying a detector.
+    pub fn read(path: &str) -> Event {
+        let input = serde_json::json!({ "file_path": path });
+        Event::call(Call::reading("Read".to_owned(), input, vec![Read::printed(path)]))
+    }
+
+    /// A call of any other tool, with its string arguments, for trying a detector.
+    pub fn tool_call(tool: &str, arguments: &[(&str, &str)]) -> Event {
+        let input = arguments.iter().copied().collect();
+        let mut event = Event::call(Call::new(tool.to_owned(), input, Action::Other, Vec::new()));
+        event.describe([]);
+        event
+    }
+
+    /// A call that starts a subagent of `role`, for trying a detector.
+    pub fn spawn(role: &str, brief: &str) -> Event {
+        let input = serde_json::json!({ "subagent_type": role, "prompt": brief });
+        let action = Action::Spawn { role: Some(role.to_owned()), brief: Some(brief.to_owned()) };
+        Event::call(Call::new("Agent".to_owned(), input, action, Vec::new()))
+    }
+
+    /// What a tool returns, for trying a detector.
+    pub fn result(text: &str) -> Event {
+        Event::new(Kind::Result { text: text.to_owned(), is_from_subagent: false })
+    }
+
+    /// What the user says, for trying a detector.
+    pub fn prompt(text: &str) -> Event {
+        Event::new(Kind::Prompt(text.to_owned()))
+    }
+
     /// Every command that a shell call would run, inside pipelines, substitutions and `sh -c` too.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         self.script().into_iter().flat_map(Script::commands)
@@ -142,6 +174,30 @@ impl Event {
     /// One string argument of the tool call, by the runtime's own name for it.
     pub fn argument(&self, name: &str) -> Option<&str> {
         self.as_call()?.input.get(name)?.as_str()
+    }
+
+    /// The role of the subagent that the call starts.
+    pub fn spawned_role(&self) -> Option<&str> {
+        match &self.as_call()?.action {
+            Action::Spawn { role, .. } => role.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// The task of the subagent that the call starts, where the runtime shows it.
+    pub fn brief_text(&self) -> Option<&str> {
+        match &self.as_call()?.action {
+            Action::Spawn { brief, .. } => brief.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// What a tool or a subagent returned.
+    pub fn result_text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Result { text, .. } => Some(text),
+            _ => None,
+        }
     }
 
     /// The reply that ends a turn.

@@ -171,6 +171,16 @@ impl Findings {
         }
     }
 
+    /// Drops the findings of something missing, which a file that did not parse may declare.
+    pub(crate) fn drop_unknown_names(&mut self) {
+        use Lint::*;
+        self.0.retain(|finding| {
+            let missing = [UnknownStance, UnknownRole, UnknownSkill, UnknownDetector, UnknownTool];
+            let others = [UnknownContext, DanglingReference, MissingBinary, ToolWithoutSkill];
+            !missing.contains(&finding.lint) && !others.contains(&finding.lint)
+        });
+    }
+
     /// Whether any finding fails the build.
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(Finding::is_error)

@@ -3,14 +3,17 @@
 //! The hook, `check`, `usage`, `backtest`, `validity` and a rule's examples all ask [`judge`], so they cannot
 //! disagree. It does no I/O: everything about the session comes in the [`Context`].
 
+mod function;
 mod outcome;
 mod scope;
 
+pub use self::function::situate;
 pub use outcome::Outcome;
 pub use scope::{Context, Scope};
 
 use crate::detect::{Breach, Criterion, Example, Matcher, Memory, Owed};
 use crate::event::Event;
+use crate::function::{Callable, History, Subject};
 
 /// One detector of one rule, ready to run.
 #[derive(Debug, Clone, Copy)]
@@ -30,8 +33,8 @@ pub struct Rule<'a> {
 pub enum Violation<'a> {
     /// By a matcher, a duty or a command, as TOML declares them.
     Declared(&'a Criterion),
-    /// By a Rust function, which sees no effects. A panic in it reaches the caller.
-    Function(fn(&Event) -> bool),
+    /// By a Rust function.
+    Function(&'a dyn Callable),
 }
 
 /// What one rule remembers of one session.
@@ -43,6 +46,8 @@ pub struct Memories {
     pub owed: Owed,
     /// The memory of its `opportunity`.
     pub opportunity: Memory,
+    /// The calls that have returned, if its function takes them.
+    pub history: History,
 }
 
 /// The result of judging an event by a rule.
@@ -54,6 +59,8 @@ pub enum Verdict {
     Kept,
     /// The rule was broken, at these places. There is at least one.
     Broken(Vec<Breach>),
+    /// The rule's function gave no answer, for this reason.
+    Failed(String),
 }
 
 impl Verdict {
@@ -66,7 +73,7 @@ impl Verdict {
     pub fn into_breaches(self) -> Vec<Breach> {
         match self {
             Verdict::Broken(breaches) => breaches,
-            Verdict::Unconcerned | Verdict::Kept => Vec::new(),
+            Verdict::Unconcerned | Verdict::Kept | Verdict::Failed(_) => Vec::new(),
         }
     }
 }
@@ -76,10 +83,11 @@ impl Verdict {
 /// ```
 /// use harness_core::event::Event;
 /// use harness_core::judge::{Context, Memories, Rule, Scope, Verdict, Violation, judge};
+/// use harness_core::lock::Check;
 ///
 /// let scope = Scope { paths: vec!["*.rs".to_owned()], ..Scope::default() };
-/// let has_dbg = |event: &Event| event.written_text().any(|text| text.contains("dbg!("));
-/// let violation = Violation::Function(has_dbg);
+/// let has_dbg = Check::Matcher(serde_json::json!({ "content": "dbg!" })).criterion().unwrap().unwrap();
+/// let violation = Violation::Declared(&has_dbg);
 /// let rule = Rule { id: "no-dbg", scope: &scope, violation, opportunity: None };
 ///
 /// let verdict = |event| judge(&rule, &event, &Context::UNKNOWN, &mut Memories::default());
@@ -94,17 +102,20 @@ pub fn judge(rule: &Rule, event: &Event, context: &Context, memories: &mut Memor
     let (in_scope, asked) = (rule.scope.narrow(event, context), &context.surroundings);
     // A call has been counted by the time of its effect.
     let live = in_scope.as_deref().filter(|event| event.as_effect().is_none());
-    let Memories { violation, owed, opportunity } = memories;
     let breaches = match rule.violation {
         Violation::Declared(criterion) => {
+            let Memories { violation, owed, .. } = memories;
             criterion.observe(rule.id, event, in_scope.as_deref(), asked, violation, owed)
         }
-        Violation::Function(is_violation) => {
-            live.is_some_and(is_violation).then(|| vec![Breach::default()])
+        Violation::Function(callable) => {
+            match function::ask(callable, rule, event, in_scope.as_deref(), context, memories) {
+                Ok(breaches) => breaches,
+                Err(cause) => return Verdict::Failed(cause),
+            }
         }
     };
     let applies = rule.opportunity.zip(live).is_some_and(|(matcher, event)| {
-        !matcher.breaches("", event, asked, opportunity).is_empty()
+        !matcher.breaches("", event, asked, &mut memories.opportunity).is_empty()
     });
     match breaches {
         Some(breaches) if !breaches.is_empty() => Verdict::Broken(breaches),
@@ -116,9 +127,15 @@ pub fn judge(rule: &Rule, event: &Event, context: &Context, memories: &mut Memor
 /// Whether any event of `example` breaks the rule `id`. An example has no runtime or folder, so no scope applies.
 pub fn fires_on(id: &str, violation: Violation, example: &Example) -> bool {
     let rule = Rule { id, scope: &Scope::default(), violation, opportunity: None };
-    let is_duty = matches!(violation, Violation::Declared(Criterion::Duty(_)));
+    let is_duty = match violation {
+        Violation::Declared(criterion) => matches!(criterion, Criterion::Duty(_)),
+        Violation::Function(callable) => callable.signature().subject == Subject::Change,
+    };
     let mut memories = Memories::default();
     example.play(is_duty, |event, surroundings| {
+        if let Violation::Function(callable) = violation {
+            memories.recall(callable.signature(), event);
+        }
         let context = Context { surroundings: *surroundings, ..Context::UNKNOWN };
         judge(&rule, event, &context, &mut memories).is_broken()
     })

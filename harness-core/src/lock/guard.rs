@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::detect::{CHANGE, Criterion, CriterionKey, DUE, Reads};
+use crate::detect::{CHANGE, Criterion, CriterionKey, DUE, FINISHED, Reads};
 use crate::document::Node;
 use crate::finding::{Finding, Findings, Span};
+use crate::function::{Signature, Subject};
 use crate::judge::Scope;
 use crate::model::{Catalog, Condition, DetectorUse, Enforce, Logic, Origin, Primitive, Rule};
 
@@ -47,6 +48,12 @@ pub enum Check {
 }
 
 impl Check {
+    /// The parameters of its function, if it is one.
+    pub fn signature(&self) -> Option<Signature> {
+        let Check::Function(name) = self else { return None };
+        Some(Signature::of_name(name))
+    }
+
     /// Parses it; `None` for a function.
     pub fn criterion(&self) -> Result<Option<Criterion>, Finding> {
         let (key, written) = match self {
@@ -105,7 +112,27 @@ pub(crate) fn guards(catalog: &Catalog) -> Vec<Triggered> {
 }
 
 fn watches_files(logic: &Logic) -> bool {
-    matches!(logic, Logic::Matcher { detector, .. } if detector.violation.watches_files())
+    match logic {
+        Logic::Matcher { detector, .. } => detector.violation.watches_files(),
+        Logic::Function { name, .. } => {
+            let signature = Signature::of_name(name);
+            // The history says what each call changed.
+            signature.is_about_files() || signature.takes_history
+        }
+    }
+}
+
+/// The triggers of a function, and what it may look at.
+fn concerns(signature: Signature) -> (Vec<String>, Reads) {
+    let calls = Reads { calls: true, ..Reads::default() };
+    let (trigger, reads) = match signature.subject {
+        Subject::Event => (Some("*"), Reads { shell: true, replies: true, ..calls }),
+        Subject::Command => (Some("<shell>"), Reads { shell: true, ..calls }),
+        Subject::File => (Some("<write>"), Reads { content: true, ..calls }),
+        Subject::Change => (None, Reads { replies: true, ..calls }),
+    };
+    let finished = signature.takes_history.then(|| format!("{FINISHED}*"));
+    (trigger.map(str::to_owned).into_iter().chain(finished).collect(), reads)
 }
 
 fn guard(
@@ -117,29 +144,24 @@ fn guard(
 ) -> Triggered {
     let (watches, watches_when_due) =
         (looks && watches_files(logic), !looks && watches_files(logic));
-    let (on, check, reads) = match logic {
+    let (mut on, check, reads) = match logic {
         Logic::Matcher { detector, written } => {
             let check = match detector.violation.key() {
                 CriterionKey::Violation => Check::Matcher,
                 CriterionKey::Duty => Check::Duty,
                 CriterionKey::Run => Check::Run,
             };
-            let mut on = detector.violation.triggers();
-            on.extend(
-                watches.then_some(CHANGE).or(watches_when_due.then_some(DUE)).map(str::to_owned),
-            );
-            (on.join("|"), check(written.to_json()), detector.violation.reads())
+            (detector.violation.triggers(), check(written.to_json()), detector.violation.reads())
         }
-        // A Rust function may inspect anything, so it always triggers.
-        Logic::Function { name, .. } => (
-            "*".to_owned(),
-            Check::Function(name.clone()),
-            Reads { calls: true, shell: true, replies: true, ..Reads::default() },
-        ),
+        Logic::Function { name, .. } => {
+            let (on, reads) = concerns(Signature::of_name(name));
+            (on, Check::Function(name.clone()), reads)
+        }
     };
+    on.extend(watches.then_some(CHANGE).or(watches_when_due.then_some(DUE)).map(str::to_owned));
     let (id, text) = (rule.id().to_owned(), rule.text.text().to_owned());
     Triggered {
-        on,
+        on: on.join("|"),
         guard: Guard {
             rule: id,
             enforce,

@@ -85,6 +85,9 @@ pub struct Facts {
 pub struct Binary {
     /// Its name, as Cargo builds it; `None` if the crate has no such binary.
     pub name: Option<String>,
+    /// Whether it answers as an [evaluator](crate::evaluator). If not, the hook hands the whole event over to it.
+    #[serde(default)]
+    pub evaluates: bool,
     /// The functions that it must hold.
     pub functions: Vec<String>,
     /// The files that declare Rust primitives, lead to them or hold their helpers, relative to the project.

@@ -1,7 +1,7 @@
 //! Rules, and the detectors that tell when one is broken.
 
 use super::{Condition, Prose};
-use crate::detect::{Detector, Examples};
+use crate::detect::{Detector, Examples, Matcher};
 use crate::document::{Node, Spanned};
 use crate::event::path::escape_glob;
 use crate::keyword::keywords;
@@ -105,6 +105,8 @@ pub enum Logic {
     Function {
         /// Its name in that binary's registry.
         name: String,
+        /// The occasions on which the rule applied.
+        opportunity: Option<Box<Matcher>>,
         /// What its generated tests try.
         examples: Examples,
     },

@@ -143,10 +143,9 @@ fn read_function(table: &mut Table, function: &Spanned) -> Logic {
         let message = "the function already says what a violation is";
         table.findings.push(node.invalid(message, format!("remove `{key}`")));
     }
-    if let Some(opportunity) = table.get("opportunity") {
-        Matcher::read(opportunity, table.findings);
-    }
-    Logic::Function { name: function.text.clone(), examples: Examples::read(table) }
+    let opportunity = table.get("opportunity").and_then(|it| Matcher::read(it, table.findings));
+    let opportunity = opportunity.map(Box::new);
+    Logic::Function { name: function.text.clone(), opportunity, examples: Examples::read(table) }
 }
 
 pub(super) fn read_glob(node: &Node) -> Result<String, Finding> {

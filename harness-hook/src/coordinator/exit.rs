@@ -70,6 +70,11 @@ fn allowed(moment: Moment) -> Duration {
     if moment == Moment::Stop { STOP_DEADLINE } else { DEADLINE }
 }
 
+/// How long the project's functions have, in all. The hook then still has time to reply.
+pub(super) fn time_to_evaluate(moment: Moment) -> Duration {
+    allowed(moment) - HANDED_OVER_MARGIN
+}
+
 /// How long to wait for a project's binary: past its own deadline, and short of the hook's.
 pub(super) fn timeout(moment: Moment) -> Duration {
     allowed(moment) - HANDED_OVER_MARGIN / 2

@@ -21,7 +21,6 @@ use harness_core::resolve::Personal;
 use harness_core::source::read_lossy;
 
 use self::exit::Exit;
-use self::neighbours::Sent;
 use crate::Installation;
 use crate::context::HookContext;
 use crate::failure::Failure;
@@ -74,9 +73,7 @@ fn answer(
     let tree = Tree::new(interpret(&mut hook, &found.root, &found.config));
     let (project, mut error) = found.load(installation.stock, concerns(&hook));
 
-    let consulted_for = handover::consulted_for(handed);
-    if let Some(binary) =
-        project.enforcement.facts.binary.as_ref().filter(|_| consulted_for.is_none())
+    if let Some(binary) = project.enforcement.facts.binary.as_ref().filter(|it| !it.evaluates)
         && let Some(lacking) = binary
             .functions
             .iter()
@@ -96,16 +93,13 @@ fn answer(
         }
     }
     let is_stale = handed == Some(Handed::Stale);
-    let context = HookContext::new(adapter, hook, project, installation, error, is_stale, tree);
+    let mut context = HookContext::new(adapter, hook, project, installation, error, is_stale, tree);
+    context.connect(context.tree.started + exit::time_to_evaluate(context.hook.moment));
     let read = || {
         let (_, mut hook) = runtimes::read(registered, event, &payload).ok()?;
         complete(adapter, &mut hook);
         Some(hook)
     };
-    let sent = Sent { event, payload: &payload, read: &read };
-    if let Some(folder) = consulted_for {
-        return neighbours::answer_for(&folder, &context, &sent);
-    }
     let baseline = context.project.only_tightens.then(|| {
         let hook = as_sent.map_or(Rc::clone(&context.hook), |mut hook| {
             interpret(&mut hook, &users_root, &Config::default());
@@ -114,7 +108,7 @@ fn answer(
         let users = Project::of_user(users_root, concerns(&hook));
         context.baseline(users, hook)
     });
-    let reply = policies::decide(&context, baseline.as_ref(), || neighbours::of(&context, &sent));
+    let reply = policies::decide(&context, baseline.as_ref(), || neighbours::of(&context, &read));
     Ok(adapter.render(event, Some(&context.hook), &reply))
 }
 

@@ -7,28 +7,19 @@ use harness_adapters::port::{Hook, Moment};
 use harness_core::detect::CHANGE;
 use harness_core::event::Action;
 use harness_core::event::path::within_project;
-use harness_core::lock::Check;
-use harness_project::error::EnforcementError;
+use harness_project::neighbours;
 use harness_project::paths::canonical;
-use harness_project::{handover, neighbours};
 
 use super::{concerns, exit, interpret};
 use crate::context::HookContext;
-use crate::failure::Failure;
-use crate::opinion::Opinions;
-use crate::policies::neighbours::{self as policy, Neighbour};
+use crate::policies::neighbours::Neighbour;
 use crate::tree::Tree;
 
-/// The event as the runtime sent it, which each project reads from its own root.
-pub(super) struct Sent<'a> {
-    /// The runtime's name for the event.
-    pub(super) event: &'a str,
-    pub(super) payload: &'a [u8],
-    pub(super) read: &'a dyn Fn() -> Option<Hook>,
-}
+/// Gives the event as the runtime sent it, which each project reads from its own root.
+pub(super) type Sent<'a> = &'a dyn Fn() -> Option<Hook>;
 
 /// The projects that have a say in the event of `context`.
-pub(super) fn of(context: &HookContext, sent: &Sent) -> Vec<Neighbour> {
+pub(super) fn of(context: &HookContext, sent: Sent) -> Vec<Neighbour> {
     let root = &context.project.root;
     let reached = match context.hook.moment {
         Moment::SessionStart => {
@@ -52,12 +43,8 @@ pub(super) fn of(context: &HookContext, sent: &Sent) -> Vec<Neighbour> {
         let mut own = context_in(folder, context, sent)?;
         // This binary's functions are another project's, whatever their names.
         own.installation.functions = &[];
-        let of_functions = if is_reached { consult(&own, sent) } else { Ok(Vec::new()) };
-        let of_functions = of_functions.unwrap_or_else(|error| {
-            own.error.get_or_insert(error);
-            Vec::new()
-        });
-        Some(Neighbour { context: own, is_reached, of_functions })
+        own.connect(own.tree.started + exit::time_to_evaluate(own.hook.moment));
+        Some(Neighbour { context: own, is_reached })
     });
     let found = Vec::from_iter(found);
     let watching = found.iter().filter(|it| it.context.is_watching());
@@ -65,24 +52,10 @@ pub(super) fn of(context: &HookContext, sent: &Sent) -> Vec<Neighbour> {
     found
 }
 
-/// What this binary's functions, which are those of the project in `folder`, say of the event.
-pub(super) fn answer_for(
-    folder: &Path,
-    session: &HookContext,
-    sent: &Sent,
-) -> Result<String, Failure> {
-    let opinions = context_in(folder, session, sent).map(|mut context| {
-        context.project.enforcement.guards.retain(|it| matches!(it.check, Check::Function(_)));
-        policy::ask_functions(&context)
-    });
-    serde_json::to_string(&opinions.unwrap_or_default())
-        .map_err(|it| Failure::Fault(it.to_string()))
-}
-
 /// The event as the project in `folder` sees it; `None` if there is no such project, or nothing is left of the event.
-fn context_in(folder: &Path, session: &HookContext, sent: &Sent) -> Option<HookContext> {
+fn context_in(folder: &Path, session: &HookContext, sent: Sent) -> Option<HookContext> {
     let (root, stock) = (&session.project.root, session.installation.stock);
-    let (found, mut hook) = (neighbours::open(folder, stock)?, (sent.read)()?);
+    let (found, mut hook) = (neighbours::open(folder, stock)?, sent()?);
     hook.cwd = session.hook.cwd.clone().or_else(|| Some(root.clone()));
     let tree = Tree::new(interpret(&mut hook, folder, &found.config));
     // A project around the session judges all of it, and any other only its own paths.
@@ -93,19 +66,6 @@ fn context_in(folder: &Path, session: &HookContext, sent: &Sent) -> Option<HookC
     }
     let (project, error) = found.load_alone(stock, concerns(&hook));
     Some(session.neighbour(hook, project, error, tree))
-}
-
-/// Asks the project's own binary, if it has Rust to run.
-fn consult(context: &HookContext, sent: &Sent) -> Opinions {
-    let binary = context.project.enforcement.facts.binary.as_ref();
-    let Some(binary) = binary.filter(|it| !it.functions.is_empty() && context.event().is_some())
-    else {
-        return Ok(Vec::new());
-    };
-    let arguments = ["hook", context.adapter.name(), sent.event];
-    let timeout = exit::timeout(context.hook.moment);
-    let answer = handover::consult(&context.project, binary, &arguments, sent.payload, timeout)?;
-    serde_json::from_str(&answer).map_err(|cause| EnforcementError::Fault(cause.to_string()))
 }
 
 /// What the event names and where it works, from the session's root. No link is followed, which would be slow.

@@ -123,7 +123,7 @@ fn evaluate<'a>(
         let mut memories = Memories { violation: memory(record, &key), ..Memories::default() };
         let event = effect
             .or_else(|| if guard.watches { context.predicted_event() } else { context.event() });
-        let breaches = loaded.judge(event?, &mut memories).ok()?.into_breaches();
+        let breaches = loaded.judge(event?, &mut memories).into_breaches();
         Some(Evaluation { guard, key, memory: memories.violation, breaches })
     })
 }

@@ -1,35 +1,26 @@
 //! Runs the functions that a project marked `#[harness::policy]`, in the order of their ids.
 
-use harness_core::model::Enforce;
-use harness_core::panic::catch_panic;
-use harness_core::registry::{Code, Session, find};
+use std::borrow::Cow;
 
-use super::fail_closed;
+use harness_core::function::{Evidence, Question};
+use harness_core::judge::situate;
+use harness_core::model::Enforce;
+
 use crate::context::HookContext;
 use crate::opinion::{Opinions, Ruling};
 
 pub(super) fn judge(context: &HookContext) -> Opinions {
     let names = &context.project.enforcement.facts.policies;
-    let Some(event) = context.event().filter(|_| !names.is_empty()) else {
-        return Ok(Vec::new());
+    let asked = context.event().zip(context.evaluator.as_ref()).filter(|_| !names.is_empty());
+    let Some((event, evaluator)) = asked else { return Ok(Vec::new()) };
+    let question = Question {
+        evidence: Evidence::Event(Cow::Borrowed(event)),
+        session: context
+            .with_session(&|_, _| None, |it| situate(context.function_session(), &it.surroundings)),
+        history: Cow::default(),
     };
-    let stances =
-        context.stances.iter().map(|(axis, choice)| (axis.to_owned(), choice.variant.clone()));
-    let mut session = Session::new(context.project.root.clone(), stances.collect());
-    if let Some(subagent) = &context.hook.subagent {
-        session = session.of_subagent(subagent.role.clone());
-    }
     let opinions = names.iter().filter_map(|name| {
-        // The coordinator has already reported any function that this binary lacks.
-        let Code::Policy(decide) = find(context.installation.functions, name)? else {
-            return None;
-        };
-        let decision =
-            match catch_panic(&format!("the policy `{name}`"), || decide(event, &session)) {
-                Ok(decision) => decision,
-                Err(panic) => return fail_closed::judge(context, &panic.into()),
-            };
-        let ruling = match decision.into_objection()? {
+        let ruling = match evaluator.decide(name, &question)? {
             (Enforce::Warn, text) => Ruling::Context(text),
             (Enforce::Ask, reason) => Ruling::Ask(reason),
             (Enforce::Deny, reason) => Ruling::Deny(reason),

@@ -10,6 +10,7 @@ use harness_core::model::{Config, OnMissing};
 use harness_core::shell::Script;
 use harness_core::source::under;
 use harness_project::error::EnforcementError;
+use harness_project::handover::Evaluator;
 
 use super::changed_paths;
 use crate::context::HookContext;
@@ -53,10 +54,16 @@ pub(super) fn judge(context: &HookContext, error: &EnforcementError) -> Option<O
     Some(ruling.by(NAME).because(error.code()))
 }
 
+/// What it means for this event that some of the project's functions gave no answer.
+pub(super) fn of_functions(context: &HookContext) -> impl Iterator<Item = Opinion> {
+    let faults = context.evaluator.iter().flat_map(Evaluator::take_faults);
+    faults.filter_map(|cause| judge(context, &EnforcementError::Fault(cause)))
+}
+
 /// Says once that the rules in force may be out of date.
 pub(super) fn warn(context: &HookContext) -> Vec<Opinion> {
     let notice = "harness is enforcing this project's last good build, which may be out of date; run `cargo build`";
-    let is_due = context.is_stale
+    let is_due = (context.is_stale || context.evaluator.iter().any(Evaluator::lacks_a_function))
         && context.hook.moment == Moment::BeforeTool
         && context.session.is_first("stale-binary");
     Vec::from_iter(is_due.then(|| Ruling::Notice(notice.to_owned()).by(NAME)))

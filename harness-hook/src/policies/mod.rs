@@ -138,9 +138,10 @@ pub(crate) fn decide(
 
 /// The opinions of every policy.
 fn collect(context: &HookContext, baseline: Option<&HookContext>) -> Vec<Opinion> {
-    let mut opinions = fail_closed::warn(context);
-    opinions.extend(context.error.iter().filter_map(|it| fail_closed::judge(context, it)));
+    let mut opinions =
+        Vec::from_iter(context.error.iter().filter_map(|it| fail_closed::judge(context, it)));
     opinions.extend(ask_each(context, precedence(context.hook.moment).iter()));
+    opinions.extend(fail_closed::warn(context));
     if let Some(baseline) = baseline {
         baseline::tighten(context, baseline, &mut opinions);
     }
@@ -155,6 +156,7 @@ fn adjust(context: &HookContext, opinions: &mut Vec<Opinion>) {
     // If the runtime cannot ask, an earlier approval answers the question, or it becomes a denial
     // with an id.
     approval::settle(context, opinions);
+    rules::reword_warnings(opinions);
     // A retried call has had its answer by now. Beside a denial, one would seem to be about the denied call.
     let moment = context.hook.moment;
     if moment == Moment::Stop
@@ -192,7 +194,10 @@ fn record(
 fn ask_each<'a>(context: &HookContext, policies: impl Iterator<Item = &'a Policy>) -> Vec<Opinion> {
     const COUNTS: &Policy = &(counts::NAME, counts::judge);
     let policies = policies.chain([COUNTS]);
-    policies.flat_map(|(name, policy)| ask(context, name, || policy(context))).collect()
+    let mut opinions =
+        Vec::from_iter(policies.flat_map(|(name, it)| ask(context, name, || it(context))));
+    opinions.extend(fail_closed::of_functions(context));
+    opinions
 }
 
 /// Runs one policy. If it fails or panics, the hook fails closed.

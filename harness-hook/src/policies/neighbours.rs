@@ -2,17 +2,16 @@
 
 use harness_core::event::path::within_project;
 use harness_project::changes::Blind;
-use harness_project::error::EnforcementError;
 use harness_project::paths::canonical;
 
 use super::baseline::strictness;
-use super::{Policy, ask, ask_each, changes, counts, custom, fail_closed, precedence, rules};
+use super::{Policy, ask_each, changes, counts, fail_closed, precedence};
 use crate::context::HookContext;
 use crate::opinion::{Opinion, Ruling};
 use crate::tree::LOOK;
 
 /// The policies that enforce a project's rules. Its stances, roles and gate are for its own sessions.
-const OF_RULES: [&str; 4] = [OWN_FILES, "rules", changes::NAME, "uncovered"];
+const OF_RULES: [&str; 5] = [OWN_FILES, "rules", changes::NAME, "uncovered", "custom"];
 const OWN_FILES: &str = "own-files";
 
 /// Another project, and the event as it sees it.
@@ -20,19 +19,18 @@ pub(crate) struct Neighbour {
     pub(crate) context: HookContext,
     /// Whether the event names a path in it, or works there. If not, it only watches its files.
     pub(crate) is_reached: bool,
-    /// What its own binary said.
-    pub(crate) of_functions: Vec<Opinion>,
 }
 
 pub(super) fn judge(session: &HookContext, neighbours: &[Neighbour], opinions: &mut Vec<Opinion>) {
-    for Neighbour { context, is_reached, of_functions } in neighbours {
+    for Neighbour { context, is_reached } in neighbours {
         let is_asked = |(name, _): &&Policy| {
             if *is_reached { OF_RULES.contains(name) } else { *name == changes::NAME }
         };
         let errors = context.error.iter().filter(|_| *is_reached);
         let mut own = Vec::from_iter(errors.filter_map(|it| fail_closed::judge(context, it)));
         own.extend(ask_each(context, precedence(context.hook.moment).iter().filter(is_asked)));
-        add(session, context, own.into_iter().chain(of_functions.clone()), opinions);
+        own.extend(fail_closed::warn(context));
+        add(session, context, own.into_iter(), opinions);
     }
 }
 
@@ -48,20 +46,6 @@ pub(super) fn record(session: &HookContext, neighbours: &[Neighbour], opinions: 
         };
         add(session, context, counts::remember(context, None).into_iter().chain(watched), opinions);
     }
-}
-
-/// What the Rust detectors and policies of the project of `context` say.
-pub(crate) fn ask_functions(context: &HookContext) -> Vec<Opinion> {
-    let mut wanted = context.project.enforcement.facts.binary.iter().flat_map(|it| &it.functions);
-    let held = context.installation.functions;
-    let lacking = wanted.find(|name| held.iter().all(|held| held.name() != **name));
-    let error = lacking.cloned().map(EnforcementError::MissingFunction);
-    let mut opinions = Vec::from_iter(error.and_then(|it| fail_closed::judge(context, &it)));
-    opinions.extend(ask(context, "rules", || rules::judge(context)));
-    opinions.extend(
-        context.call().into_iter().flat_map(|_| ask(context, "custom", || custom::judge(context))),
-    );
-    opinions
 }
 
 /// Adds those of a neighbour's opinions that say something new, each with whose it is.

@@ -2,14 +2,17 @@
 
 use harness_core::detect::Criterion;
 use harness_core::event::{Event, FinishedCall, Kind, Status};
+use harness_core::function::Subject;
 use harness_core::judge::Outcome;
-use harness_core::panic::Panic;
 
 use super::fail_closed;
 use crate::context::HookContext;
-use crate::guards::LoadedGuard;
+use crate::guards::{LoadedGuard, subject};
 use crate::objection::{self, Objection};
 use crate::opinion::{Opinion, Opinions, Ruling};
+
+/// Ends the headline of a warning about a call.
+pub(super) const NOT_BLOCKED: &str = " It is not blocked, but put it right.";
 
 /// Judges by the guards that need no memory, and leaves the others to [`counts`](super::counts).
 pub(super) fn judge(context: &HookContext) -> Opinions {
@@ -17,13 +20,13 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
     let judge_one = |loaded: LoadedGuard| {
         if loaded.counts() {
             context.has_stateful_guards.set(true);
-            return Ok(None);
+            return None;
         }
-        Ok(objection(context, loaded, event)?.map(|it| opinion(context, &it, event)))
+        objection(context, loaded, event).map(|it| opinion(context, &it, event))
     };
     // One broken detector must not silence the others.
     let opinions = context.guards().filter_map(|loaded| {
-        loaded.and_then(judge_one).unwrap_or_else(|error| fail_closed::judge(context, &error))
+        loaded.map_or_else(|error| fail_closed::judge(context, &error), judge_one)
     });
     Ok(opinions.chain(question_waivers(context, event)).collect())
 }
@@ -33,30 +36,40 @@ fn objection<'a>(
     context: &HookContext,
     loaded: LoadedGuard<'a>,
     event: &Event,
-) -> Result<Option<Objection<'a>>, Panic> {
-    let objection_to = |event: &Event| Ok(Objection::new(loaded.guard, loaded.breaches(event)?));
-    let matcher = match loaded.criterion {
-        Some(Criterion::Matcher(matcher))
-            if matcher.watches_files() && context.call().is_some() =>
-        {
-            matcher
+) -> Option<Objection<'a>> {
+    let objection_to = |event: &Event| Objection::new(loaded.guard, loaded.breaches(event));
+    let is_call = context.call().is_some();
+    let is_about_result = match (loaded.criterion, subject(loaded.guard)) {
+        (Some(Criterion::Matcher(it)), _) if is_call && it.watches_files() => it.is_about_result(),
+        (_, Some(Subject::File)) if is_call => true,
+        (Some(Criterion::Duty(_) | Criterion::Run(_)), _) | (_, Some(Subject::Change)) => {
+            return None;
         }
-        Some(Criterion::Duty(_) | Criterion::Run(_)) => return Ok(None),
         _ => return objection_to(event),
     };
-    if !loaded.guard.watches && objection_to(event)?.is_none() {
-        return Ok(None);
+    if !loaded.guard.watches {
+        objection_to(event)?;
     }
     let found = objection_to(context.predicted_event().unwrap_or(event))?;
-    if found.is_none() || !matcher.is_about_result() || context.own_change().is_empty() {
-        return Ok(found);
+    if !is_about_result || context.own_change().is_empty() {
+        return Some(found);
     }
     // The text may have moved here from another file of the session's, or the call may only carry an earlier breach.
     let own = context.own_change();
     let found = objection_to(&event.clone().making(own.then(context.prediction())))?;
     let call = FinishedCall::new(event.clone(), Status::Unknown);
-    let earlier = loaded.breaches(&Event::effect(own.clone(), Some(call)))?;
-    Ok(found.and_then(|found| found.beyond(&earlier)))
+    found.beyond(&loaded.breaches(&Event::effect(own.clone(), Some(call))))
+}
+
+/// Keeps a warning from saying that a call goes ahead, when something else stops it.
+pub(super) fn reword_warnings(opinions: &mut [Opinion]) {
+    if opinions.iter().any(|it| matches!(it.ruling, Ruling::Deny(_) | Ruling::Ask(_))) {
+        for opinion in opinions {
+            if let Ruling::Context(text) = &mut opinion.ruling {
+                *text = text.replacen(NOT_BLOCKED, " Put that right too.", 1);
+            }
+        }
+    }
 }
 
 /// Puts a call that adds a waiver to the user.
@@ -94,10 +107,9 @@ pub(super) fn opinion(context: &HookContext, objection: &Objection, event: &Even
             Outcome::Warned if matches!(event.kind(), Kind::Reply { .. }) => {
                 return objection.noticed(&format!("this reply breaks the rule `{rule}`"));
             }
-            Outcome::Warned => (
-                Ruling::Context,
-                format!("This breaks the rule `{rule}`. It is not blocked, but put it right."),
-            ),
+            Outcome::Warned => {
+                (Ruling::Context, format!("This breaks the rule `{rule}`.{NOT_BLOCKED}"))
+            }
             Outcome::Flagged => (|_| Ruling::Logged, String::new()),
         };
     objection.ruled(ruling, &headline)

@@ -46,5 +46,5 @@ fn might_break(loaded: &LoadedGuard, guess: &Event) -> bool {
         it.as_matcher().is_some_and(|it| it.reads().shell || !loaded.guard.watches)
     };
     loaded.counts() && loaded.criterion.is_some_and(is_about_calls)
-        || loaded.within(&scope).breaches(guess).is_ok_and(|breaches| !breaches.is_empty())
+        || !loaded.within(&scope).breaches(guess).is_empty()
 }

@@ -22,7 +22,7 @@ pub enum Trusted {
     All,
 }
 
-/// Why a rule's command gave no verdict.
+/// Why a rule's command or function gave no verdict.
 #[derive(Debug, thiserror::Error)]
 pub enum NoVerdict {
     /// It may not run.
@@ -34,6 +34,12 @@ pub enum NoVerdict {
     /// There is no folder in which it could see the text.
     #[error(transparent)]
     NoFolder(#[from] GitError),
+    /// No binary that may run holds the function.
+    #[error("no trusted binary holds it")]
+    NoBinary,
+    /// The function panicked, crashed or hung.
+    #[error("{0}")]
+    Fault(String),
 }
 
 /// Runs commands for any number of diffs.

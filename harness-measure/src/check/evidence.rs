@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use harness_core::change::{Change, ChangeKind};
 use harness_core::detect::{Breach, Criterion, Due, Surroundings};
 use harness_core::event::Event;
-use harness_core::judge::{Context, Memories, Rule, judge};
+use harness_core::judge::{Context, Memories, Rule, Verdict, judge};
 use harness_core::secret::is_credentials_file;
 use harness_project::changes::{Commit, Diff};
 use harness_project::situation;
@@ -66,6 +66,14 @@ impl<'a> Evidence<'a> {
         effect: &Event,
         asked: Surroundings,
     ) -> Opinion<'a> {
+        if let Some(signature) = detector.signature() {
+            let has_what_it_takes = signature.is_about_files() && !signature.takes_history;
+            return if has_what_it_takes {
+                self.ask_function(detector)
+            } else {
+                Opinion::default()
+            };
+        }
         let mut opinion = Opinion::default();
         let (Some(rule), Some(criterion)) = (detector.to_rule(), detector.criterion()) else {
             return opinion;
@@ -131,6 +139,30 @@ impl<'a> Evidence<'a> {
             opinion.is_checked = true;
         }
         opinion
+    }
+
+    /// A function is shown the files that are no text too, so none is unread.
+    fn ask_function(&self, detector: &MeasuredDetector) -> Opinion<'a> {
+        let without_verdict = |cause| Opinion { no_verdict: Some(cause), ..Opinion::default() };
+        let Some(rule) = detector.to_rule() else { return without_verdict(NoVerdict::NoBinary) };
+        let surroundings =
+            Surroundings { branch: &|_| self.branch.clone(), ..Surroundings::UNKNOWN };
+        let context = Context { surroundings, ..Context::UNKNOWN };
+        let verdict = |id| {
+            let rule = Rule { id, opportunity: None, ..rule };
+            judge(&rule, &self.effect, &context, &mut Memories::default())
+        };
+        let breaches = match verdict(rule.id) {
+            Verdict::Failed(cause) => return without_verdict(NoVerdict::Fault(cause)),
+            verdict => verdict.into_breaches(),
+        };
+        let unwaived = self.waived_rules.contains(rule.id).then(|| verdict("").into_breaches());
+        Opinion {
+            is_checked: true,
+            waived: unwaived.unwrap_or_default().len().saturating_sub(breaches.len()),
+            breaches: breaches.into_iter().map(|breach| (breach, None)).collect(),
+            ..Opinion::default()
+        }
     }
 
     /// A duty that is due only at the push may be met by another commit of the same branch.

@@ -14,7 +14,6 @@ use harness_core::compile::Compilation;
 use harness_core::detect::{Breach, Criterion, Surroundings};
 use harness_core::lock;
 use harness_core::model::{Catalog, Primitive, Rule};
-use harness_core::registry::Function;
 use harness_project::changes::Diff;
 
 use self::commands::Commands;
@@ -35,7 +34,7 @@ const LEAST_FOR_A_THREAD: usize = 2000;
 /// use harness_project::changes::{Diff, Selection};
 ///
 /// # let (root, compilation): (&std::path::Path, harness_core::compile::Compilation) = unimplemented!();
-/// let rulebook = Rulebook::enforced(root, &compilation, &[]);
+/// let rulebook = Rulebook::enforced(root, &compilation);
 /// let checker = Checker::new(&rulebook, &compilation.catalog, Trusted::ByRecord);
 /// let report = checker.check(&Diff::of_work(root, Selection::default())?);
 /// println!("{} violations", report.violations.len());
@@ -50,9 +49,8 @@ pub struct Checker<'a> {
 
 impl Rulebook {
     /// The enforced rules, under the project's own stances. No user's choice counts, so all who check get one answer.
-    pub fn enforced(root: &Path, compilation: &Compilation, functions: &[Function]) -> Rulebook {
-        let Rulebook { root, mut rules, mut detectors } =
-            Rulebook::of(root, compilation, functions);
+    pub fn enforced(root: &Path, compilation: &Compilation) -> Rulebook {
+        let Rulebook { root, mut rules, mut detectors } = Rulebook::of(root, compilation);
         rules.retain(|rule| rule.enforce.is_some());
         detectors.retain(|detector| {
             rules.iter().any(|rule| detector.rule.as_ref() == Some(&rule.id))
@@ -120,13 +118,19 @@ impl<'a> Checker<'a> {
     /// A rule's source, and what is generated from it, must be able to quote what it forbids.
     fn is_in_own_words(&self, detector: &MeasuredDetector, breach: &Breach) -> bool {
         let (Some(path), Some(text)) = (&breach.path, &breach.text) else { return false };
-        let Some(Criterion::Matcher(_)) = detector.criterion() else { return false };
+        let (Some(Criterion::Matcher(_)) | None) = detector.criterion() else { return false };
         let rule = self.rule_of(detector);
         let named = self.catalog.detector(&detector.id).map(|it| &it.declaration);
         let mut sources = rule.map(|rule| &rule.declaration).into_iter().chain(named);
         let bare = |line| str::trim_start_matches(line, ['-', ' ']).trim_end();
+        // A Rust file holds other code too, so only its strings and doc comments count.
+        let is_quoted = text.contains('"') || text.trim_start().starts_with("///");
         path == lock::FILE
-            || path.ends_with(".toml") && sources.any(|source| *source.span.path == **path)
-            || rule.is_some_and(|rule| rule.text.text().lines().any(|it| bare(it) == bare(text)))
+            || (path.ends_with(".toml") || is_quoted)
+                && sources.any(|source| *source.span.path == **path)
+            || (path.ends_with(".md") || path.ends_with(".mdc"))
+                && !bare(text).is_empty()
+                && rule
+                    .is_some_and(|rule| rule.text.text().lines().any(|it| bare(it) == bare(text)))
     }
 }

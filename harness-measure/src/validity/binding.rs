@@ -5,7 +5,6 @@ use std::path::Path;
 use harness_core::compile::Compilation;
 use harness_core::document::{Node, Table, Value, parse_toml};
 use harness_core::finding::{Finding, Findings};
-use harness_core::registry::Function;
 use harness_core::source::SourceFile;
 
 use super::Corpus;
@@ -30,11 +29,10 @@ impl Binding {
         corpus: &Corpus,
         root: &Path,
         compilation: &Compilation,
-        functions: &[Function],
         findings: &mut Findings,
     ) -> Vec<Binding> {
         let written = findings.take(load(root)).flatten();
-        let select = |name: &str| Rulebook::select(root, compilation, functions, name);
+        let select = |name: &str| Rulebook::select(root, compilation, name);
         let named = |node: &Node| {
             select(node.string()?).map_err(|unknown| node.invalid(unknown.message, unknown.help))
         };
@@ -53,8 +51,8 @@ impl Binding {
     }
 
     /// All that it runs.
-    pub fn rulebooks(&self) -> impl Iterator<Item = &Rulebook> {
-        [&self.scored].into_iter().chain(&self.followed_by)
+    pub fn rulebooks(&mut self) -> impl Iterator<Item = &mut Rulebook> {
+        [&mut self.scored].into_iter().chain(&mut self.followed_by)
     }
 }
 

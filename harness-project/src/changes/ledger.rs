@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use harness_core::change::{Change, Content, FileChange, rewind};
 use harness_core::conflict;
 use harness_core::detect::Owed;
+use harness_core::function::History;
 use serde::{Deserialize, Serialize};
 
 use super::offence::Offences;
 use super::version::{Copies, Held, Rewrite, Version};
 
-/// What one session has changed. It holds paths and hashes; the texts are in its copies.
+/// What one session has changed. But for its history it holds paths and hashes; the texts are in its copies.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
@@ -29,6 +30,9 @@ pub struct Ledger {
     pub slow_until: u64,
     /// The latest calls that have returned, so that a duplicate event counts once.
     pub finished: VecDeque<String>,
+    /// The calls that have returned, if a rule's function takes them.
+    #[serde(skip_serializing_if = "History::is_empty")]
+    pub history: History,
     /// Whether anything has changed, or a duty has been armed, since the user last spoke or the agent last stopped.
     pub has_turn_changed: bool,
     /// Whether the last stop was blocked for a change or a duty.

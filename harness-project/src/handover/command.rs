@@ -1,4 +1,4 @@
-//! Reruns a command in the project's binary, when it needs functions that only that binary has.
+//! Finds the binary for a command that needs the project's functions, and reruns one that needs its tools there.
 
 use std::env;
 use std::path::Path;
@@ -7,26 +7,31 @@ use std::process::{Command, ExitCode};
 use harness_core::compile::Compilation;
 use harness_core::keyword::Keyword;
 use harness_core::lock::Binary;
+use harness_core::registry::Function;
 use harness_core::source::SourceFile;
 
-use super::{Handed, Located, VARIABLE, fault, locate, not_started};
+use super::copies::newest;
+use super::{Handed, Located, VARIABLE, locate, not_started};
 use crate::Project;
 use crate::error::EnforcementError;
 use crate::state::trust::Trust;
 
-/// Runs this process's command line in the project's binary, unless `lacking` is empty.
-///
-/// `lacking` names the functions that this binary does not have. On `Ok(None)`, the caller runs the command itself.
-pub fn run_if_needed(
-    lacking: Vec<String>,
+/// This very binary, if its own `functions` include all that are `wanted`.
+pub fn this_binary_with(wanted: &[String], functions: &[Function]) -> Option<Located> {
+    let holds_all = wanted.iter().all(|name| functions.iter().any(|it| it.name() == name));
+    let path = holds_all.then(env::current_exe)?.ok()?;
+    Some(Located { path, is_stale: false })
+}
+
+/// The project's newest build, for a command that the user trusts this once. No copy of it is kept.
+pub fn built_binary(
     root: &Path,
     compilation: &Compilation,
     stock: &[SourceFile],
-) -> Result<Option<ExitCode>, EnforcementError> {
-    if lacking.is_empty() {
-        return Ok(None);
-    }
-    wait_for(same_command_line(&binary_with(lacking, root, compilation, stock)?)).map(Some)
+) -> Result<Located, EnforcementError> {
+    let (project, _) = Project::load(root.to_owned(), stock, |_| false);
+    let name = compilation.scan.binary.as_deref();
+    name.and_then(|name| newest(&project, name)).ok_or(EnforcementError::NoBinary)
 }
 
 /// The trusted project's binary, which should hold the functions that this one lacks.
@@ -45,7 +50,11 @@ pub fn binary_with(
     lacking.extend(compilation.facts.binary.iter().flat_map(|binary| binary.functions.clone()));
     let name = compilation.scan.binary.clone();
     let (project, _) = Project::load(root.to_owned(), stock, |_| false);
-    locate(&project, &Binary { name, functions: lacking, sources: Vec::new() }, &trust)
+    locate(
+        &project,
+        &Binary { name, evaluates: true, functions: lacking, sources: Vec::new() },
+        &trust,
+    )
 }
 
 /// Replaces this process with the binary where the system can, so that a signal reaches a server.
@@ -65,8 +74,9 @@ fn same_command_line(located: &Located) -> Command {
     command
 }
 
+#[cfg(not(unix))]
 fn wait_for(mut command: Command) -> Result<ExitCode, EnforcementError> {
     let status = command.status().map_err(not_started)?;
     let code = status.code().and_then(|code| u8::try_from(code).ok());
-    code.map(ExitCode::from).ok_or_else(|| fault(format!("ended early ({status})")))
+    code.map(ExitCode::from).ok_or_else(|| super::fault(format!("ended early ({status})")))
 }

@@ -4,13 +4,13 @@ use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use harness_core::cargo::BINARY_HINT;
 use harness_core::lock::Binary;
 use harness_core::text::digest;
 
-use super::{Handed, call};
+use super::{Evaluator, Handed, ask_cargo, call};
 use crate::Checkout;
 use crate::Project;
 use crate::error::EnforcementError;
@@ -33,7 +33,7 @@ pub struct Located {
     pub is_stale: bool,
 }
 
-/// The checkout's newest build if that holds every function, or else the last good one.
+/// The checkout's newest build, unless that lacks a function that the last good one holds.
 pub fn locate(
     project: &Project,
     binary: &Binary,
@@ -68,15 +68,27 @@ pub fn locate(
         {
             Ok(()) => return Ok(Located { path: copy, is_stale }),
             // The copy is only a fallback, so if it cannot be written the build runs in place.
-            Err(EnforcementError::State(_)) if check(&path, binary).is_ok() => {
+            Err(EnforcementError::State(_)) if functions_of(&path).is_ok() => {
                 return Ok(Located { path, is_stale });
             }
             Err(error) => refusal = error,
         }
     }
-    let last_good =
-        Some(copy).filter(|copy| copy.is_file()).or_else(|| copies_by_age(&copies).pop());
-    last_good.map(|path| Located { path, is_stale: true }).ok_or(refusal)
+    last_good(&copy).map(|path| Located { path, is_stale: true }).ok_or(refusal)
+}
+
+/// The newest build of the binary `name`, where it lies.
+pub(super) fn newest(project: &Project, name: &str) -> Option<Located> {
+    let hint = project.crate_folder().join(BINARY_HINT);
+    let hinted = harness_core::source::read_lossy(&hint).unwrap_or_default();
+    let hinted = Vec::from_iter(hinted.lines().map(PathBuf::from));
+    let (time, path) = newest_build(name, &hinted, ask_cargo(project).as_deref())?;
+    Some(Located { path, is_stale: modified(&hint).is_some_and(|sources| sources > time) })
+}
+
+/// The checkout's own copy, or else the latest of another worktree's.
+fn last_good(copy: &Path) -> Option<PathBuf> {
+    Some(copy.to_owned()).filter(|it| it.is_file()).or_else(|| copies_by_age(copy.parent()?).pop())
 }
 
 fn newest_build(
@@ -93,7 +105,7 @@ fn newest_build(
     candidates.filter_map(|path| Some((modified(&path)?, path))).max()
 }
 
-/// Makes `built` the last good binary, if it answers and holds every function.
+/// Makes `built` the last good binary, if it answers and loses no function that is wanted.
 ///
 /// Under a shared target folder, another project's binary can have the same name.
 fn adopt(
@@ -108,7 +120,7 @@ fn adopt(
         .and_then(|_| File::options().write(true).open(&draft)?.set_modified(time));
     let outcome =
         copied.map_err(StateError::at(&draft)).map_err(EnforcementError::from).and_then(|()| {
-            check(&draft, binary)?;
+            check(&draft, copy, binary)?;
             Ok(fs::rename(&draft, copy).map_err(StateError::at(copy))?)
         });
     let _ = fs::remove_file(draft);
@@ -119,11 +131,25 @@ fn adopt(
     outcome
 }
 
-/// Fails unless `program` answers, and holds every function of `binary`.
-fn check(program: &Path, binary: &Binary) -> Result<(), EnforcementError> {
-    let held = call(Command::new(program), Handed::Functions, &[], b"", TIME_TO_LIST)?;
-    let missing = binary.functions.iter().find(|it| held.lines().all(|name| name != *it));
-    missing.map_or(Ok(()), |missing| Err(EnforcementError::MissingFunction(missing.clone())))
+/// Fails unless `program` answers, and holds each function of `binary` that the last good one does.
+///
+/// After `cargo check`, the lock file can name a function that no build holds yet.
+fn check(program: &Path, copy: &Path, binary: &Binary) -> Result<(), EnforcementError> {
+    let held = functions_of(program)?;
+    let mut missing = binary.functions.iter().filter(|it| !held.contains(it)).peekable();
+    let earlier = missing.peek().and_then(|_| functions_of(&last_good(copy)?).ok());
+    let lost = missing.find(|name| earlier.iter().flatten().any(|it| it == *name));
+    lost.map_or(Ok(()), |lost| Err(EnforcementError::MissingFunction(lost.clone())))
+}
+
+fn functions_of(program: &Path) -> Result<Vec<String>, EnforcementError> {
+    let evaluator = Evaluator::new(program.to_owned(), Some(Instant::now() + TIME_TO_LIST));
+    evaluator.functions().or_else(|cause| {
+        // A binary that does not evaluate says so at once, and lists them in this way.
+        let listed = call(Command::new(program), Handed::Functions, &[], b"", TIME_TO_LIST / 4);
+        let listed = listed.map_err(|_| EnforcementError::Fault(cause))?;
+        Ok(listed.lines().map(str::to_owned).collect())
+    })
 }
 
 /// The finished copies, oldest first.

@@ -1,21 +1,22 @@
-//! Hands the hook over to a project's own binary, which holds its Rust, as rustup's proxies do.
+//! Runs a project's own binary, which holds its Rust: as an [`Evaluator`], or in this one's place, as rustup's proxies do.
 //!
 //! It runs only what the user trusted, and never Cargo. The binary runs from a copy in the state
 //! folder, so a failed build, `cargo clean` or a new worktree leaves the last good one enforcing.
 
 mod command;
 mod copies;
+mod evaluator;
 
 use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub use command::{binary_with, exec_project_binary, run_if_needed};
+pub use command::{binary_with, built_binary, exec_project_binary, this_binary_with};
 pub use copies::{Located, locate};
+pub use evaluator::{Evaluator, RemoteDetector};
 use harness_core::keyword::Keyword;
 use harness_core::lock::Binary;
-use harness_core::registry::Function;
 use harness_core::text::decode_utf8_lossy;
 
 use crate::Project;
@@ -25,8 +26,6 @@ use crate::supervision::Process;
 
 /// Set for the project's binary, so that it does not hand over again.
 pub const VARIABLE: &str = "HARNESS_HANDED_OVER";
-/// Names the project for which a binary is [consulted](Handed::Consulted).
-const CONSULTED_FOR: &str = "HARNESS_CONSULTED_FOR";
 /// Marks the start of the answer, since a detector's `println!` may come first on the same stream.
 const MARK: &str = "\n\u{1E}harness:";
 /// A reply can repeat the call, so this is as long as a payload may be.
@@ -39,8 +38,6 @@ harness_core::keywords! {
         Current = "current",
         /// Answer the hook, and warn that this binary is older than its sources.
         Stale = "stale",
-        /// Say what the functions make of an event in another project's session.
-        Consulted = "consulted",
         /// List the functions.
         Functions = "functions",
     }
@@ -61,13 +58,7 @@ pub fn answer(outcome: Result<&str, &str>) -> String {
     }
 }
 
-/// What to print if this process was started only to list its functions.
-pub fn listing(functions: &[Function]) -> Option<String> {
-    let names = || Vec::from_iter(functions.iter().map(Function::name)).join("\n");
-    (Handed::to_this_process() == Some(Handed::Functions)).then(|| answer(Ok(&names())))
-}
-
-/// Has the project's binary answer the hook, and returns the reply for the runtime.
+/// Has a binary that does not evaluate answer the hook, and returns the reply for the runtime.
 pub fn hand_over(
     project: &Project,
     binary: &Binary,
@@ -79,28 +70,6 @@ pub fn hand_over(
     let Located { path, is_stale } = locate(project, binary, &trust)?;
     let handed = if is_stale { Handed::Stale } else { Handed::Current };
     call(Command::new(path), handed, arguments, payload, timeout)
-}
-
-/// Asks the binary of a project that is not the session's own, and returns its answer.
-pub fn consult(
-    project: &Project,
-    binary: &Binary,
-    arguments: &[&str],
-    payload: &[u8],
-    timeout: Duration,
-) -> Result<String, EnforcementError> {
-    let trust = Trust::of(&project.root)?.ok_or(EnforcementError::Untrusted)?;
-    let mut command = Command::new(locate(project, binary, &trust)?.path);
-    command.env(CONSULTED_FOR, &project.root);
-    call(command, Handed::Consulted, arguments, payload, timeout)
-}
-
-/// The project's folder, if this process was started by [`consult`].
-pub fn consulted_for(handed: Option<Handed>) -> Option<PathBuf> {
-    handed
-        .filter(|it| *it == Handed::Consulted)
-        .and_then(|_| env::var_os(CONSULTED_FOR))
-        .map(PathBuf::from)
 }
 
 fn call(

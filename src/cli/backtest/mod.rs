@@ -23,7 +23,7 @@ pub(super) struct Flags {
     /// Judge the last N commits, in place of past sessions
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), conflicts_with_all = ["Window", "false_hit"])]
     commits: Option<u32>,
-    /// Run the command of a `run` rule this once, without `harness trust`
+    /// Run the rule's command or Rust function this once, without `harness trust`
     #[arg(long, requires = "commits")]
     trust: bool,
     /// List this many of the latest hits [default: 20; with --json, all]
@@ -41,13 +41,12 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     let (folder, calendar) = (project::working_folder()?, Calendar::local());
     let root = if flags.commits.is_some() { project::root() } else { project::root_or_nowhere() }?;
     let compilation = project::compile_draft(&root)?;
-    let rulebook = Rulebook::select(&root, &compilation, installation.functions, &flags.rule)
+    let mut rulebook = Rulebook::select(&root, &compilation, &flags.rule)
         .map_err(|refusal| Failure::new(refusal.message, refusal.help))?;
+    project::connect(&mut rulebook, &compilation, installation, flags.trust)
+        .map_err(project::cannot_connect)?;
     if let Some(count) = flags.commits {
         return commits::run(flags, count, &rulebook, &compilation.catalog);
-    }
-    if let Some(status) = project::hand_over(&rulebook, &compilation, installation)? {
-        return Ok(status);
     }
     match &flags.false_hit {
         // Search every date and repository, because the id may come from a listing with another

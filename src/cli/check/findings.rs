@@ -92,13 +92,19 @@ pub(in crate::cli) fn gaps(
         span: Span::at(WHOLE_CHANGE, 0, 0),
         id: rule.clone(),
         severity: Severity::Error,
-        message: format!("the command of the rule `{rule}` gave no verdict: {}", reason(cause)),
+        message: format!(
+            "the {} of the rule `{rule}` gave no verdict: {}",
+            if matches!(cause, NoVerdict::NoBinary | NoVerdict::Fault(_)) { "function" } else { "command" },
+            reason(cause)
+        ),
         help: match cause {
             NoVerdict::Untrusted => {
                 "a person can review it with `harness generate` and `harness trust`, or pass `--trust`"
             }
             NoVerdict::Failed(_) => "install its program, or raise the rule's `timeout`",
             NoVerdict::NoFolder(_) => "",
+            NoVerdict::NoBinary => "run `cargo build`; then a person can run `harness trust`, or pass `--trust`",
+            NoVerdict::Fault(_) => "repair it, and run `cargo build`",
         }
         .to_owned(),
     }))

@@ -26,7 +26,7 @@ pub(super) struct Flags {
     /// Judge all since the merge base with this revision, and those commits' messages
     #[arg(long, value_name = "REV")]
     since: Option<String>,
-    /// Run the commands of `run` rules this once, without `harness trust`
+    /// Run the commands of `run` rules, and Rust rules, this once, without `harness trust`
     #[arg(long)]
     trust: bool,
     /// How to print the violations
@@ -86,7 +86,9 @@ fn check(
             )
         })?;
     let diff = diff?;
-    let rulebook = Rulebook::enforced(root, &compilation, installation.functions);
+    let mut rulebook = Rulebook::enforced(root, &compilation);
+    // The report names each rule whose function did not run.
+    let _ = project::connect(&mut rulebook, &compilation, installation, flags.trust);
     let trusted = if flags.trust { Trusted::All } else { Trusted::ByRecord };
     Ok((Checker::new(&rulebook, &compilation.catalog, trusted).check(&diff), diff))
 }

@@ -1,15 +1,18 @@
 //! `harness init`: adds what a project lacks, and changes nothing that it has.
 
 mod cargo;
+mod document;
+mod workspace;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use harness_core::compile::find_root;
 use harness_core::finding::suggest;
 use harness_core::install::{Action, Change, Conflict, OnConflict};
 use harness_core::model::{Config, Preset, Primitive};
-use toml_edit::{Array, Value};
+use toml_edit::{Array, Value, value};
 
+use self::document::Document;
 use super::origin::{Origin, install_setting};
 use super::project;
 use super::report::{Failure, Outcome, Status, print};
@@ -25,7 +28,7 @@ pub(super) struct Flags {
     /// Make this crate a pack, whose primitives other crates use
     #[arg(long, conflicts_with_all = ["no_cargo", "preset", "runtimes"])]
     pack: bool,
-    /// Leave Cargo.toml alone, and use the stock binary
+    /// Make no rules crate, and leave Cargo.toml alone
     #[arg(long)]
     no_cargo: bool,
     /// Depend on `harness` at this git URL, rather than where this binary came from
@@ -37,27 +40,49 @@ pub(super) struct Flags {
 }
 
 pub(super) fn run(flags: &Flags) -> Outcome {
-    let root = project::working_folder()?;
+    let (here, mut notes) = (project::working_folder()?, Vec::new());
+    let root = workspace_of(&here).filter(|_| !flags.no_cargo && !flags.pack);
+    notes.extend(root.iter().map(|it| format!("the project is the workspace in {}", it.display())));
+    let root = root.unwrap_or(here);
     project::check_apart_from_sync(&root)?;
     let origin = origin(flags);
-    let wiring =
-        if flags.no_cargo { None } else { cargo::wire(&root, origin.as_ref(), flags.pack)? };
+    let has_crate = !flags.no_cargo && root.join("Cargo.toml").exists();
+    let mut kept = match Document::read(&root, Config::FILE) {
+        // Only a crate needs anything of the settings.
+        Err(_) if !has_crate => None,
+        read => read?,
+    };
+    let named = kept.as_ref().and_then(|it| Some(it.toml.get("crate")?.as_str()?.to_owned()));
+    let wiring = match flags.no_cargo {
+        true => None,
+        false => cargo::wire(&root, named.as_deref(), origin.as_ref(), flags.pack)?,
+    };
+    let to_name =
+        wiring.as_ref().map(|it| &it.folder).filter(|it| !it.is_empty() && named.is_none());
     if flags.pack && wiring.is_none() {
         return Err(Failure::new(
             "a pack is a crate, and there is no package here",
             "run `cargo init --lib` first",
         ));
     }
-    let (mut changes, mut notes) = (Vec::new(), Vec::new());
+    let mut changes = Vec::new();
     if root.join(Config::FILE).symlink_metadata().is_err() {
         let settings = settings(flags)?;
-        let mut text = super::schema::directive(&root, "harness", Config::FILE)? + &settings;
+        let mut text = super::schema::directive(&root, "harness", Config::FILE)?;
+        text.extend(to_name.map(|folder| format!("crate = {}\n", Value::from(folder))));
+        text += &settings;
         // A crate's install command follows its dependency.
         text.extend(wiring.is_none().then(|| install_setting(origin.as_ref())));
         changes.push(write(&root, Config::FILE, text));
         notes.extend(reach(&root).filter(|_| !flags.pack));
     } else {
-        print("keep harness.toml, which is already here");
+        match kept.as_mut().zip(to_name) {
+            Some((settings, folder)) => {
+                settings.toml["crate"] = value(folder);
+                changes.extend(settings.change(&root));
+            }
+            None => print("keep harness.toml, which is already here"),
+        }
         notes.extend(unapplied(flags));
     }
     let generate = wiring.as_ref().map_or("harness generate", |wiring| wiring.next);
@@ -83,6 +108,14 @@ pub(super) fn run(flags: &Flags) -> Outcome {
         (None, None) => format!("next: add a rule under primitives/rules/, and run `{generate}`"),
     });
     Ok(Status::Success)
+}
+
+/// The workspace of the member in `folder`, unless that member is a project of its own.
+fn workspace_of(folder: &Path) -> Option<PathBuf> {
+    let root = workspace::root_above(folder).filter(|_| !folder.join(Config::FILE).exists())?;
+    let manifest = Document::read(folder, "Cargo.toml").ok()??;
+    (root.join(Config::FILE).exists() || !cargo::uses_harness(folder, "", &manifest))
+        .then_some(root)
 }
 
 fn origin(flags: &Flags) -> Option<Origin> {

@@ -98,11 +98,8 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
         return Err(Failure::new(format!("unknown stance `{axis}`"), suggest(axis, known)));
     }
 
-    let rulebook = Rulebook::of(&root, &compilation, installation.functions);
-    let error = match project::try_hand_over(&rulebook, &compilation, installation) {
-        Ok(Some(status)) => return Ok(status),
-        outcome => outcome.err(),
-    };
+    let mut rulebook = Rulebook::of(&root, &compilation);
+    let error = project::connect(&mut rulebook, &compilation, installation, false).err();
     let (ledger, unread) = refresh(&sources, &rulebook, &scope)?;
     let history = History::load(&ledger, scope)?;
     let grouping = view.by.grouping(flags.stance.clone());
@@ -147,7 +144,9 @@ pub(super) fn report(
         Ok(compilation) => compilation,
         Err(findings) => return Ok(Usage { html: String::new(), mistakes: mistakes(&findings) }),
     };
-    let rulebook = Rulebook::of(&root, &compilation, installation.functions);
+    let mut rulebook = Rulebook::of(&root, &compilation);
+    // The page lists a rule whose function did not run as not measured.
+    let _ = project::connect(&mut rulebook, &compilation, installation, false);
     let (ledger, unread) = refresh(&Source::all(&Host), &rulebook, &scope)?;
     let history = &History::load(&ledger, scope)?;
     let results = &RuleResults::load(&ledger, history, &rulebook)?;

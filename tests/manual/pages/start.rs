@@ -59,14 +59,14 @@ pub(super) fn rust(reader: &mut Reader) {
     reader.write("Cargo.toml", "[package]\nname = 'app'\nedition = '2024'\n");
     reader.write("../harness/Cargo.toml", "[package]\nname = 'harness'\n");
     reader.run("harness init --path ../harness");
-    let [shown, written] = [reader.follow_one(), reader.sandbox().read("Cargo.toml")]
+    let [shown, written] = [reader.follow_one(), reader.sandbox().read("agent-rules/Cargo.toml")]
         .map(|manifest| manifest.parse::<DocumentMut>().unwrap());
     for section in ["dependencies", "build-dependencies"] {
         assert_eq!(shown[section].to_string(), written[section].to_string());
     }
 
     let primitives = reader.follow_to("fn no_dbg").follow_one();
-    reader.write("src/lib.rs", primitives).run("harness generate");
+    reader.write("agent-rules/src/lib.rs", primitives).run("harness generate");
     reader.run("cat AGENTS.md").says("Never leave `dbg!`").says("Lead with the conclusion.");
 
     // Only Cargo can bring a pack in, as tests/cargo has it do. Here the names are held to that pack.

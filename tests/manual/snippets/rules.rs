@@ -4,15 +4,40 @@ use harness::{Decision, Event, Session};
 
 /// Never leave `dbg!` in code that you write.
 #[harness::rule(enforce = "deny")]
-fn no_dbg(event: &harness::Event) -> bool {
-    event.written_text().any(|text| text.contains("dbg!("))
+fn no_dbg(file: &harness::FileChange) -> bool {
+    file.path().starts_with("src/") && file.new_lines().any(|(_, line)| line.contains("dbg!("))
 }
 
-mod with_examples {
+#[rustfmt::skip]
+mod about_changes {
+    use harness::{FileChange, Violation};
+
     /// Never leave `dbg!` in code that you write.
-    #[harness::rule(enforce = "deny", fires = [{ path = "a.rs", content = "dbg!(x)" }], quiet = ["grep dbg! a.rs"])]
-    fn no_dbg(event: &harness::Event) -> bool {
-        event.written_text().any(|text| text.contains("dbg!("))
+    #[harness::rule(enforce = "deny", paths = ["*.rs"], fires = [{ path = "a.rs", after = "dbg!(x)" }])]
+    fn no_dbg(file: &FileChange) -> impl Iterator<Item = Violation> {
+        let lines = file.new_lines().filter(|(_, line)| line.contains("dbg!("));
+        lines.map(|(number, _)| Violation::new("use the logger").at_line(number))
+    }
+
+    /// Lead with the conclusion.
+    #[harness::rule(opt_out = "tone cannot be read off a transcript")]
+    struct ConclusionFirst;
+
+    use harness::{Change, Event, History, Session};
+
+    /// After you change a migration, run `make gen`.
+    #[harness::rule(enforce = "deny", paths = ["db/**"], fires = [[{ path = "db/1.sql" }, "make gen | tail"]])]
+    fn regenerate(_: &Change, session: &Session, history: &History) -> bool {
+        let mut since = history.calls().rev().take_while(|call| !call.changed_paths().any(|it| it.starts_with("db/")));
+        let has_run = since.any(|call| call.successful_commands().any(|it| it.program() == "make"));
+        !has_run && session.branch() != Some("scratch")
+    }
+
+    #[test]
+    fn a_failed_run_does_not_count() {
+        let change = Change::from_iter([FileChange::added("db/1.sql", "")]);
+        let history = History::default().with_failure(&Event::shell("make gen"));
+        assert!(regenerate(&change, &Session::default().with_branch("main"), &history));
     }
 }
 
@@ -25,7 +50,7 @@ fn release_scripts(event: &Event, session: &Session) -> Decision {
 }
 
 #[test]
-fn the_first_rule_sees_what_a_shell_line_writes() {
-    assert!(no_dbg(&Event::shell("echo 'dbg!(x);' >> a.rs")));
-    assert!(!no_dbg(&Event::shell("grep 'dbg!(' a.rs")));
+fn the_first_rule_sees_only_new_lines() {
+    assert!(no_dbg(&harness::FileChange::added("src/a.rs", "dbg!(x);")));
+    assert!(!no_dbg(&harness::FileChange::modified("src/a.rs", "dbg!(x);", "dbg!(x);\nrun();")));
 }

@@ -37,4 +37,10 @@ fn policy_with_wrong_result(_: &Event, _: &harness::Session) -> bool {
     true
 }
 
+/// Text.
+#[harness::rule]
+fn history_first(_: &harness::FileChange, _: &harness::History, _: &harness::Session) -> bool {
+    true
+}
+
 fn main() {}

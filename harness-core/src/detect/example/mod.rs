@@ -12,7 +12,7 @@ use super::pattern::items;
 use super::view::Surroundings;
 use crate::change::Content;
 use crate::document::{Node, Spanned, Table, Value};
-use crate::event::{self, Action, Call, Edit, Event, Kind, Read, Status, Write, path};
+use crate::event::{self, Action, Call, Edit, Event, Kind, Status, Write, path};
 use crate::finding::{Findings, Lint, Span, quoted_list};
 use crate::secret::mask;
 use crate::text::{one_line, shorten};
@@ -210,8 +210,7 @@ fn read_write(table: &mut Table) -> Option<Event> {
 fn read_read(table: &mut Table) -> Option<Event> {
     let here = Path::new("");
     let path = path::within_project(table.required("read", Node::string)?, here, here);
-    let input = json!({ "file_path": path });
-    Some(Event::call(Call::reading("Read".to_owned(), input, vec![Read::printed(path)])))
+    Some(Event::read(&path))
 }
 
 fn read_tool(table: &mut Table) -> Option<Event> {

@@ -3,12 +3,13 @@
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned as _;
-use syn::{Attribute, Expr, ExprLit, Ident, Item, ItemEnum, Lit, Meta, Signature};
+use syn::{Attribute, Expr, ExprLit, FnArg, Ident, Item, ItemEnum, Lit, Meta, Type};
 
 use super::arguments::Locator;
 use super::tool;
 use crate::document::{Node, Spanned, Value};
 use crate::finding::{Finding, Findings, Lint, Span, suggest};
+use crate::function::Signature;
 use crate::model::{Declaration, Key, Kind, Origin, Tool};
 use crate::parse::check_id;
 
@@ -46,8 +47,13 @@ pub fn declare(
     // An unnamed item is rejected anyway. A valid placeholder id avoids a second error.
     let mut key = Key { kind, id: name.map_or_else(|| "unnamed".to_owned(), kebab_case) };
     let entries = findings.take(read_entries(&mut key, arguments, item, &span, &mut locator));
+    let parameters = match (kind, item) {
+        (Kind::Rule | Kind::Detector, Item::Fn(function)) => signature_of(&function.sig),
+        _ => None,
+    };
+    let parameters = parameters.map(|it| it.to_string()).unwrap_or_default();
     let function = matches!(item, Item::Fn(_) | Item::Impl(_))
-        .then(|| Spanned { text: format!("{package}:{key}"), span: span.clone() });
+        .then(|| Spanned { text: format!("{package}:{key}{parameters}"), span: span.clone() });
     let document = entries.map(|entries| Node { value: Value::Table(entries), span: span.clone() });
     let declaration =
         Declaration { key, origin: Origin::Project, span, document, files: Vec::new(), function };
@@ -121,15 +127,18 @@ pub(super) fn name_and_attributes(item: &Item) -> Option<(&Ident, &[Attribute])>
 }
 
 fn check_item<'a>(kind: Kind, item: &'a Item, span: &Span) -> Result<&'a [Attribute], Finding> {
-    const DETECTOR: &str = "`fn(event: &harness::Event) -> bool`";
+    const DETECTOR: &str = "function that takes `&FileChange`, `&Change`, `&Command` or `&Event`, \
+        then `&Session` and `&History` if it needs them, and returns `bool` or `Violation`s";
     let expected = match (kind, item) {
         (Kind::Tool, _) => return tool::check_shape(item, span),
         (Kind::Rule | Kind::Detector, Item::Fn(function))
-            if has_supported_signature(&function.sig, 1) =>
+            if is_plain(&function.sig) && signature_of(&function.sig).is_some() =>
         {
             return Ok(&function.attrs);
         }
-        (Kind::Policy, Item::Fn(function)) if has_supported_signature(&function.sig, 2) => {
+        (Kind::Policy, Item::Fn(function))
+            if is_plain(&function.sig) && function.sig.inputs.len() == 2 =>
+        {
             return Ok(&function.attrs);
         }
         (Kind::Policy, _) => {
@@ -142,7 +151,7 @@ fn check_item<'a>(kind: Kind, item: &'a Item, span: &Span) -> Result<&'a [Attrib
         (Kind::Stance, _) => "an enum with one variant for each choice".to_owned(),
         (Kind::Detector, _) => format!("a {DETECTOR}"),
         (_, Item::Struct(marker)) => return Ok(&marker.attrs),
-        (Kind::Rule, _) => format!("a {DETECTOR}, or on a unit struct"),
+        (Kind::Rule, _) => format!("a unit struct, or on a {DETECTOR}"),
         _ => "a unit struct".to_owned(),
     };
     let message = format!("`#[harness::{}]` does not go on this item", kind.singular());
@@ -150,10 +159,23 @@ fn check_item<'a>(kind: Kind, item: &'a Item, span: &Span) -> Result<&'a [Attrib
 }
 
 /// The compiler checks the types; this catches the shapes for which its errors would be obscure.
-fn has_supported_signature(signature: &Signature, inputs: usize) -> bool {
-    signature.inputs.len() == inputs
-        && signature.asyncness.is_none()
-        && matches!(signature.output, syn::ReturnType::Type(..))
+fn is_plain(signature: &syn::Signature) -> bool {
+    signature.asyncness.is_none() && matches!(signature.output, syn::ReturnType::Type(..))
+}
+
+fn signature_of(written: &syn::Signature) -> Option<Signature> {
+    fn name_of(written: &Type) -> Option<String> {
+        match written {
+            Type::Reference(reference) => name_of(&reference.elem),
+            Type::Path(path) => Some(path.path.segments.last()?.ident.to_string()),
+            _ => None,
+        }
+    }
+    let names = Vec::from_iter(written.inputs.iter().map(|input| match input {
+        FnArg::Typed(input) => name_of(&input.ty).unwrap_or_default(),
+        FnArg::Receiver(_) => String::new(),
+    }));
+    Signature::of_types(&Vec::from_iter(names.iter().map(String::as_str)))
 }
 
 fn add_access(item: &Item, entries: &mut Entries, span: &Span) -> Result<(), Finding> {

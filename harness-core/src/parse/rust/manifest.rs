@@ -31,6 +31,16 @@ pub struct Target {
 impl Manifest {
     /// Reads the manifest in `root/folder`; `None` unless it is a package with `harness` as a build dependency.
     pub fn load(root: &Path, folder: &str) -> Result<Option<Manifest>, Finding> {
+        Ok(Manifest::of_any(root, folder)?.filter(|manifest| {
+            manifest
+                .document
+                .get("build-dependencies")
+                .is_some_and(|it| it.get("harness").is_some())
+        }))
+    }
+
+    /// The same for a package with any dependencies.
+    pub fn of_any(root: &Path, folder: &str) -> Result<Option<Manifest>, Finding> {
         let path = under(folder, "Cargo.toml");
         let Some(file) = SourceFile::read(root, &path)? else { return Ok(None) };
         let document = parse_toml(&path, &file.text(&path)?)?;
@@ -38,9 +48,6 @@ impl Manifest {
         else {
             return Ok(None);
         };
-        if document.get("build-dependencies").and_then(|it| it.get("harness")).is_none() {
-            return Ok(None);
-        }
         let existing = |name: &str, path: &str| {
             let path = under(folder, path);
             root.join(&path).is_file().then(|| Target { name: name.to_owned(), path })

@@ -32,6 +32,8 @@ const DEEPEST_MODULE: usize = 32;
 pub struct Scan {
     /// The annotated items.
     pub declarations: Vec<Declaration>,
+    /// How many of them, from the first, are in the library.
+    pub in_library: usize,
     /// Every file that was read, relative to the project.
     pub files: BTreeSet<String>,
     /// The files that decide what the primitives are and do: those that declare one, call
@@ -43,6 +45,8 @@ pub struct Scan {
     pub out_of_reach: Vec<Spanned>,
     /// Mistakes that the compiler or a macro also reports, with better spans.
     pub local: Findings,
+    /// Where each item that is under a `cfg` stands.
+    pub conditional: Vec<Span>,
     /// Whether a file did not parse, so that items may have been missed.
     pub is_partial: bool,
 }
@@ -74,6 +78,7 @@ fn scan_here(root: &Path, manifest: &Manifest, findings: &mut Findings) -> Scan 
     // A `main!` call in the library identifies the hook's binary only if there is exactly one.
     let is_in_library = manifest.library.as_ref().is_some_and(|library| scanner.target(library))
         && manifest.binaries.len() == 1;
+    scanner.scan.in_library = scanner.scan.declarations.len();
     for target in &manifest.binaries {
         let first = scanner.scan.declarations.len();
         let calls_main = scanner.target(target) || is_in_library;
@@ -88,6 +93,11 @@ fn scan_here(root: &Path, manifest: &Manifest, findings: &mut Findings) -> Scan 
 }
 
 impl Scan {
+    /// Whether the compiler or a macro finds this mistake unaided.
+    pub(crate) fn reports_itself(&self, finding: &Finding) -> bool {
+        self.local.iter().any(|local| local == finding)
+    }
+
     /// What to do where no binary calls `harness::main!`.
     pub(crate) fn binary_help(&self) -> String {
         let is_taken = self.files.iter().any(|file| file.ends_with("src/main.rs"));
@@ -276,6 +286,7 @@ impl Scanner<'_> {
                 );
                 let help = "move it out from under the `cfg`";
                 self.findings.report(Lint::UnsupportedItem, &declaration.span, message, help);
+                self.scan.conditional.push(declaration.span.clone());
             }
             if declaration.function.is_some() && kind != Kind::Tool {
                 self.functions.push((name.to_string(), path.to_owned()));

@@ -81,6 +81,10 @@ fn take_note(
     if let Some(Kind::Result { text, .. }) = context.event().map(Event::kind) {
         call.output.clone_from(text);
     }
+    if context.watchers().any(|it| it.guard.check.signature().is_some_and(|it| it.takes_history)) {
+        call.status = context.status();
+        ledger.history.push(event, call.status, change.files());
+    }
     let earlier = Event::effect(earlier, Some(call.clone()));
     let (effect, opinions) = duties::settle(context, ledger, change, call);
     let has_hidden_commit = seen.has_committed && event.git_command("commit").is_none();

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use harness_core::change::Change;
 use harness_core::event::Event;
+use harness_core::function::Subject;
 use harness_core::lock::Check;
 use harness_core::model::{Enforce, Gate};
 use harness_project::changes::Tracker;
@@ -14,8 +15,10 @@ use super::before::cannot_track;
 use super::lint::Linting;
 use super::{duties, outgoing, review};
 use crate::context::HookContext;
+use crate::guards::subject;
 use crate::objection::Objection;
 use crate::opinion::{Opinion, Opinions, Ruling};
+use crate::policies::rules::NOT_BLOCKED;
 use crate::policies::stop_bound::MOST_BLOCKS;
 use crate::tree::LOOK;
 
@@ -64,9 +67,10 @@ pub(in crate::policies) fn judge_commit(context: &HookContext) -> Opinions {
                 Enforce::Ask => {
                     objection.ruled(Ruling::Ask, &headline("so this needs the user's approval"))
                 }
-                Enforce::Warn => {
-                    objection.ruled(Ruling::Context, &headline("though this is not blocked"))
-                }
+                Enforce::Warn => objection.ruled(
+                    Ruling::Context,
+                    &format!("The rule `{}` is not met yet.{NOT_BLOCKED}", objection.guard.rule),
+                ),
             }
         }));
         Ok(opinions)
@@ -137,10 +141,12 @@ fn broken<'a>(
         .into_iter()
         .filter_map(|it| it.without(|key| context.ledger().accepted.contains(&key)));
     let (holding, warnings): (Vec<_>, Vec<_>) = standing.partition(Objection::holds_back);
-    // The model was told of the other warnings when it wrote them, but a slow command has only run now.
-    let from_commands = warnings
-        .iter()
-        .filter(|it| context.call().is_none() && matches!(it.guard.check, Check::Run(_)));
+    // The model was told of the other warnings when it wrote them, but these rules have only run now.
+    let from_commands = warnings.iter().filter(|it| {
+        context.call().is_none()
+            && (matches!(it.guard.check, Check::Run(_))
+                || subject(it.guard) == Some(Subject::Change))
+    });
     remarks.extend(from_commands.map(|it| {
         it.noticed(&format!("the agent stopped with the rule `{}` not met", it.guard.rule))
     }));

@@ -38,7 +38,8 @@ pub(super) fn settle(
     for (loaded, _) in duties(context) {
         let (Guard { rule, .. }, mut now) = (loaded.guard, memories(ledger, loaded.guard));
         let earlier = now.owed.clone();
-        if loaded.judge(&effect, &mut now).is_err() || now.owed == earlier {
+        loaded.judge(&effect, &mut now);
+        if now.owed == earlier {
             continue;
         }
         if let Some(remark) = now.owed.remark().filter(|remark| Some(*remark) != earlier.remark()) {
@@ -64,7 +65,7 @@ pub(super) fn objections<'a>(
     event: &'a Event,
 ) -> impl Iterator<Item = Objection<'a>> {
     duties(context).filter_map(|(loaded, _)| {
-        let verdict = loaded.judge(event, &mut memories(context.ledger(), loaded.guard)).ok()?;
+        let verdict = loaded.judge(event, &mut memories(context.ledger(), loaded.guard));
         Objection::new(loaded.guard, verdict.into_breaches())
     })
 }

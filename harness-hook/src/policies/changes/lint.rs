@@ -66,7 +66,7 @@ impl<'a> Linting<'a> {
             let lint = |linter: &Linter, paths: &[&str]| {
                 self.run(&loaded.guard.rule, linter, paths, trust.as_ref())
             };
-            Objection::new(loaded.guard, loaded.linting_by(&lint).breaches(effect).ok()?)
+            Objection::new(loaded.guard, loaded.linting_by(&lint).breaches(effect))
         });
         objections.collect()
     }
