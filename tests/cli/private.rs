@@ -202,7 +202,7 @@ fn an_original_that_git_does_not_ignore_is_committed_on_its_shelf() {
     project.write(RULE, NO_FORCE_PUSH).write("AGENTS.md", "Ours.").write(INSTRUCTIONS, PRIVATE);
     project.in_git().write(".git/info/exclude", "CLAUDE.md").run("generate --adopt").expect(0);
     project.assert_commits_nothing_private();
-    assert_eq!(project.git_output("ls-files .harness"), ".harness/originals/AGENTS.md.kept\n");
+    assert_eq!(project.git_output("ls-files .harness/*/*"), ".harness/originals/AGENTS.md.kept\n");
 }
 
 #[test]

@@ -109,11 +109,10 @@ fn a_teammate_is_told_the_url_that_the_checkout_was_cloned_from() {
         let project = Sandbox::empty();
         project.write("../checkout/.git/config", format!("[remote \"origin\"]\nurl = {remote}\n"));
         project.run("init --path ../checkout").expect(0);
-        let told = project.generate().has(".harness/install");
-        assert_eq!(
-            told.then(|| project.read(".harness/install").trim().to_owned()),
-            url.map(|url| format!("cargo install --locked --git {url} harness"))
-        );
+        let told = url.map_or("Ask whoever maintains".to_owned(), |url| {
+            format!("cargo install --locked --git {url} harness\n")
+        });
+        assert!(project.generate().read(".harness/install").contains(&told), "{remote}");
     }
 }
 
@@ -131,8 +130,8 @@ fn a_binary_installed_from_git_passes_on_its_url_and_tag() {
         project.write(file, MANIFEST).write("primitives/rules/a.toml", NO_FORCE_PUSH);
         run(project.program(&binary).arg(command), "").expect(0);
         assert_eq!(
-            project.generate().read(".harness/install").trim(),
-            "cargo install --locked --git https://example.com/h --tag v/1 harness"
+            project.generate().read(".harness/install").lines().next(),
+            Some("cargo install --locked --git https://example.com/h --tag v/1 harness")
         );
     }
 }

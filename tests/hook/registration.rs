@@ -74,8 +74,13 @@ fn a_missing_binary_is_named_with_the_projects_install_command() {
         fire(&sandbox, file, "PreToolUse", None)
             .expect(2)
             .says("not a rule")
-            .says("brew install it's/harness");
-        fire(&no_force_push(), file, "PreToolUse", None).expect(2).says("cargo install --locked");
+            .says("brew install it's/harness")
+            .says("must be on PATH");
+        fire(&no_force_push(), file, "PreToolUse", None)
+            .expect(2)
+            .says("Ask whoever maintains harness.toml")
+            .says("must be on PATH")
+            .never_says("cargo install");
     }
 }
 
@@ -131,7 +136,7 @@ fn a_watched_line_blocks_and_names_the_repair_when_the_binary_is_missing_fails_o
         }
         fire(&sandbox, GEMINI, "BeforeTool", stand_in).expect(2).says(r#"get "it" \now"#);
         let denial = fire(&sandbox, COPILOT, "PreToolUse", stand_in).decides("deny").json();
-        assert!(denial["permissionDecisionReason"].as_str().unwrap().ends_with(r#"get "it" \now"#));
+        assert!(denial["permissionDecisionReason"].as_str().unwrap().contains(r#"get "it" \now"#));
     }
     fire(&sandbox, GEMINI, "AfterAgent", None).expect(0);
     fire(&sandbox, COPILOT, "Stop", None).expect(0);
@@ -169,7 +174,7 @@ fn cursor_is_told_the_install_command_after_its_own_denial() {
     let failure = payload(&sandbox, "cursor", "shell");
     let told = fire_with_here_document(&sandbox, (CURSOR, "postToolUseFailure"), None, &failure);
     let context = told.expect(0).says("not a rule").json()["additional_context"].take();
-    assert!(context.as_str().unwrap().ends_with(r#"run: get "it"  \now 100%s"#));
+    assert!(context.as_str().unwrap().contains(r#"run: get "it"  \now 100%s  # harness must"#));
 }
 
 #[test]

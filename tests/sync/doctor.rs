@@ -156,7 +156,7 @@ fn it_runs_the_binary_that_a_hook_would_find() {
         let path = format!("{}:/usr/bin:/bin", sandbox.home.join("bin").display());
         run(sandbox.command("doctor").env("PATH", path), "")
     };
-    doctor().expect(1).says("broken[missing-binary]").says("cargo install").says("1 problem to");
+    doctor().expect(1).says("broken[missing-binary]").says("first on PATH").says("1 problem to");
     sandbox.put("bin/harness", "#!/bin/sh\necho harness 0.0.1").chmod("bin/harness", 0o755);
     doctor().expect(1).says("broken[stale-binary]").says("lets a forbidden call pass");
 }

@@ -6,6 +6,20 @@ use crate::event::path::{normalize, slashed};
 use crate::model::Config;
 use crate::parse::rust::Manifest;
 
+/// What the hook's registration prints after "To repair it, run:".
+///
+/// It is kept in a file, since Codex asks for approval again whenever the registered line changes.
+/// Some registrations join its lines, so the second is an indented comment.
+pub(super) fn install_advice(config: &Config, manifest: Option<&Manifest>) -> String {
+    let command = install_command(config, manifest);
+    let command = command.as_deref().unwrap_or(
+        "the install command that your team uses. Ask whoever maintains harness.toml, who can record it there as hook.install.",
+    );
+    format!(
+        "{command}\n  # harness must be on PATH. An install inside the project, as in node_modules or .venv, is not.\n"
+    )
+}
+
 /// The project's own `hook.install`, or else the source of its `harness` dependency.
 ///
 /// The command is committed, so a machine-specific source or a URL with a password gives `None`.

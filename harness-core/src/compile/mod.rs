@@ -183,13 +183,13 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
     let facts =
         facts::facts(&guards, &catalog, &stances, &templates.runtimes, &scan, &config, findings);
     let hook = Registration::of(&guards, &catalog, &config, &templates.runtimes);
-    let install = install_command(&config, manifest.as_ref());
+    let install = installer::install_advice(&config, manifest.as_ref());
     let subject = Subject {
         config: &config,
         catalog: &catalog,
         stances: &stances,
         hook,
-        install: install.as_deref(),
+        install: Some(&install),
     };
     let mut projection = render(&subject, &templates, findings);
     check_limits(root, &config, &templates, &projection, findings);

@@ -154,9 +154,8 @@ pub(crate) fn render(
     }
     limits::drop_notices_over_limit(templates, &mut projection);
     projection.losses.extend(loss::for_unlisted_runtimes(&placement));
-    if let Some(command) = subject.install.filter(|_| subject.hook.is_some()) {
-        let content =
-            Content::File { bytes: format!("{command}\n").into_bytes(), is_executable: false };
+    if let Some(advice) = subject.install.filter(|_| subject.hook.is_some()) {
+        let content = Content::File { bytes: advice.into(), is_executable: false };
         let source = Span::file(crate::model::Config::FILE);
         projection.add(under(&subject.config.out, INSTALL_FILE), content, &source, findings);
     }

@@ -15,8 +15,6 @@ use harness_project::user::loosening::loosened_by;
 
 use super::{Report, Subject};
 
-const INSTALL: &str = "cargo install --locked --path <a checkout of harness>";
-
 pub(super) fn check(subject: &Subject, report: &mut Report) {
     if subject.user.is_some() || subject.project.as_ref().is_some_and(|(_, it)| it.registers_hook) {
         check_installed(subject, report);
@@ -27,16 +25,22 @@ pub(super) fn check(subject: &Subject, report: &mut Report) {
 
 fn check_installed(subject: &Subject, report: &mut Report) {
     let own = subject.project.as_ref().and_then(|(_, project)| project.config.install.as_deref());
-    let install = own.unwrap_or(INSTALL);
+    let or_install = own.map(|command| format!(", or run `{command}`")).unwrap_or_default();
+    // A project's own binary has another name, so it cannot stand in for the stock one.
+    let this = env::current_exe().ok();
+    let fix = match this.as_deref().filter(|it| it.ends_with("harness")).and_then(|it| it.parent())
+    {
+        Some(folder) => format!("put {} first on PATH{or_install}", folder.display()),
+        None => format!("ask whoever maintains harness.toml how to install `harness`{or_install}"),
+    };
     let Some(found) = find_program(&Host, "harness") else {
-        let fix = format!("put its folder on PATH, or run `{install}`");
         let message = "`harness` is not on PATH, where hooks look for it";
         return report.broken("missing-binary", message, fix);
     };
     let version = Host.run("harness", &["--version"], &Cancellation::default()).map(|it| it.stdout);
     let (version, ours) =
         (version.unwrap_or_default(), concat!("harness ", env!("CARGO_PKG_VERSION")));
-    let (shown, fix) = (found.display(), format!("run `{install}`, or put this one first on PATH"));
+    let shown = found.display();
     if version.trim() != ours {
         let message = match shorten(version.trim(), 60).as_str() {
             "" => format!("hooks run {shown}, which gives no version, and this is `{ours}`"),
@@ -45,7 +49,7 @@ fn check_installed(subject: &Subject, report: &mut Report) {
         return report.broken("stale-binary", message, fix);
     }
     // Builds of one version can differ. A project's own binary is expected to be newer, so it gives no warning.
-    let Ok(this) = env::current_exe() else { return };
+    let Some(this) = this else { return };
     let modified = |path| fs::metadata(path).and_then(|file| file.modified()).ok();
     let is_older =
         modified(&found) < modified(&this) && fs::read(&found).ok() != fs::read(&this).ok();

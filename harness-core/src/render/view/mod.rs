@@ -29,7 +29,7 @@ pub(crate) struct Subject<'a> {
     pub(crate) stances: &'a Stances,
     /// Which events the hook is registered for; `None` if there is nothing to enforce.
     pub(crate) hook: Option<crate::render::registration::Registration>,
-    /// The command that installs `harness`, where the project says enough to know it.
+    /// How to install `harness`, for the hook to print where it is missing. The user's own install has none.
     pub(crate) install: Option<&'a str>,
 }
 
