@@ -63,7 +63,10 @@ impl Locator {
             None => self.root.join(path),
         };
         // The cache serves only plain files: a link leads elsewhere, and a folder may itself be a checkout.
-        let lies_in_its_folder = whole.symlink_metadata().map_or(true, |file| file.is_file());
+        // On macOS `.ENV` opens `.env`, and only following the whole path gives the name on the disk.
+        let lies_in_its_folder = whole
+            .symlink_metadata()
+            .map_or(true, |file| file.is_file() && !cfg!(target_os = "macos"));
         let Some((folder, name)) =
             whole.parent().zip(whole.file_name()).filter(|_| lies_in_its_folder)
         else {
