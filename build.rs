@@ -37,6 +37,8 @@ fn link_for_a_quick_start() {
     if setting("PROFILE") != "release"
         || !target.ends_with("-linux-gnu")
         || target != setting("HOST")
+        // Another linker may link for another system, as `packaging/build` does for an older glibc.
+        || !setting("RUSTC_LINKER").is_empty()
     {
         return;
     }

@@ -5,7 +5,6 @@ mod clones;
 mod first_steps;
 mod formats;
 mod new;
-mod packages;
 #[cfg(feature = "tools")]
 mod postgres;
 mod schemas;
