@@ -16,6 +16,8 @@ mod check;
 mod checks;
 mod cli;
 mod delegation;
+#[cfg(unix)]
+mod enforce;
 mod everyday;
 mod experiments;
 #[cfg(unix)]

@@ -38,3 +38,4 @@ pub mod shell;
 pub mod source;
 pub mod text;
 pub mod toolset;
+pub mod wording;

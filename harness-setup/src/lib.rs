@@ -4,6 +4,7 @@
 //! other crates of this workspace.
 
 pub mod doctor;
+mod drafting;
 pub mod import;
 pub mod qualify;
 pub mod update;

@@ -10,7 +10,7 @@ use super::toolbox;
 #[cfg(feature = "tools")]
 use super::{accounts, engines, mcp, serve, tools};
 use super::{
-    approvals, audit, backtest, bmad, catalog, check, completions, config, diff, doctor,
+    approvals, audit, backtest, bmad, catalog, check, completions, config, diff, doctor, enforce,
     experiments, explain, filter_output, generate, grade, import, init, lint, new, policy, qualify,
     role, rollback, schema, stances, sync, task, trust, uninstall, update, usage, validity, why,
 };
@@ -31,6 +31,8 @@ pub(super) const HEADINGS: [(&str, &str); 6] = [
 pub(super) enum Command {
     /// Set up a project here
     Init(init::Flags),
+    /// Draft rules from AGENTS.md and its like, which stay as they are
+    Enforce(enforce::Flags),
     /// Turn the project's agent files into primitives
     Import(import::Flags),
     /// Start a rule, a skill or another primitive
@@ -157,6 +159,7 @@ impl Command {
     pub(super) fn run(self, installation: Installation) -> Outcome {
         match self {
             Command::Init(flags) => init::run(&flags),
+            Command::Enforce(flags) => enforce::run(&flags),
             Command::Import(flags) => import::run(&flags),
             Command::New(flags) => new::run(&flags),
             Command::Update(flags) => update::run(&flags),

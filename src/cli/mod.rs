@@ -15,6 +15,7 @@ mod config;
 mod database;
 mod diff;
 mod doctor;
+mod enforce;
 #[cfg(feature = "tools")]
 mod engines;
 mod experiments;

@@ -40,7 +40,8 @@ impl Budget {
     /// Whether any runtime that a rule is for loads it in every session.
     pub fn counts(rule: &Primitive<Rule>, runtimes: &[Runtime]) -> bool {
         let mut readers = runtimes.iter().filter(|runtime| rule.aim.includes(&runtime.name));
-        rule.scope().is_empty() || readers.any(|runtime| !runtime.keeps_scope_of(rule))
+        rule.aim.source.is_none()
+            && (rule.scope().is_empty() || readers.any(|runtime| !runtime.keeps_scope_of(rule)))
     }
 
     /// Measures the text and reports a cap that it is over.

@@ -9,6 +9,7 @@ mod examples;
 mod experiments;
 mod references;
 mod routing;
+mod sources;
 mod text;
 mod tools;
 
@@ -30,6 +31,7 @@ pub fn check(root: &Path, catalog: &Catalog, stances: &Stances, findings: &mut F
     references::check_references(catalog, findings);
     examples::check_own_examples(catalog, findings);
     check_constraints(catalog, stances, findings);
+    sources::check_sources(root, catalog, findings);
     text::check_texts(catalog, findings);
     text::check_repository_paths(root, catalog, findings);
 }

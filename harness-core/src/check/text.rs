@@ -121,6 +121,10 @@ pub(super) fn check_repository_paths(root: &Path, catalog: &Catalog, findings: &
             let help = "update `directory`";
             findings.report(Lint::MissingPath, &rule.declaration.span, message, help);
         }
+        // A quoted sentence is the source's to keep right.
+        if rule.aim.source.is_some() {
+            continue;
+        }
         let is_missing = |path: &str| {
             !ignored.iter().any(|name| Path::new(path).starts_with(name) && !name.is_empty())
                 && !root.join(path).exists()

@@ -49,11 +49,22 @@ pub(super) fn gather(
     declarations.extend(crate::toolset::server(&declarations));
 
     let stock_path = |key: &Key| format!("{FOLDER}/{key}.toml");
-    let wanted: Vec<String> = if config.catalog {
+    let mut wanted: Vec<String> = if config.catalog {
         Vec::new()
     } else {
         undeclared_detectors(&declarations).iter().map(stock_path).collect()
     };
+    for key in &config.picked {
+        let (own, folder) =
+            (format!("{FOLDER}/{}.toml", key.text), format!("{FOLDER}/{}/", key.text));
+        if stock.iter().all(|file| file.path != own) {
+            let message = format!("the stock catalog has no `{}`", key.text);
+            let help = "name one as `<kind>/<id>`, such as `skills/rule-drafting`";
+            findings.report(Lint::DanglingReference, &key.span, message, help);
+        }
+        let files = stock.iter().filter(|file| file.path == own || file.path.starts_with(&folder));
+        wanted.extend(files.map(|file| file.path.to_string()));
+    }
     let is_wanted = |file: &&SourceFile| {
         if config.catalog {
             file.path.starts_with(FOLDER)

@@ -95,6 +95,8 @@ keywords! {
         HomePath = "home-path",
         /// A rule names a repository path that does not exist.
         MissingPath = "missing-path",
+        /// A rule's `source` no longer has its text.
+        StaleSource = "stale-source",
         /// A runtime would expand or drop part of a text.
         ExpandedText = "expanded-text",
         /// A `native` key lets an agent do something unasked, or undoes a role's limits.
@@ -127,6 +129,7 @@ impl Lint {
             Lint::TruncatedOutput
             | Lint::HomePath
             | Lint::MissingPath
+            | Lint::StaleSource
             | Lint::MissingExample
             | Lint::ExpandedText
             | Lint::NativeGrant

@@ -2,13 +2,15 @@
 
 use crate::document::{Node, Spanned};
 
-/// A primitive's `runtimes` and `native` keys.
+/// A primitive's `runtimes`, `native` and `source` keys.
 #[derive(Debug, Clone, Default)]
 pub struct Aim {
     /// The runtimes that it is for; none means all.
     pub runtimes: Vec<Spanned>,
     /// For a runtime, a table of keys that go into its file as they are.
     pub native: Vec<(Spanned, Node)>,
+    /// For a rule, the hand-written file that has its text already. No runtime is given it again.
+    pub source: Option<String>,
 }
 
 impl Aim {

@@ -15,6 +15,8 @@ pub struct Config {
     pub runtimes: Option<Vec<Spanned>>,
     /// Whether the stock primitives are in force.
     pub catalog: bool,
+    /// Keys of the stock primitives that are in force though the rest are not.
+    pub picked: Vec<Spanned>,
     /// Keys of primitives that are switched off.
     pub disable: Vec<Spanned>,
     /// The folder that gets the runtimes' files, relative to the project; empty for the project itself.
@@ -93,6 +95,7 @@ impl Default for Config {
         Config {
             runtimes: None,
             catalog: true,
+            picked: Vec::new(),
             disable: Vec::new(),
             out: String::new(),
             crate_folder: String::new(),

@@ -1,4 +1,4 @@
-//! Reads `runtimes`, `native` and `name`. Which names are runtimes is known only once the templates are.
+//! Reads `runtimes`, `native`, `source` and `name`. Which names are runtimes is known only once the templates are.
 
 use crate::document::{Node, Spanned, Table};
 use crate::finding::Finding;
@@ -9,9 +9,17 @@ pub(super) const KEYS: &[&str] = &["runtimes", "native"];
 
 pub(super) fn read_aim(table: &mut Table) -> Aim {
     let runtimes = table.optional("runtimes", read_runtimes).unwrap_or_default();
-    let mut aim = Aim { runtimes, native: Vec::new() };
+    let mut aim = Aim { runtimes, ..Aim::default() };
     aim.native = table.optional("native", |node| read_native(node, &aim)).unwrap_or_default();
+    aim.source = table.optional("source", read_source);
     aim
+}
+
+fn read_source(node: &Node) -> Result<String, Finding> {
+    let path = node.spanned()?.text;
+    let outside =
+        || node.invalid("this is no file of the project", "use a relative path without `..`");
+    is_contained(&path).then_some(path).ok_or_else(outside)
 }
 
 /// A `name` takes the id's place in the runtimes' files and their paths.

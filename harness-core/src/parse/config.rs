@@ -9,7 +9,7 @@ use super::include::read_includes;
 use super::tool::read_surface;
 use super::version::check_min_version;
 use super::{read_line, read_string, rule::read_glob, stance::read_selection};
-use crate::document::{Node, Table, parse_toml};
+use crate::document::{Node, Table, Value, parse_toml};
 use crate::event::McpTool;
 use crate::finding::{Finding, Findings, Level, Lint, suggest};
 use crate::keyword::Keyword;
@@ -39,6 +39,7 @@ const KEYS: &[&str] = &[
     "export",
     "identity",
     "min_version",
+    "drafted",
 ];
 const IDENTITY_KEYS: &[&str] =
     &["name", "pronouns", "email", "role", "expertise", "github", "timezone", "language"];
@@ -63,9 +64,18 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
     let mut table = Table::open(node, KEYS, findings);
     let (include, git_includes) = read_includes(&mut table);
     let defaults = Config::default();
+    let read_catalog = |node: &Node| match node.value {
+        Value::Array(_) => Ok((false, node.strings()?)),
+        _ => Ok((node.boolean()?, Vec::new())),
+    };
+    let (catalog, picked) =
+        table.optional("catalog", read_catalog).unwrap_or((defaults.catalog, Vec::new()));
+    // Only `harness enforce` and `harness import` read this table.
+    table.optional("drafted", |node| node.entries().map(drop));
     let mut config = Config {
         runtimes: table.optional("runtimes", Node::strings),
-        catalog: table.optional("catalog", Node::boolean).unwrap_or(defaults.catalog),
+        catalog,
+        picked,
         disable: table.list("disable", Node::spanned),
         out: table.optional("out", read_folder).unwrap_or_default(),
         crate_folder: table.optional("crate", read_folder).unwrap_or_default(),

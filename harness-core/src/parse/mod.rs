@@ -93,8 +93,12 @@ impl Reader<'_> {
         let can_be_aimed = declaration.key.kind.can_be_aimed();
         let aim_keys = if can_be_aimed { aim::KEYS } else { &[] };
         let can_be_named = can_be_aimed && declaration.key.kind != Kind::Rule;
-        let name_keys: &[&str] = if can_be_named { &["name"] } else { &[] };
-        let keys = [keys, function_keys, aim_keys, name_keys, &["overrides"]].concat();
+        let own_keys: &[&str] = match declaration.key.kind {
+            Kind::Rule => &["source"],
+            _ if can_be_named => &["name"],
+            _ => &[],
+        };
+        let keys = [keys, function_keys, aim_keys, own_keys, &["overrides"]].concat();
         let mut table = Table::open(declaration.document.as_ref()?, &keys, self.findings);
         table.optional("overrides", Node::boolean);
         let aim = if can_be_aimed { aim::read_aim(&mut table) } else { Aim::default() };

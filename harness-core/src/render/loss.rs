@@ -112,9 +112,11 @@ fn primitives_using(subject: &Subject, runtime: &Runtime, feature: Feature) -> V
     };
     match feature {
         Feature::ScopedRule => keys(&catalog.rules, runtime, |rule| {
-            !rule.scope().is_empty() && !runtime.keeps_scope_of(rule)
+            rule.aim.source.is_none() && !rule.scope().is_empty() && !runtime.keeps_scope_of(rule)
         }),
-        Feature::DirectoryRule => keys(&catalog.rules, runtime, |rule| rule.directory.is_some()),
+        Feature::DirectoryRule => keys(&catalog.rules, runtime, |rule| {
+            rule.aim.source.is_none() && rule.directory.is_some()
+        }),
         Feature::RoleClass => keys(&catalog.roles, runtime, |role| role.class.is_some()),
         Feature::Enforcement => keys(&catalog.rules, runtime, |rule| rule.enforce.is_some()),
         Feature::Ask => keys(&catalog.rules, runtime, |rule| rule.enforce == Some(Enforce::Ask)),

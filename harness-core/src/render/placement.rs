@@ -47,7 +47,7 @@ impl<'a> Placement<'a> {
         let of = |each| move |runtime| Choice::among(runtime, |output| output.each == each);
         let aimed = catalog.rules.iter().filter(|rule| rule.aim.is_runtime_specific());
         let aimed_folders = BTreeSet::from_iter(aimed.filter_map(|rule| rule.directory.as_ref()));
-        for rule in &catalog.rules {
+        for rule in catalog.rules.iter().filter(|rule| rule.aim.source.is_none()) {
             let differs_by_runtime =
                 rule.directory.as_ref().is_some_and(|folder| aimed_folders.contains(folder));
             placement.place(rule, |runtime| {

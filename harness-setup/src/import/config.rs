@@ -29,7 +29,8 @@ const LOWERED: [(Lint, Level); 4] = [
 ];
 
 pub(super) struct Settings {
-    document: DocumentMut,
+    pub(super) document: DocumentMut,
+    /// Whether the caps and lints are ours to choose.
     is_new: bool,
 }
 
@@ -43,7 +44,7 @@ impl Settings {
             None if old != *in_force => document["runtimes"] = value(Array::from_iter(in_force)),
             None => {}
         }
-        Settings { document, is_new: project.config.is_none() }
+        Settings { document, is_new: project.is_fresh() }
     }
 
     /// The settings for the trial compilation, in which nothing that [`Settings::fit`] would adjust is an error.
@@ -67,7 +68,7 @@ impl Settings {
     ) -> Vec<String> {
         let mut said = Vec::new();
         let (Budget { tokens, lines, .. }, caps) = (budget, project.before.budget.caps);
-        if self.is_new {
+        if project.config.is_none() {
             said.push(
                 "`catalog = false`: no stock text is added, and the stock detectors stay available"
                     .to_owned(),
@@ -84,7 +85,7 @@ impl Settings {
                 }
             }
             said.push(format!("the caps are set to leave room for more rules: {tokens} tokens and {lines} lines always load"));
-        } else if self.is_new {
+        } else if project.config.is_none() {
             self.document.remove("caps");
             said.push("no text is always loaded, so the caps keep their defaults".to_owned());
         }

@@ -91,7 +91,7 @@ pub(super) fn text_file(path: impl Into<String>, text: String) -> SourceFile {
     SourceFile { path: path.into().into(), bytes: text.into_bytes().into(), is_executable: false }
 }
 
-fn write_entry(toml: &mut String, key: &str, json: &Json) {
+pub(super) fn write_entry(toml: &mut String, key: &str, json: &Json) {
     let Some(value) = to_value(json) else { return };
     let written = match (&value, value.to_string()) {
         (Value::Array(items), line) if key.len() + line.len() > WIDEST_LINE => {

@@ -180,7 +180,7 @@ impl Drafter<'_> {
         let earlier = Vec::from_iter(self.drafts.iter().filter(|draft| {
             draft.get("order").is_some() && is_here(draft.get("directory").and_then(Json::as_str))
         }));
-        let mut rules = self.project.before.catalog.rules.iter();
+        let mut rules = self.project.rules();
         let is_first = earlier.is_empty() && !rules.any(|rule| is_here(rule.directory.as_deref()));
         is_first || earlier.iter().any(|draft| !draft.originals.is_disjoint(originals))
     }

@@ -10,17 +10,20 @@ mod config;
 mod draft;
 mod drafter;
 mod edits;
+pub mod enforce;
 #[doc(hidden)]
 pub mod front_matter;
 mod notes;
 mod offers;
 mod original;
 mod outline;
+mod output;
 mod passages;
 mod project;
 mod read;
 mod record;
 mod report;
+mod sourced;
 mod sources;
 mod tree;
 mod trial;
@@ -29,17 +32,20 @@ mod yaml;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use harness_core::finding::{Finding, Findings, Lint, Span};
-use harness_core::install::{Action, Change, Conflict, Imported};
+use harness_core::finding::{Findings, Lint};
+use harness_core::install::{Change, Conflict, Imported};
 use harness_core::model::{Config, Key};
 use harness_core::parse::files::FOLDER;
-use harness_core::source::{SourceFile, literal_pattern, read_lossy};
+use harness_core::source::SourceFile;
 
 use self::draft::text_file;
 use self::edits::Edits;
 use self::original::Original;
+use self::output::{changes, refusal};
 use self::project::Project;
 use self::report::Report;
+use self::sourced::Level;
+pub use self::sourced::{Drafts, Statement};
 use self::tree::Tree;
 use self::trial::{Start, Trial};
 
@@ -78,6 +84,11 @@ pub fn plan(root: &Path, stock: &[SourceFile]) -> Result<Import, Findings> {
     let mut notes =
         trial.settings.fit(&project, trial.compilation.budget, &trial.compilation.findings);
     notes.extend(notes::notes(&tree, &originals, &project, &trial));
+    let drafts = attach_drafts(&tree, &project, &mut trial);
+    if !drafts.new.is_empty() {
+        let count = drafts.new.len();
+        notes.push(format!("{count} of the statements got a rule with a detector, which only measures until you run `harness enforce`"));
+    }
     let mut primitives: BTreeMap<String, Vec<Key>> = BTreeMap::new();
     for original in &originals {
         primitives.entry(original.path.clone()).or_default();
@@ -97,7 +108,7 @@ pub fn plan(root: &Path, stock: &[SourceFile]) -> Result<Import, Findings> {
     let mut taken = BTreeSet::from_iter(originals.iter().flat_map(Original::files));
     taken.extend(trial.tool_outputs.iter().cloned());
     Ok(Import {
-        changes: changes(&tree, &project, &trial)?,
+        changes: changes(&tree, files(&project, &trial))?,
         primitives,
         differences: trial.comparison.differences(),
         left: report.left(&tree, &project, &taken),
@@ -106,52 +117,27 @@ pub fn plan(root: &Path, stock: &[SourceFile]) -> Result<Import, Findings> {
     })
 }
 
+/// Drafts what `harness enforce` would from the files that are read, as rules that only measure.
+fn attach_drafts(tree: &Tree, project: &Project, trial: &mut Trial) -> Drafts {
+    let mut texts = sourced::instructions(tree, &project.before);
+    texts.retain(|text| !trial.drafts.is_empty() && !text.path.starts_with(FOLDER));
+    let taken = trial.drafts.iter().map(|draft| draft.key.id.clone()).collect();
+    let level = Level { enforce: None, is_chosen: false };
+    let config = &mut trial.settings.document;
+    let drafts = Drafts::plan(tree, &texts, &project.before, config, level, taken);
+    trial.sources.extend(drafts.files());
+    drafts
+}
+
 /// The files to write. The record goes last, so that an interrupted import marks nothing as replaced.
-fn changes(tree: &Tree, project: &Project, trial: &Trial) -> Result<Vec<Change>, Findings> {
+fn files(project: &Project, trial: &Trial) -> Vec<SourceFile> {
     let config = trial.settings.text();
     let mut files = trial.sources.clone();
-    files.extend(exceptions(tree, &files)?);
     files.extend(
         (project.config.as_ref() != Some(&config)).then(|| text_file(Config::FILE, config)),
     );
     files.extend(
         (project.record != trial.record).then(|| text_file(Imported::FILE, trial.record.to_text())),
     );
-    let change = |file: SourceFile| {
-        if let Some(link) = tree.link_to(&file.path).filter(|link| tree.real(link).is_none()) {
-            let (message, help) =
-                ("this link leaves the project", "replace it with a file or folder");
-            return Err(refusal(Lint::UnreadableFile, link, message, help));
-        }
-        let (is_new, is_executable) = (!tree.has(&file.path), file.is_executable.then_some(true));
-        let action = Action::Write { bytes: file.bytes.into_owned(), is_executable, is_new };
-        Ok(Change { path: file.path.into_owned(), action })
-    };
-    files.into_iter().map(change).collect()
-}
-
-/// A `.gitignore` that re-includes each new file that git would ignore, since ignored files are not compiled.
-fn exceptions(tree: &Tree, files: &[SourceFile]) -> Result<Option<SourceFile>, Findings> {
-    let ignored = files.iter().filter(|file| tree.is_ignored(&file.path));
-    // Git does not look inside an ignored folder, so each parent is re-included too.
-    let steps = ignored.filter_map(|file| Path::new(&*file.path).strip_prefix(FOLDER).ok());
-    let steps = steps.flat_map(Path::ancestors).filter_map(Path::to_str);
-    let steps = BTreeSet::from_iter(steps.filter(|step| !step.is_empty()));
-    if steps.is_empty() {
-        return Ok(None);
-    }
-    if tree.ignores.ignores(FOLDER, true) {
-        let message = format!("git ignores `{FOLDER}`, so nothing in it would be a source");
-        let help = format!("add `!/{FOLDER}/` to `.gitignore`");
-        return Err(refusal(Lint::InvalidValue, FOLDER, &message, &help));
-    }
-    let path = format!("{FOLDER}/.gitignore");
-    let old = read_lossy(&tree.root.join(&path)).unwrap_or_default();
-    let new = steps.into_iter().map(|step| format!("!{}", literal_pattern(step)));
-    let lines = old.lines().map(str::to_owned).chain(new);
-    Ok(Some(text_file(&path, lines.map(|line| line + "\n").collect())))
-}
-
-fn refusal(lint: Lint, path: &str, message: &str, help: &str) -> Findings {
-    Finding::new(lint, &Span::file(path), message, help).into()
+    files
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use harness_core::compile::{Compilation, Request, compile_with};
 use harness_core::finding::Findings;
 use harness_core::install::{Action, Imported, OnConflict};
-use harness_core::model::{Config, Expansion, Key, Kind};
+use harness_core::model::{Config, Expansion, Key, Kind, Primitive, Rule};
 use harness_core::source::SourceFile;
 use harness_core::text::decode;
 use serde_json::json;
@@ -66,6 +66,17 @@ impl Project {
     pub(super) fn runtimes(&self) -> Runtimes {
         let runtimes = self.before.runtimes.iter().filter(|_| self.config.is_some());
         runtimes.map(|runtime| runtime.name.clone()).collect()
+    }
+
+    /// Whether it has no settings yet, or only what `harness enforce` set up.
+    pub(super) fn is_fresh(&self) -> bool {
+        self.config.is_none()
+            || (!self.before.config.picked.is_empty() && self.rules().next().is_none())
+    }
+
+    /// The rules whose text is generated.
+    pub(super) fn rules(&self) -> impl Iterator<Item = &Primitive<Rule>> {
+        self.before.catalog.rules.iter().filter(|rule| rule.aim.source.is_none())
     }
 
     pub(super) fn knows(&self, path: &str) -> bool {
@@ -144,7 +155,7 @@ impl Project {
         let in_force = &self.runtimes() | owners;
         for part in parts {
             let readers = &part.readers & &in_force;
-            let rules = self.before.catalog.rules.iter().filter(|rule| {
+            let rules = self.rules().filter(|rule| {
                 (rule.directory.as_deref().unwrap_or_default(), &rule.paths)
                     == (&scope.directory, &scope.paths)
                     && readers.iter().all(|reader| rule.aim.includes(reader))

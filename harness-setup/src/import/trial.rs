@@ -67,14 +67,14 @@ impl Trial {
         }
     }
 
-    /// Enables each runtime that would lose text, unless `harness.toml` exists or that adds errors or conflicts.
+    /// Enables each runtime that would lose text, unless a person chose the runtimes, or that adds errors or conflicts.
     fn widen(self, start: Start, originals: &[Original]) -> Trial {
         // Whoever read a pointer also reads the file that it points at.
         let is_pointer =
             |file: &String| originals.iter().any(|it| it.is_pointer && it.path == *file);
         let drafts = self.drafts.iter().filter(|draft| !draft.from.iter().all(is_pointer));
         let indirect_readers = self.runtimes_losing_text(drafts, originals);
-        if indirect_readers.is_empty() || start.project.config.is_some() {
+        if indirect_readers.is_empty() || !start.project.is_fresh() {
             return self;
         }
         let is_sound = |Trial { compilation, .. }: &Trial| {

@@ -31,6 +31,7 @@ pages! {
     "docs/detectors.md" => project::detectors,
     "docs/doctor.md" => start::doctor,
     "docs/editors-and-ci.md" => project::editors_and_ci,
+    "docs/enforce.md" => start::enforce,
     "docs/engines.md" => desk::engines,
     "docs/evals.md" => desk::evals,
     "docs/experiments.md" => sessions::experiments,

@@ -28,6 +28,12 @@ pub(super) fn readme(reader: &mut Reader) {
     desk::place(reader, "examples/support-desk");
 }
 
+pub(super) fn enforce(reader: &mut Reader) {
+    reader.write("AGENTS.md", "Never run `terraform apply`. Use `terraform plan`.\n");
+    reader.follow_to_end();
+    reader.sandbox().before_shell("codex", "terraform apply").says("Never run `terraform apply`.");
+}
+
 pub(super) fn import(reader: &mut Reader) {
     reader.write("CLAUDE.md", INSTRUCTIONS);
     reader.follow_to_end();

@@ -125,9 +125,10 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// The rules that no experiment varies.
+    /// The rules that no experiment varies, and that no hand-written file holds.
     fn rules(&self) -> impl Iterator<Item = &'a Primitive<Rule>> {
-        self.catalog.rules.iter().filter(|rule| !self.config.varies_rule(rule.id()))
+        let rules = self.catalog.rules.iter();
+        rules.filter(|rule| rule.aim.source.is_none() && !self.config.varies_rule(rule.id()))
     }
 
     /// The instructions of one folder, or of the whole project.

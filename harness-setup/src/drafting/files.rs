@@ -1,0 +1,202 @@
+//! Detectors about files: those to leave alone, and the code that must not go into them.
+
+use std::path::Path;
+
+use harness_core::source::under;
+use regex_lite::Regex;
+use serde_json::json;
+
+use super::check::{Check, distinct, one_or_many};
+use super::phrases::{Meaning, PHRASES};
+
+/// The folder of an instruction file, from which its paths start.
+#[derive(Clone, Copy)]
+pub(super) struct Home<'a> {
+    pub(super) root: &'a Path,
+    pub(super) directory: &'a str,
+}
+
+/// Some files, and a made-up path that is among them.
+#[derive(Clone)]
+pub(super) struct Files {
+    pub(super) globs: Vec<String>,
+    pub(super) example: String,
+}
+
+impl Home<'_> {
+    /// The files that `span` names; `None` if it may well be no path.
+    pub(super) fn files(self, span: &str) -> Option<Files> {
+        let span = PHRASES.get("extension").replace(span, "*$0");
+        let written = PHRASES.get("path_placeholder").replace_all(&span, "*");
+        let is_anchored = written.starts_with("./") || written.starts_with('/');
+        let path = written.trim_start_matches("./").trim_start_matches('/');
+        let is_folder = path.ends_with('/') || path.ends_with("/*") || path.ends_with("/**");
+        let path = path.trim_end_matches("/**").trim_end_matches("/*").trim_end_matches('/');
+        (PHRASES.get("path").is_match(path) && !path.contains("..")).then_some(())?;
+        let own = PHRASES.get("glob_mark").replace_all(self.directory, r"\$0");
+        let path = path.strip_prefix(&format!("{}/", self.directory)).unwrap_or(path);
+        let here = self.root.join(self.directory);
+        let exists = here.join(path).exists();
+        let is_file =
+            !is_folder && !here.join(path).is_dir() && PHRASES.get("file_name").is_match(path);
+        let is_likely =
+            is_folder || is_file || path.contains('/') || PHRASES.get("output").is_match(path);
+        // `/etc` is no folder of the project, and a nested file may mean a path from the root.
+        let is_elsewhere =
+            written.starts_with('/') || path.contains('/') && self.root.join(path).exists();
+        (exists || is_likely && !is_elsewhere).then_some(())?;
+
+        let is_name = !path.contains('/');
+        let is_anywhere = is_name && (is_file || PHRASES.get("output").is_match(path));
+        let is_pinned =
+            is_anchored || exists && (!is_anywhere || PHRASES.get("common_name").is_match(path));
+        let glob = match (is_pinned || path.starts_with("**"), is_name && is_file, own.is_empty()) {
+            (true, true, true) => format!("./{path}"),
+            (true, ..) => under(&own, path),
+            (false, true, true) => path.to_owned(),
+            (false, ..) => under(&own, &format!("**/{path}")),
+        };
+        let sample =
+            PHRASES.get("braces").replace_all(path, "$1").replace("**/", "").replace('*', "a");
+        let sample = under(self.directory, &sample);
+        Some(match is_file || here.join(path).is_file() {
+            true => Files { globs: vec![glob], example: sample },
+            false => Files { globs: vec![format!("{glob}/**")], example: format!("{sample}/a") },
+        })
+    }
+
+    /// The entry `name` of the table of files.
+    pub(super) fn kind(self, name: &str) -> Option<Files> {
+        let globs = PHRASES.files.get(name)?.clone();
+        let first = globs.iter().find(|glob| !glob.starts_with('!')).map_or("*.c", String::as_str);
+        let example =
+            PHRASES.get("braces").replace_all(first, "$1").replace("**/", "").replace('*', "a");
+        Some(Files { example: under(self.directory, &example), globs })
+    }
+}
+
+impl Files {
+    pub(super) fn union(all: Vec<Files>) -> Option<Files> {
+        let example = all.first()?.example.clone();
+        Some(Files { globs: distinct(all.into_iter().flat_map(|it| it.globs)), example })
+    }
+}
+
+/// Forbids what `meaning` says to the files that `spans` name. With `is_old`, new files are free.
+pub(super) fn guard(meaning: Meaning, spans: &[&str], is_old: bool, home: Home) -> Option<Check> {
+    let named = Vec::from_iter(spans.iter().filter_map(|span| Some((*span, home.files(span)?))));
+    let name = named.first()?.0;
+    let is_output = named
+        .iter()
+        .any(|(span, _)| PHRASES.get("output").is_match(span.trim_end_matches(['/', '*'])));
+    let Files { globs, example } = Files::union(named.into_iter().map(|(_, it)| it).collect())?;
+    let path = one_or_many(globs.clone());
+    let edit = json!({ "path": example, "before": "a", "after": "b" });
+    let (added, other) = (json!({ "path": example, "after": "a" }), json!({ "path": "other" }));
+    let (verb, violation, fires, quiet) = match meaning {
+        Meaning::Edit if is_old => {
+            ("edit", json!({ "path": path, "change": ["modify", "delete"] }), edit, added)
+        }
+        Meaning::Edit => {
+            let generated = json!({ "path": example, "after": "b", "by": "generator" });
+            let mut violation = json!({ "path": path });
+            // Clearing out a build's output is not editing it.
+            if is_output {
+                violation["not"] = json!({ "shell": "rm" });
+            }
+            ("edit", violation, edit, generated)
+        }
+        Meaning::Create => ("new", json!({ "path": path, "change": "add" }), added, edit),
+        Meaning::Delete => {
+            let deleted = json!({ "path": example, "before": "a" });
+            ("delete", json!({ "path": path, "change": "delete" }), deleted, edit)
+        }
+        Meaning::Read => ("read", json!({ "read": path }), json!({ "read": example }), other),
+        _ => {
+            let argument = one_or_many(globs.iter().map(|glob| as_argument(glob)).collect());
+            let violation = json!({ "shell": "git add", "argument": argument });
+            ("commit", violation, json!(format!("git add {example}")), json!("git add other"))
+        }
+    };
+    let table = json!({ "violation": violation, "fires": [fires], "quiet": [quiet] });
+    Some(Check { name: format!("no {verb} {name}"), table })
+}
+
+/// A pattern for an argument that names a path of `glob`.
+fn as_argument(glob: &str) -> String {
+    let path = glob.rsplit("**/").next().unwrap_or(glob).trim_start_matches("./");
+    let (path, end) = path.strip_suffix("/**").map_or((path, "$"), |folder| (folder, "(/|$)"));
+    format!("(^|/){}{end}", escape(path).replace(r"\*", "[^/]*"))
+}
+
+/// A hyphen needs no escape outside brackets, and people have to read the pattern.
+fn escape(text: &str) -> String {
+    regex_lite::escape(text).replace(r"\-", "-")
+}
+
+/// Where a piece of code is forbidden.
+pub(super) struct Reach {
+    pub(super) within: Option<Files>,
+    pub(super) spares_tests: bool,
+}
+
+/// Forbids a call, a directive or an import, unless the files' own `samples` of code have it.
+pub(super) fn code(
+    span: &str,
+    is_import: bool,
+    reach: &Reach,
+    home: Home,
+    samples: &[&str],
+) -> Option<Check> {
+    let known = PHRASES.constructs.iter().find(|it| !is_import && it.span.regex().is_match(span));
+    let name =
+        span.trim_start_matches(['/', '#', ' ']).trim_end_matches("()").trim_end_matches("(...)");
+    let (content, line) = if is_import {
+        PHRASES.get("module").is_match(span).then_some(())?;
+        let module = span.trim_end_matches(['*', '/']);
+        let start = r#"(\b(from|import|use)\s+['"]?|\b(require|import)\(['"]|^\s*")"#;
+        (format!(r#"{start}{}(['"/.:;\s]|$)"#, escape(module)), format!("import '{module}'"))
+    } else {
+        let known = known?;
+        let is_call = span.ends_with(')');
+        let start = match (name.starts_with(char::is_alphanumeric), name.contains(['.', ':'])) {
+            (true, false) if is_call => r"(^|[^.\w])",
+            (true, _) => r"\b",
+            (false, _) => "",
+        };
+        let end = if is_call {
+            r"\("
+        } else if name.ends_with(char::is_alphanumeric) {
+            r"\b"
+        } else {
+            ""
+        };
+        let plain = || format!("{start}{}{end}", escape(name));
+        (
+            known.content.clone().unwrap_or_else(plain),
+            known.fires.clone().unwrap_or(span.to_owned()),
+        )
+    };
+    let pattern = Regex::new(&content).ok()?;
+    (!samples.iter().any(|sample| pattern.is_match(sample))).then_some(())?;
+    let Files { mut globs, mut example } = home.kind(known.map_or("code", |it| &it.files))?;
+    if let Some(within) = &reach.within {
+        let folders = within.globs.iter().map(|glob| glob.strip_suffix("/**"));
+        let folders: Vec<_> = folders.collect::<Option<_>>()?;
+        example = format!("{}.{}", within.example, example.rsplit('.').next()?);
+        let inside = |folder| globs.iter().map(move |it| format!("{folder}/{it}"));
+        globs = folders.into_iter().flat_map(inside).collect();
+    }
+    let is_rust = example.ends_with(".rs");
+    globs.extend(PHRASES.files["not_tests"].iter().filter(|_| reach.spares_tests).cloned());
+    let mut violation = json!({ "path": one_or_many(globs), "content": content });
+    if reach.spares_tests && is_rust {
+        violation["not"] = json!({ "file": r"#\[cfg\(test\)\]" });
+    }
+    let (fires, quiet) = (
+        json!({ "path": example, "content": line }),
+        json!({ "path": "notes.md", "content": line }),
+    );
+    let table = json!({ "violation": violation, "fires": [fires], "quiet": [quiet] });
+    Some(Check { name: format!("no {span}"), table })
+}

@@ -1,0 +1,158 @@
+//! Drafts a rule for each statement of an instruction file that a detector can check.
+//!
+//! `statements` cuts the text up, `interpreter` tries the patterns of `phrases.toml` on each `reading`,
+//! and `commands` and `files` build the detectors. A wrong block costs more than a miss, so a
+//! statement counts only if a pattern covers its whole clause. Nothing here writes a file.
+
+mod check;
+mod commands;
+mod files;
+mod interpreter;
+mod phrases;
+mod reading;
+mod statements;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use harness_core::model::Enforce;
+use harness_core::secret;
+
+pub(crate) use self::check::Check;
+use self::commands::Allowed;
+use self::files::Home;
+use self::interpreter::Interpreter;
+use self::phrases::PHRASES;
+use self::reading::Reading;
+use self::statements::{Form, Statement, statements};
+
+/// A longer sentence describes; it does not demand.
+const LONGEST_STATEMENT: usize = 600;
+
+/// One hand-written text.
+pub(crate) struct Instructions {
+    /// The file, relative to the project.
+    pub(crate) path: String,
+    /// The folder that it is about; empty for the whole project.
+    pub(crate) directory: String,
+    /// The globs of the files that it is about, if it names any.
+    pub(crate) paths: Vec<String>,
+    pub(crate) text: String,
+}
+
+/// A firm statement, and the detectors that check it, which may be none.
+pub(crate) struct Demand<'a> {
+    pub(crate) from: &'a Instructions,
+    pub(crate) line: usize,
+    pub(crate) quote: String,
+    pub(crate) checks: Vec<Check>,
+    /// The strictest level that fits: `ask` if the statement lets a person allow the act.
+    pub(crate) strictest: Enforce,
+}
+
+/// A text's statements, and what they recommend.
+struct Parsed<'a> {
+    from: &'a Instructions,
+    statements: Vec<(Statement, Vec<Reading>)>,
+    commands: Vec<String>,
+    /// The lines of its examples of good code.
+    samples: Vec<String>,
+}
+
+/// The firm statements of `texts`, in order.
+pub(crate) fn demands<'a>(root: &Path, texts: &'a [Instructions]) -> Vec<Demand<'a>> {
+    let parsed = Vec::from_iter(texts.iter().map(Parsed::new));
+    let mut demands = Vec::new();
+    for own in &parsed {
+        let directory = own.from.directory.as_str();
+        let below = parsed.iter().filter(|it| Path::new(&it.from.directory).starts_with(directory));
+        let (beside, nested): (Vec<_>, Vec<_>) =
+            below.partition(|it| it.from.directory == directory);
+        let samples = Vec::from_iter(beside.iter().flat_map(|it| &it.samples).map(String::as_str));
+        let allowed = Allowed {
+            lines: beside.iter().flat_map(|it| it.lines()).collect(),
+            nested: nested.iter().map(|it| (&*it.from.directory, it.lines())).collect(),
+        };
+        // A list that offers a choice demands none of its commands.
+        let mut is_choice = HashMap::<usize, bool>::new();
+        for (statement, _) in own.statements.iter().filter(|(it, _)| it.text.len() < 80) {
+            *is_choice.entry(statement.group).or_default() |=
+                PHRASES.says("choice", &statement.text);
+        }
+        for (statement, readings) in own.statements.iter().filter(|(_, it)| !it.is_empty()) {
+            let is_choice = is_choice.get(&statement.group) == Some(&true);
+            let firm = readings.iter().filter(|it| PHRASES.get("cue").is_match(&it.masked));
+            let mut read = firm.map(|reading| {
+                let home = Home { root, directory };
+                let (from, allowed, samples) = (own.from, &allowed, &samples[..]);
+                Interpreter { from, statement, reading, home, allowed, samples, is_choice }.demand()
+            });
+            let drafted = read.find(|it| !it.checks.is_empty());
+            demands.extend(drafted.or_else(|| own.left(statement)));
+        }
+    }
+    demands.retain(|demand| secret::find(&demand.quote).is_empty());
+    demands
+}
+
+impl<'a> Parsed<'a> {
+    fn new(from: &'a Instructions) -> Parsed<'a> {
+        let mut parsed =
+            Parsed { from, statements: Vec::new(), commands: Vec::new(), samples: Vec::new() };
+        for statement in statements(&from.text) {
+            if statement.text.len() > LONGEST_STATEMENT {
+                continue;
+            }
+            let readings = Reading::all(&statement);
+            let lead =
+                statement.intros.iter().rfind(|it| !it.is_empty()).or(statement.headings.last());
+            let is_bad = match &statement.form {
+                Form::Code { comment, .. } => {
+                    lead.into_iter().chain([comment]).any(|it| PHRASES.says("bad_example", it))
+                }
+                _ => false,
+            };
+            match &statement.form {
+                _ if is_bad => {}
+                Form::Code { code, is_shell: false, .. } => parsed.samples.push(code.clone()),
+                _ => {
+                    // A lone program's name is a mention, not a recommendation.
+                    let spans = readings.first().map(Reading::endorsed).unwrap_or_default();
+                    let is_listed =
+                        statement.form != Form::Sentence && statement.text.starts_with('`');
+                    let is_line = matches!(statement.form, Form::Code { .. });
+                    let is_whole = |(index, it): &(usize, String)| {
+                        it.contains(' ') || is_line || is_listed && *index == 0
+                    };
+                    let lines = spans.into_iter().enumerate().filter(is_whole);
+                    parsed
+                        .commands
+                        .extend(lines.map(|(_, it)| {
+                            PHRASES.get("blank").replace_all(&it, "x").into_owned()
+                        }));
+                }
+            }
+            parsed.statements.push((statement, readings));
+        }
+        parsed.commands = check::distinct(parsed.commands);
+        parsed
+    }
+
+    fn lines(&self) -> Vec<&str> {
+        self.commands.iter().map(String::as_str).collect()
+    }
+
+    /// `statement` with no detector, if it is firm.
+    fn left(&self, statement: &Statement) -> Option<Demand<'a>> {
+        let is_firm =
+            !matches!(statement.form, Form::Code { .. }) && PHRASES.says("firm", &statement.text);
+        let (quote, checks) = (statement.text.clone(), Vec::new());
+        is_firm.then_some(Demand {
+            from: self.from,
+            line: statement.line,
+            quote,
+            checks,
+            strictest: Enforce::Deny,
+        })
+    }
+}

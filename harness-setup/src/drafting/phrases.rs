@@ -1,0 +1,128 @@
+//! The tables of `phrases.toml`, whose comments explain them.
+
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
+
+use regex_lite::Regex;
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+pub(super) static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
+    toml::from_str(include_str!("phrases.toml")).expect("the embedded table is valid")
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Phrases {
+    words: BTreeMap<String, Pattern>,
+    pub(super) files: BTreeMap<String, Vec<String>>,
+    pub(super) spellings: Vec<Vec<String>>,
+    pub(super) harmless: Vec<String>,
+    pub(super) rivals: BTreeMap<String, Vec<String>>,
+    #[serde(rename = "shape")]
+    pub(super) shapes: Vec<Shape>,
+    #[serde(rename = "idiom")]
+    pub(super) idioms: Vec<Idiom>,
+    #[serde(rename = "construct")]
+    pub(super) constructs: Vec<Construct>,
+}
+
+/// One way to say something of the code spans in a sentence.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Shape {
+    pub(super) means: Meaning,
+    pub(super) pattern: Pattern,
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Meaning {
+    /// A command, a flag or a piece of code is forbidden.
+    Ban,
+    /// This is the one package manager.
+    Only,
+    Import,
+    Edit,
+    Create,
+    Delete,
+    Stage,
+    Read,
+    Duty,
+}
+
+/// A well-known demand, with its detector written out.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Idiom {
+    pub(super) id: String,
+    pub(super) pattern: Pattern,
+    /// What the file must not say anywhere.
+    pub(super) unless: Option<Pattern>,
+    pub(super) detector: Json,
+}
+
+/// A piece of code that a plain search for its name would get wrong.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Construct {
+    pub(super) span: Pattern,
+    pub(super) files: String,
+    pub(super) content: Option<String>,
+    pub(super) fires: Option<String>,
+}
+
+/// A regular expression in which `{name}` stands for an entry of `[words]`, and `§` for a code span.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct Pattern {
+    written: String,
+    #[serde(skip)]
+    compiled: OnceLock<Regex>,
+}
+
+impl Phrases {
+    pub(super) fn get(&self, name: &str) -> &Regex {
+        self.words[name].regex()
+    }
+
+    /// Whether `text` has the words `name`, whatever its case and emphasis.
+    pub(super) fn says(&self, name: &str, text: &str) -> bool {
+        self.get(name).is_match(text.to_lowercase().replace('*', "").replace('’', "'").trim())
+    }
+}
+
+impl Pattern {
+    pub(super) fn regex(&self) -> &Regex {
+        self.compiled.get_or_init(|| {
+            let pattern = self.expanded().replace('§', r"[\x{E000}-\x{E0FF}]");
+            Regex::new(&pattern.replace('¬', r"\x{E000}-\x{E0FF}")).expect("the pattern is valid")
+        })
+    }
+
+    fn expanded(&self) -> String {
+        PHRASES.words.iter().fold(self.written.replace('\n', ""), |text, (name, words)| {
+            let name = format!("{{{name}}}");
+            match text.contains(&name) {
+                true => text.replace(&name, &format!("(?:{})", words.expanded())),
+                false => text,
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::PHRASES;
+
+    #[test]
+    fn every_pattern_compiles() {
+        let shapes = PHRASES.shapes.iter().map(|it| &it.pattern);
+        let idioms = PHRASES.idioms.iter().flat_map(|it| it.unless.iter().chain([&it.pattern]));
+        let constructs = PHRASES.constructs.iter().map(|it| &it.span);
+        for pattern in PHRASES.words.values().chain(shapes).chain(idioms).chain(constructs) {
+            assert!(!pattern.regex().as_str().is_empty());
+        }
+        assert!(PHRASES.constructs.iter().all(|it| PHRASES.files.contains_key(&it.files)));
+    }
+}

@@ -1,0 +1,166 @@
+//! A statement in the form that the patterns read, and whether anything around it weakens it.
+
+use std::ops::Range;
+
+use super::phrases::PHRASES;
+use super::statements::{Form, Statement};
+
+/// The first code span becomes this private-use character, and so on.
+const FIRST_MARK: u32 = 0xE000;
+const MOST_SPANS: usize = 256;
+
+/// A sentence in lower case, without emphasis or asides, and with one character for each code span.
+pub(super) struct Reading {
+    pub(super) masked: String,
+    spans: Vec<String>,
+    /// The asides, which may hold an exception.
+    asides: String,
+    /// What the rule will quote: the statement, after the line that it completes, if any.
+    pub(super) quote: String,
+    /// Whether it completes such a line.
+    pub(super) is_led: bool,
+}
+
+impl Reading {
+    /// The ways to read `statement`: as the end of what introduces it, and by itself.
+    pub(super) fn all(statement: &Statement) -> Vec<Reading> {
+        let own = match &statement.form {
+            Form::Code { is_shell: false, .. } => return Vec::new(),
+            Form::Code { code, comment, .. } if comment.is_empty() => format!("`{code}`"),
+            Form::Code { code, comment, .. } => format!("`{code}` | {comment}"),
+            // Most sentences are neither about code nor firm, and reading one is slow.
+            Form::Sentence
+                if !statement.text.contains('`') && !PHRASES.says("cue", &statement.text) =>
+            {
+                return Vec::new();
+            }
+            _ => statement.text.clone(),
+        };
+        let alone = || Reading { quote: statement.text.clone(), ..Reading::of(&own) };
+        for lead in leads(statement) {
+            let led = |start: String| Reading {
+                quote: format!("{lead}\n{}", statement.text),
+                is_led: true,
+                ..Reading::of(&format!("{start} {own}"))
+            };
+            let spoken = Reading::of(&lead.replace('\n', ", ")).masked;
+            if let Some(found) = PHRASES.get("bad_lead").captures(&spoken) {
+                let verb = found.iter().skip(1).flatten().next().map_or("", |it| it.as_str());
+                // Under "Don't", "use `a` instead of `b`" must not be read by itself.
+                let is_negative = PHRASES.says("negative_start", &own);
+                return vec![if is_negative { alone() } else { led(format!("never {verb}")) }];
+            }
+            if PHRASES.get("duty_lead").is_match(&spoken) {
+                return vec![led(format!("{} ▸", lead.replace('\n', ", "))), alone()];
+            }
+        }
+        vec![alone()]
+    }
+
+    pub(super) fn of(text: &str) -> Reading {
+        let (mut masked, mut spans) = (String::new(), Vec::new());
+        let mut mark = |span: &str| {
+            let mark = char::from_u32(FIRST_MARK + spans.len().min(MOST_SPANS) as u32);
+            spans.push(span.trim().to_owned());
+            String::from_iter(mark)
+        };
+        let text = PHRASES.get("link").replace_all(text, "$1").replace("``", "`");
+        for (index, piece) in text.split('`').enumerate() {
+            if index % 2 == 1 {
+                masked += &mark(piece);
+                continue;
+            }
+            let piece = piece.replace("**", "").replace("__", "").replace('’', "'");
+            let piece =
+                PHRASES.get("unquoted").replace_all(&piece, |found: &regex_lite::Captures| {
+                    let before = found.get(1).map_or("", |it| it.as_str());
+                    let span = &found[0][before.len()..];
+                    let is_name = span.chars().all(char::is_alphabetic);
+                    format!(
+                        "{before}{}",
+                        if is_name { mark(&span.to_lowercase()) } else { mark(span) }
+                    )
+                });
+            masked += &piece.to_lowercase();
+        }
+        let masked = PHRASES.get("cross").replace(&masked, "never ");
+        let masked = PHRASES.get("ornament").replace_all(&masked, "");
+        let masked = PHRASES.get("dash").replace_all(&masked, " | ");
+        let mut asides = String::new();
+        let masked = PHRASES.get("aside").replace_all(&masked, |found: &regex_lite::Captures| {
+            let is_kept = PHRASES.get("weighty_aside").is_match(&found[0]);
+            asides += &found[0];
+            if is_kept { found[0].to_owned() } else { String::new() }
+        });
+        let masked = Vec::from_iter(masked.split_whitespace()).join(" ");
+        Reading { masked, spans, asides, quote: String::new(), is_led: false }
+    }
+
+    /// The code spans in a part of [`Reading::masked`].
+    pub(super) fn spans_in<'a>(&'a self, part: &'a str) -> impl Iterator<Item = &'a str> {
+        part.chars().filter_map(|it| self.span(it))
+    }
+
+    fn span(&self, mark: char) -> Option<&str> {
+        let index = u32::from(mark).checked_sub(FIRST_MARK)? as usize;
+        self.spans.get(index).filter(|_| index < MOST_SPANS).map(String::as_str)
+    }
+
+    /// The sentence with its code spans put back, in lower case.
+    pub(super) fn plain(&self) -> String {
+        let spell = |it: char| self.span(it).map_or_else(|| it.to_string(), str::to_lowercase);
+        self.masked.chars().map(spell).collect()
+    }
+
+    /// The code spans that no negation governs.
+    pub(super) fn endorsed(&self) -> Vec<String> {
+        if self.spans.is_empty() {
+            return Vec::new();
+        }
+        let asides = PHRASES.get("good_aside").find_iter(&self.asides).map(|it| it.as_str());
+        let parts = [self.masked.as_str()].into_iter().chain(asides);
+        let rest = String::from_iter(parts.map(|it| PHRASES.get("negated").replace_all(it, " ")));
+        self.spans_in(&rest).map(str::to_owned).collect()
+    }
+
+    /// Whether the clause at `range` of `text`, which is this reading, holds with no condition.
+    pub(super) fn is_firm(&self, text: &str, range: Range<usize>, statement: &Statement) -> bool {
+        let (before, after) = (&text[..range.start], &text[range.end..]);
+        let intros = statement.intros.iter().filter(|it| it.trim_end_matches('*').ends_with(':'));
+        let mut settings = intros.filter(|it| !self.quote.contains(*it));
+        let mut headings = statement.headings.iter().filter(|it| !self.quote.contains(*it));
+        // The match ends in the mark that opens the next clause.
+        let last = text[..range.end].chars().next_back().unwrap_or_default();
+        !PHRASES.says("condition_before", before)
+            && !PHRASES.says("exception_after", &format!("{last}{after}"))
+            && !PHRASES.says("exception", &self.asides)
+            && !PHRASES.says("exception_next", &statement.next)
+            && !PHRASES.says("condition_earlier", &statement.earlier)
+            && !settings.any(|it| PHRASES.says("condition_above", it))
+            && !headings.any(|it| PHRASES.says("condition_above", it))
+    }
+}
+
+/// What may introduce `statement`, nearest first. A lead of two lines is a heading and a sentence.
+fn leads(statement: &Statement) -> Vec<String> {
+    let heading = statement.headings.last();
+    let mut intros = statement.intros.iter().rev();
+    let mut leads = Vec::new();
+    match &statement.form {
+        Form::Sentence => return leads,
+        Form::Cell { column } => return vec![column.clone()],
+        // A plain comment does not hide the sentence above the block.
+        Form::Code { .. } if statement.is_commented => leads.extend(intros.next().cloned()),
+        Form::Item | Form::Code { .. } => {}
+    }
+    match intros.next() {
+        Some(intro) if intro.is_empty() => {}
+        Some(intro) => {
+            leads.push(intro.clone());
+            let above = intros.next().or(heading).filter(|_| PHRASES.says("plain_intro", intro));
+            leads.extend(above.map(|above| format!("{above}\n{intro}")));
+        }
+        None => leads.extend(heading.cloned()),
+    }
+    leads
+}

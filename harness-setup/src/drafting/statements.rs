@@ -1,0 +1,235 @@
+//! Cuts a Markdown text into statements: sentences, bullets, table rows and lines of code blocks.
+
+use harness_core::markdown::{Line, classify};
+
+use super::phrases::PHRASES;
+
+/// One statement, with as much of its surroundings as can change its meaning.
+#[derive(Clone, Default)]
+pub(super) struct Statement {
+    /// The line on which its paragraph, bullet or row starts.
+    pub(super) line: usize,
+    /// As written, on one line.
+    pub(super) text: String,
+    pub(super) form: Form,
+    /// The headings above it, outermost first.
+    pub(super) headings: Vec<String>,
+    /// What introduces its list or block, outermost first: a sentence, and the bullets above it.
+    pub(super) intros: Vec<String>,
+    /// The sentences of its paragraph that come before it.
+    pub(super) earlier: String,
+    /// The sentence that follows it in its paragraph.
+    pub(super) next: String,
+    /// The same for all statements of one list or code block.
+    pub(super) group: usize,
+    /// Whether the last of `intros` is a comment in its code block.
+    pub(super) is_commented: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) enum Form {
+    #[default]
+    Sentence,
+    /// The first sentence of a bullet, which may complete what introduces it.
+    Item,
+    /// A cell, under its column's title.
+    Cell { column: String },
+    /// A line of a code block, without the comment at its end.
+    Code { code: String, comment: String, is_shell: bool },
+}
+
+const SHELLS: [&str; 8] = ["", "bash", "sh", "shell", "zsh", "console", "text", "powershell"];
+const ABBREVIATIONS: [&str; 4] = ["e.g.", "i.e.", " vs.", " incl."];
+
+#[derive(Default)]
+struct Splitter {
+    statements: Vec<Statement>,
+    line: usize,
+    group: usize,
+    headings: Vec<(usize, String)>,
+    /// The last sentence of the last paragraph.
+    intro: Option<String>,
+    /// The indent and the last sentence of each open bullet.
+    bullets: Vec<(usize, String)>,
+    /// The unfinished paragraph or bullet: its line, its indent if it is a bullet, and its text.
+    open: Option<(usize, Option<usize>, String)>,
+    columns: Vec<String>,
+    /// The comment above the current line of code.
+    comment: Option<String>,
+    /// The start of a line of code that ends in a backslash.
+    continued: String,
+    is_in_comment: bool,
+}
+
+pub(super) fn statements(text: &str) -> Vec<Statement> {
+    let mut splitter = Splitter::default();
+    for (line, kind) in classify(text) {
+        splitter.line += 1;
+        match kind {
+            Line::Text => splitter.prose(line),
+            Line::Opening => {
+                splitter.close();
+                splitter.group += 1;
+                if !line.starts_with([' ', '\t']) && !splitter.bullets.is_empty() {
+                    splitter.intro = splitter.bullets.pop().map(|(_, text)| text);
+                    splitter.bullets.clear();
+                }
+            }
+            Line::Code { language } => splitter.code(line.trim(), SHELLS.contains(&&*language)),
+            Line::Closing => {
+                splitter.comment = None;
+                if splitter.bullets.is_empty() {
+                    splitter.intro = Some(String::new());
+                }
+            }
+        }
+    }
+    splitter.close();
+    splitter.statements
+}
+
+impl Splitter {
+    fn prose(&mut self, line: &str) {
+        let line = line.strip_prefix('>').map_or(line, |it| it.strip_prefix(' ').unwrap_or(it));
+        let text = line.trim();
+        let level = text.len() - text.trim_start_matches('#').len();
+        let is_commented = self.is_in_comment || text.starts_with("<!--");
+        self.is_in_comment = is_commented && !text.contains("-->");
+        if !text.starts_with('|') {
+            self.columns.clear();
+        }
+        let is_tag = text.starts_with('<') && text.ends_with('>');
+        if is_commented || is_tag || !text.contains(char::is_alphanumeric) {
+            self.close();
+        } else if level > 0 && text[level..].starts_with(' ') {
+            self.close();
+            self.headings.retain(|(above, _)| *above < level);
+            self.bullets.clear();
+            (self.intro, self.group) = (None, self.group + 1);
+            self.add(self.line, text[level..].trim(), Form::Sentence);
+            self.headings.push((level, text[level..].trim().to_owned()));
+        } else if text.starts_with('|') {
+            self.close();
+            self.row(text.trim_matches('|').trim());
+        } else if let Some(mark) = PHRASES.get("bullet").find(text) {
+            self.close();
+            let indent = line.len() - line.trim_start().len();
+            self.bullets.retain(|(above, _)| *above < indent);
+            self.open = Some((self.line, Some(indent), text[mark.end()..].to_owned()));
+        } else if let Some((_, _, open)) = self.open.as_mut().filter(|_| !starts_anew(text)) {
+            open.extend([" ", text]);
+        } else {
+            self.close();
+            if !line.starts_with([' ', '\t']) {
+                self.bullets.clear();
+                (self.intro, self.group) = (Some(String::new()), self.group + 1);
+            }
+            self.open = Some((self.line, None, text.to_owned()));
+        }
+    }
+
+    fn close(&mut self) {
+        let Some((line, indent, text)) = self.open.take() else { return };
+        let last =
+            self.add(line, &text, if indent.is_some() { Form::Item } else { Form::Sentence });
+        match indent {
+            Some(indent) => self.bullets.push((indent, last)),
+            None if self.bullets.is_empty() => self.intro = Some(last),
+            None => {}
+        }
+    }
+
+    fn row(&mut self, row: &str) {
+        let cells = Vec::from_iter(row.split('|').map(|cell| cell.trim().to_owned()));
+        if self.columns.is_empty() {
+            self.columns = cells;
+        } else if self.columns.iter().any(|it| PHRASES.says("bad_column", it)) {
+            for (cell, column) in cells.iter().zip(self.columns.clone()) {
+                self.add(self.line, cell, Form::Cell { column });
+            }
+        } else {
+            self.add(self.line, row, Form::Item);
+        }
+    }
+
+    fn code(&mut self, line: &str, is_shell: bool) {
+        if let Some(start) = line.strip_suffix('\\') {
+            return self.continued.push_str(start);
+        }
+        let line = std::mem::take(&mut self.continued) + line;
+        let mark = if is_shell { "#" } else { "//" };
+        if line.is_empty() {
+            self.comment = None;
+        } else if let Some(comment) = line.strip_prefix(mark).or(line.strip_prefix("# ")) {
+            if is_shell {
+                self.add(self.line, comment.trim(), Form::Sentence);
+            }
+            self.comment = Some(comment.trim().to_owned());
+        } else {
+            let (code, comment) =
+                line.split_once(&format!(" {mark} ")).unwrap_or((line.as_str(), ""));
+            let code = code.trim().trim_start_matches("$ ").to_owned();
+            let form = Form::Code { code, comment: comment.trim().to_owned(), is_shell };
+            let text = Vec::from_iter(line.split_whitespace()).join(" ");
+            let mut statement = Statement { text, form, ..self.here(self.line) };
+            statement.intros.extend(self.comment.clone());
+            statement.is_commented = self.comment.is_some();
+            self.statements.push(statement);
+        }
+    }
+
+    /// Adds each sentence of `text`, the first in `form`. Returns the last.
+    fn add(&mut self, line: usize, text: &str, mut form: Form) -> String {
+        let sentences = sentences(text);
+        for (index, sentence) in sentences.iter().enumerate() {
+            self.statements.push(Statement {
+                text: sentence.clone(),
+                form: std::mem::take(&mut form),
+                earlier: sentences[index.saturating_sub(3)..index].join(" "),
+                next: sentences.get(index + 1).cloned().unwrap_or_default(),
+                ..self.here(line)
+            });
+        }
+        sentences.last().cloned().unwrap_or_default()
+    }
+
+    fn here(&self, line: usize) -> Statement {
+        let bullets = self.bullets.iter().map(|(_, text)| text);
+        Statement {
+            line,
+            group: self.group,
+            headings: self.headings.iter().map(|(_, text)| text.clone()).collect(),
+            intros: self.intro.iter().chain(bullets).cloned().collect(),
+            ..Statement::default()
+        }
+    }
+}
+
+/// People put marked or labelled lines under one another with no blank line between.
+fn starts_anew(line: &str) -> bool {
+    PHRASES.get("label").is_match(line)
+}
+
+/// A sentence that only refers back, such as "Do not edit it.", stays with the one before.
+fn sentences(text: &str) -> Vec<String> {
+    let mut sentences = vec![String::new()];
+    let mut is_code = false;
+    for word in text.split_whitespace() {
+        let Some(last) = sentences.last_mut() else { break };
+        last.extend([if last.is_empty() { "" } else { " " }, word]);
+        is_code ^= word.matches('`').count() % 2 == 1;
+        let is_end = word.trim_end_matches(['*', '_', ')']).ends_with(['.', '!', '?']);
+        if is_end && !is_code && !ABBREVIATIONS.iter().any(|it| last.ends_with(it)) {
+            sentences.push(String::new());
+        }
+    }
+    sentences.retain(|sentence| !sentence.is_empty());
+    sentences.dedup_by(|later, earlier| {
+        let refers_back = later.len() < 200 && PHRASES.says("refers_back", later);
+        if refers_back {
+            earlier.extend([" ", later.as_str()]);
+        }
+        refers_back
+    });
+    sentences
+}

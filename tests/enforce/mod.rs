@@ -1,0 +1,24 @@
+//! `harness enforce`: instruction files in, and rules that the hook holds an agent to out.
+
+mod life;
+mod statements;
+
+use crate::support::Sandbox;
+
+/// A repository in which `files` are committed.
+fn repository(files: &[(&str, &str)]) -> Sandbox {
+    let project = Sandbox::empty();
+    for (path, text) in files {
+        project.write(path, text);
+    }
+    project.git("init -q -b topic").git("config user.name Test");
+    project.git("config user.email t@example.com").git("add -A").git("commit -qm start");
+    project
+}
+
+/// The same with `text` as its `AGENTS.md`, enforced at `deny`.
+fn enforced(text: &str) -> Sandbox {
+    let project = repository(&[("AGENTS.md", text)]);
+    project.run("enforce --level deny").expect(0);
+    project
+}

@@ -1,0 +1,168 @@
+//! Which statements get a rule, and which acts that rule holds.
+
+use serde_json::json;
+
+use super::{enforced, repository};
+use crate::support::{Run, Sandbox};
+
+/// An act is a shell line, or `path <- text` for a write.
+fn act(project: &Sandbox, act: &str) -> Run {
+    match act.split_once(" <- ") {
+        Some((path, text)) => project.before_write(path, text),
+        None => project.before_shell("claude-code", act),
+    }
+}
+
+/// Each case is a text, the acts that it forbids, and some that it allows.
+#[track_caller]
+fn check(cases: &[(&str, &[&str], &[&str])]) {
+    let mut wrong = Vec::new();
+    for (text, held, free) in cases {
+        let project = enforced(text);
+        let is_held = |it: &str| act(&project, it).stdout.contains("permissionDecision");
+        wrong
+            .extend(held.iter().filter(|it| !is_held(it)).map(|it| format!("missed {it}: {text}")));
+        wrong.extend(free.iter().filter(|it| is_held(it)).map(|it| format!("held {it}: {text}")));
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_command_is_held_in_each_spelling_and_no_further() {
+    check(&[
+        ("Never run `git add -A` or `git add .`.", &["git add --all", "git add ."], &["git add a"]),
+        ("Do not use `--no-verify`.", &["git commit -nm a"], &["git commit -m a"]),
+        ("Do not use `tk edit`. Use `tk show a`.", &["tk edit a"], &["tk show a"]),
+        ("Never force-push.", &["git push -f"], &["git push"]),
+        ("Never push directly to `main`.", &["git push origin HEAD:main"], &["git push"]),
+        ("Do not run `cargo test` with `--release`.", &["cargo test --release"], &["cargo test"]),
+        ("Never use `git stash`.", &["git stash"], &["git stash list"]),
+        ("Never run `pnpm add <name>`.", &["pnpm add a"], &["pnpm install"]),
+        (
+            "Use pnpm, not npm.\n\nGet it by `npm i -g pnpm`.",
+            &["npm ci"],
+            &["npm i -g pnpm", "pnpm i"],
+        ),
+        ("Use `uv run` instead of `python`.", &["python3 a.py"], &["uv run python a.py"]),
+        ("Never run `jest`.\n\n```sh\njest src/a.test.js\n```", &["jest"], &["jest src/a.test.js"]),
+        (
+            "## Never\n\n- Run `make deploy`\n- `helm upgrade`",
+            &["make deploy", "helm upgrade a"],
+            &["make"],
+        ),
+        ("| Don't | Do |\n|---|---|\n| `yarn add` | `bun add` |", &["yarn add a"], &["bun add a"]),
+        (
+            "```sh\n# Wrong\ngo get -u\n\n# Right\ngo mod tidy\n```",
+            &["go get -u"],
+            &["go mod tidy"],
+        ),
+        (
+            "Commit messages must follow Conventional Commits.",
+            &["git commit -m Stuff"],
+            &["git commit -m 'fix: a'"],
+        ),
+    ]);
+}
+
+#[test]
+fn paths_and_code_are_held_where_the_statement_says() {
+    check(&[
+        ("Do not edit files in `src/gen/` by hand.", &["src/gen/a.ts <- a"], &["src/a.ts <- a"]),
+        (
+            "`api.ts` is generated from `api.yaml`. Do not edit it.",
+            &["api.ts <- a"],
+            &["api.yaml <- a"],
+        ),
+        (
+            "| Path | Use |\n|---|---|\n| `dist/` | Output, do not edit |",
+            &["dist/a.js <- a"],
+            &["rm -r dist"],
+        ),
+        ("Never edit existing migrations in `db/`.", &[], &["db/2.sql <- a"]),
+        ("Never commit `.env`.", &["git add .env"], &["git add .env.example", ".env <- A=1"]),
+        (
+            "No `console.log` in `src/`.",
+            &["src/a.ts <- console.log(1)"],
+            &["bin/a.ts <- console.log(1)"],
+        ),
+        (
+            "Never use `any`.",
+            &["a.ts <- let a: any;"],
+            &["a.ts <- // any of them", "a.md <- let a: any;"],
+        ),
+        (
+            "Never import `lodash`.",
+            &["a.ts <- import a from 'lodash';"],
+            &["a.ts <- import a from 'lodash-es';"],
+        ),
+    ]);
+}
+
+#[test]
+fn a_condition_a_preference_or_a_mere_mention_drafts_nothing() {
+    let texts = [
+        "Never run `make a` unless the schema changed.",
+        "If the cache is warm, do not run `make b`.",
+        "Do not run `make c` in CI.",
+        "Prefer `pnpm` instead of `npm` when possible.",
+        "Never run `make d`. Exception: a release.",
+        "Don't forget to run `make e`.",
+        "Do not use `make f` and `make g` together.",
+        "## When bisecting\n\n- Never run `make h`.",
+        "## Do's and don'ts\n\n- Run `make i`",
+        "## Commands\n\n```sh\nmake j  # the tests\n# Don't skip this\nmake k\n```",
+        "## Docs\n\nNever run `make l`.\n\n```sh\nmake l\n```",
+        "Consider running `make m` before committing.",
+        "Do not edit `a.json` without updating `b.json`.",
+        "Never commit unless the user asks.",
+        "<!-- Never run `make n`. -->",
+        "Never run `git checkout <file>`.",
+    ];
+    let project = repository(&[("AGENTS.md", &texts.join("\n\n# Next\n\n"))]);
+    project.run("enforce").expect(0).says("drafted 0 new rules");
+}
+
+#[test]
+fn what_the_user_may_allow_is_put_to_the_user() {
+    let project = enforced("Never run `git reset --hard` unless the user asks.");
+    act(&project, "git reset --hard").decides("ask");
+}
+
+#[test]
+fn a_duty_is_armed_by_code_and_not_by_prose() {
+    for text in [
+        "Always run `make lint` before committing.",
+        "## Before committing\n\n1. **Lint**: `make lint`\n2. `make e2e` if the UI changed",
+        "Before you commit, run:\n\n```sh\nmake lint  # no warnings\n```",
+        "```sh\nmake e2e\nmake lint  # run before every commit\n```",
+    ] {
+        let project = enforced(text);
+        let write = |path: &str| {
+            let input = json!({ "file_path": project.root.join(path), "content": "a" });
+            let call = json!({ "tool_name": "Write", "tool_input": input, "tool_use_id": path });
+            project.hook("claude-code", "PreToolUse", call.clone());
+            project.write(path, "a").hook("claude-code", "PostToolUse", call);
+        };
+        write("notes.md");
+        act(&project, "git commit -am a").decides("none");
+        write("src/a.c");
+        act(&project, "git commit -am a").decides("deny").says("`make lint`");
+        act(&project, "make lint && git commit -am a").decides("none");
+    }
+}
+
+#[test]
+fn a_nested_file_rules_its_own_folder() {
+    let project = repository(&[
+        ("AGENTS.md", "Never run `yarn`."),
+        ("web/AGENTS.md", "Do not edit `gen/`. Never run `make`.\n\nInstall by `yarn install`."),
+        ("vendor/a/AGENTS.md", "Never run `ls`."),
+    ]);
+    project.run("enforce --level deny").expect(0).says("drafted 3 new rules");
+    for held in ["web/gen/a <- a", "cd web && make", "yarn install"] {
+        act(&project, held).decides("deny");
+    }
+    for free in ["gen/a <- a", "make", "cd web && yarn install"] {
+        act(&project, free).decides("none");
+    }
+}
