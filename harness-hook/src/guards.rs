@@ -60,6 +60,11 @@ impl HookContext {
         self.project.enforcement.guards.iter().any(|guard| guard.watches)
     }
 
+    /// Whether such a guard also watches around each call, and not only at a stop, commit or push.
+    pub(crate) fn is_watching_calls(&self) -> bool {
+        self.project.enforcement.guards.iter().any(|it| it.watches && !it.watches_when_due)
+    }
+
     pub(crate) fn is_rule_on(&self, rule: &str) -> bool {
         !self.enrolment.rules_off.iter().any(|off| off == rule)
             || self.project.is_users_own_rule(rule)

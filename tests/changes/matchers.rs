@@ -21,6 +21,13 @@ fn a_call_is_denied_for_what_it_brings_in_and_not_for_what_it_carries() {
 }
 
 #[test]
+fn a_write_that_is_partly_shown_is_denied_only_for_a_match_that_the_file_lacks() {
+    let session = Session::new(NO_LOG, &[("src/a.ts", OLD), ("src/b.ts", "")]);
+    session.before("echo \"console.log($(date))\" > src/b.ts").decides("deny");
+    session.before("echo \"console.log($(date))\" > src/a.ts").is_silent();
+}
+
+#[test]
 fn a_hidden_write_is_told_blocks_the_stop_and_is_released_by_the_repair() {
     let session = Session::new(NO_LOG, &[("src/a.ts", OLD)]);
     let told =

@@ -14,6 +14,8 @@ pub struct FileChange {
     after: Content,
     /// What a call takes away and puts there, where it does not show the whole file.
     fragments: Option<[Text; 2]>,
+    /// Whether the new fragment may only write again what the file holds.
+    pub(super) may_carry: bool,
     /// The author made the file, though `before` may hold what others have since added to it.
     is_added: bool,
     is_undone: bool,
@@ -49,6 +51,7 @@ impl FileChange {
             before,
             after,
             fragments: None,
+            may_carry: false,
             is_by_hand: false,
             hunks: OnceLock::new(),
         }
@@ -60,10 +63,16 @@ impl FileChange {
         before: Content,
         after: Content,
         fragments: Option<[String; 2]>,
+        may_carry: bool,
     ) -> FileChange {
         let fragments = fragments.map(|texts| texts.map(Text::new));
-        FileChange { fragments, is_undone: false, ..FileChange::new(path, before, after) }
-            .by_hand(true)
+        FileChange {
+            fragments,
+            may_carry,
+            is_undone: false,
+            ..FileChange::new(path, before, after)
+        }
+        .by_hand(true)
     }
 
     /// Says whether the agent wrote it itself, and not a generator or a package manager.
@@ -144,7 +153,7 @@ impl FileChange {
         }
         let whole = FileChange::new(&next.path, self.before.clone(), next.after.clone());
         let whole = whole.added(self.is_added).by_hand(next.is_by_hand);
-        FileChange { fragments: next.fragments.clone(), ..whole }
+        FileChange { fragments: next.fragments.clone(), may_carry: next.may_carry, ..whole }
     }
 
     /// Whether only parts of it are known, whose lines have no numbers.

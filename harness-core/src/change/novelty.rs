@@ -47,6 +47,10 @@ impl FileInChange<'_> {
             let conflicts = conflicts(text);
             own.retain(|touch| !conflicts.iter().any(|lines| lines.contains(&touch.line)));
         }
+        // The look at the file afterwards decides whether such a match is new.
+        if let Some(before) = self.file().before().as_text().filter(|_| self.file().may_carry) {
+            own.retain(|touch| !before.contains(touch.matched));
+        }
         if !own.is_empty() {
             let mut others = self.touches(side.other(), search)?;
             own.retain(|touch| {

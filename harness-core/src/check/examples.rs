@@ -54,7 +54,8 @@ fn check_is_proved(rule: &Primitive<Rule>, catalog: &Catalog, findings: &mut Fin
     if rule.enforce.is_some() && logics.any(lacks_example) {
         let message =
             format!("rule `{}` is enforced, but no example shows that it can fire", rule.id());
-        let help = "add one to the detector, such as `fires = [\"git push -f\"]`";
+        let help =
+            "add `fires = […]` beside its detector, with a command or a change that breaks it";
         let enforce = rule.declaration.get("enforce").map(|node| &node.span);
         findings.report(
             Lint::MissingExample,

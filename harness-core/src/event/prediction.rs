@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Call, Edit, Event, Kind, Step, path};
+use super::{Call, Edit, Event, Kind, Step, Write, path};
 use crate::change::{Change, Content, FileChange};
 
 /// The files that a call starts from. Paths are spelt as an event's are.
@@ -66,21 +66,22 @@ impl Call {
     pub fn predict(&self, files: &impl Files) -> Change {
         let mut prediction = Prediction { files, drafts: BTreeMap::new() };
         self.steps.iter().for_each(|step| prediction.take(step));
-        let has_no_step = |path: &str| {
-            !prediction.drafts.contains_key(path) && self.steps.iter().all(|it| it.path != path)
-        };
-        let writes =
-            self.writes.iter().map(|it| (it.path.as_deref().unwrap_or_default(), &it.content));
-        for (path, text) in Vec::from_iter(writes.filter(|(path, _)| has_no_step(path))) {
-            let draft = prediction.draft(path);
-            draft.after = Content::Unknown;
-            draft.show(text.clone().map(|text| [String::new(), text]));
+        let stepped = Vec::from_iter(prediction.drafts.keys().cloned());
+        for Write { path, content } in &self.writes {
+            let path = path.as_deref().unwrap_or_default();
+            let has_step = stepped.binary_search_by(|it| it.as_str().cmp(path)).is_ok()
+                || self.steps.iter().any(|step| step.path == path);
+            if !has_step || prediction.drafts.get(path).is_some_and(|draft| draft.is_hidden) {
+                let draft = prediction.draft(path);
+                draft.after = Content::Unknown;
+                draft.show(content.clone().map(|text| [String::new(), text]));
+            }
         }
-        let files =
-            prediction.drafts.into_iter().map(|(path, Draft { before, after, fragments })| {
-                let is_whole = before.as_text().is_some() && after.as_text().is_some();
-                FileChange::predicted(path, before, after, fragments.filter(|_| !is_whole))
-            });
+        let files = prediction.drafts.into_iter().map(|(path, draft)| {
+            let Draft { before, after, fragments, is_hidden } = draft;
+            let is_whole = before.as_text().is_some() && after.as_text().is_some();
+            FileChange::predicted(path, before, after, fragments.filter(|_| !is_whole), is_hidden)
+        });
         files.collect()
     }
 }
@@ -95,6 +96,8 @@ struct Draft {
     after: Content,
     /// What the steps take away and put there, for when the whole file turns out to be unknown.
     fragments: Option<[String; 2]>,
+    /// Whether its text was last replaced in a way that the call shows only in part.
+    is_hidden: bool,
 }
 
 impl<F: Files> Prediction<'_, F> {
@@ -103,7 +106,8 @@ impl<F: Files> Prediction<'_, F> {
             Edit::Delete => {
                 for (_, file) in self.files_named(path) {
                     let draft = self.draft(&file);
-                    (draft.after, draft.fragments) = (Content::Absent, None);
+                    (draft.after, draft.fragments, draft.is_hidden) =
+                        (Content::Absent, None, false);
                 }
             }
             Edit::CopyOf(source) => self.copy(source, path),
@@ -159,7 +163,7 @@ impl<F: Files> Prediction<'_, F> {
     fn draft(&mut self, path: &str) -> &mut Draft {
         self.drafts.entry(path.to_owned()).or_insert_with(|| {
             let before = if path.is_empty() { Content::Unknown } else { self.files.read(path) };
-            Draft { after: before.clone(), before, fragments: None }
+            Draft { after: before.clone(), before, fragments: None, is_hidden: false }
         })
     }
 }
@@ -170,6 +174,8 @@ impl Draft {
             self.after.as_text().map(|text| &**text).or(matches!(edit, Edit::Set(_)).then_some(""));
         let after = text.and_then(|text| edit.apply(text));
         self.after = after.map_or(Content::Unknown, |text| Content::of(text.as_bytes()));
+        self.is_hidden =
+            self.after == Content::Unknown && (self.is_hidden || *edit == Edit::Hidden);
         self.show((*edit != Edit::Hidden).then(|| edit.shown()));
     }
 

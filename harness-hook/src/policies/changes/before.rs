@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
+use harness_core::change::Change;
 use harness_core::event::Action;
 use harness_core::event::path::is_outside;
 use harness_project::changes::{Blind, CallName, Ledger, Watch};
@@ -20,13 +21,17 @@ const REST: Duration = Duration::from_secs(5 * 60);
 pub(in crate::policies) fn watch(context: &HookContext) -> Option<Opinion> {
     let (call, event) = context.call().zip(context.event()).filter(|_| context.is_watching())?;
     let shown = context.tree.shown.take();
-    if !event.may_write() && shown.is_empty() {
+    let may_write = context.is_watching_calls() && event.may_write();
+    if !may_write && shown.is_empty() {
         return None;
     }
-    let named = context.prediction().files().map(|file| file.path());
+    let named = may_write
+        .then(|| context.prediction())
+        .into_iter()
+        .flat_map(Change::files)
+        .map(|file| file.path());
     let named = Vec::from_iter(named.filter(|path| !path.is_empty() && !is_outside(path)));
-    let reads_tree =
-        event.may_write() && !matches!(call.action, Action::Edit) && !context.only_reads();
+    let reads_tree = may_write && !matches!(call.action, Action::Edit) && !context.only_reads();
     let hides_a_path = named.is_empty()
         || !event.writes_by_hand()
         || call.writes.iter().any(|it| it.path.is_none());
