@@ -67,13 +67,19 @@ fn apply(Entry { event, subject, data, .. }: Entry, rows: &mut Rows) {
         }
         _ => {
             let [before, after] = ["before", "after"].map(|it| data.remove(it).unwrap_or_default());
+            let is_by_code = event == "policy.declared";
             let row = rows.entry(("policy", subject)).or_default();
             for (column, value) in after.as_object().into_iter().flatten() {
                 // A policy is never removed, so declaring it afresh does not replace what was recorded.
                 let is_changed = !before.is_null() && before[column] != *value;
-                if is_changed || !row.contains_key(column) {
-                    row.insert(column.clone(), value.clone());
-                }
+                let recorded = match row.get(column) {
+                    // Starting the tools resets an edited column. Null matches no value, so the edit
+                    // still shows, until an admin sets that policy.
+                    Some(old) if is_by_code && is_changed && *old != before[column] => Value::Null,
+                    Some(old) if !is_changed && (is_by_code || !old.is_null()) => continue,
+                    _ => value.clone(),
+                };
+                row.insert(column.clone(), recorded);
             }
         }
     }

@@ -171,6 +171,21 @@ fn a_later_change_does_not_hide_an_edit_to_another_column() {
 }
 
 #[test]
+fn a_restart_that_resets_an_edited_policy_does_not_hide_the_edit() {
+    for database in databases::each() {
+        let edit = "UPDATE harness_policies SET approval = 'confirm' WHERE tool = 'write_off'";
+        Desk::at(&database).store.write(|db| run(db, edit)).unwrap();
+        let store = Desk::at(&database).store;
+        let verdict = || after(&store, None, |_| Ok(()));
+        assert_eq!(verdict().unwrap_err(), Fault::Row("policy", "write_off".to_owned()));
+
+        let change = policy::Change { enabled: Some(true), ..Default::default() };
+        policy::set(&store, &admin(), "write_off", change).unwrap();
+        assert!(verdict().is_ok());
+    }
+}
+
+#[test]
 fn a_row_that_no_longer_reads_is_a_fault_and_no_error() {
     for database in databases::each() {
         let store = database.open();
