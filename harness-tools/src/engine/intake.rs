@@ -10,7 +10,8 @@ use crate::registry::{Context, Error};
 /// The category of an input that fits none, as a model answers it and an eval case expects it.
 pub(crate) const UNKNOWN: &str = "unknown";
 
-/// What a run on one surface is about. A model is shown it as JSON, so keep secrets out of it.
+/// What a run on one surface is about. A model is shown it as JSON, and every account in the console
+/// can read its fields, so keep secrets out of it.
 pub trait Intake: Serialize + Sized + 'static {
     /// Loads what `input` names. `None` leaves the input to another surface.
     fn load(input: &str, context: &Context) -> Result<Option<Self>, Error>;

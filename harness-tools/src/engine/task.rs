@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use harness_core::finding::suggest;
+use harness_core::secret::mask;
 use harness_core::text::shorten;
 use serde_json::Value;
 
@@ -55,11 +56,11 @@ impl<'a> Task<'a> {
         Err(Error::new(format!("{taker} the input `{}`", shorten(input, 80))))
     }
 
-    /// The first fields of what was loaded, as text.
+    /// The first fields of what was loaded, as text. Customers paste credentials, so those are masked.
     pub(super) fn words(&self) -> Words {
         let subject = catch_panic(|| self.subject.to_json()).unwrap_or_default();
         let fields = diff::changes(&Value::Null, &subject).take(MOST_FIELDS);
-        fields.map(|(name, text)| (name, shorten(&text, LONGEST_EXCERPT))).collect()
+        fields.map(|(name, text)| (name, shorten(&mask(&text), LONGEST_EXCERPT))).collect()
     }
 
     /// Runs the engine. Its actions are queued only if the caller has a run id.

@@ -27,6 +27,15 @@ fn a_run_proposes_the_fix_and_the_resolving_tool_and_is_stored() {
 }
 
 #[test]
+fn a_credential_in_a_ticket_is_not_stored_with_its_words() {
+    let (desk, key) = (Desk::without_model(), concat!("AKIA", "IOSFODNN7EXAMPLE"));
+    desk.change(&format!("UPDATE ticket SET text = 'bill for {key} twice' WHERE id = '1'"));
+    assert_eq!(desk.run("1", Engine::Rules).unwrap().words["text"], "bill for [secret] twice");
+    let holding = Filter { text: Some(key), ..Filter::default() };
+    assert!(desk.0.history().runs(holding, 1).unwrap().is_empty());
+}
+
+#[test]
 fn whatever_a_diagnoser_gets_wrong_proposes_only_an_escalation() {
     for (ticket, guardrails) in [
         ("2", &[][..]),
