@@ -56,11 +56,9 @@ impl<'a> Task<'a> {
         Err(Error::new(format!("{taker} the input `{}`", shorten(input, 80))))
     }
 
-    /// The first fields of what was loaded, as text. Customers paste credentials, so those are masked.
+    /// The fields of what was loaded, as text.
     pub(super) fn words(&self) -> Words {
-        let subject = catch_panic(|| self.subject.to_json()).unwrap_or_default();
-        let fields = diff::changes(&Value::Null, &subject).take(MOST_FIELDS);
-        fields.map(|(name, text)| (name, shorten(&mask(&text), LONGEST_EXCERPT))).collect()
+        words_of(&catch_panic(|| self.subject.to_json()).unwrap_or_default())
     }
 
     /// Runs the engine. Its actions are queued only if the caller has a run id.
@@ -134,5 +132,31 @@ fn candidates(
             suggest(surface, known)
         ))),
         _ => Ok(intakes),
+    }
+}
+
+/// The outer fields come first, so that a long list does not crowd out an id or a title.
+///
+/// Customers paste credentials, so those are masked.
+fn words_of(subject: &Value) -> Words {
+    let mut fields = Vec::from_iter(diff::changes(&Value::Null, subject));
+    fields.sort_by_key(|(path, _)| path.matches(['.', '[']).count());
+    let kept = fields.into_iter().take(MOST_FIELDS);
+    kept.map(|(path, text)| (path, shorten(&mask(&text), LONGEST_EXCERPT))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{MOST_FIELDS, words_of};
+
+    #[test]
+    fn a_long_list_does_not_crowd_out_the_outer_fields() {
+        let comments = vec![json!({ "text": "Any news?" }); MOST_FIELDS];
+        let words = words_of(&json!({ "comments": comments, "id": "T-1", "subject": "Late" }));
+        assert_eq!(words.len(), MOST_FIELDS);
+        assert_eq!(words["id"], "T-1");
+        assert_eq!(words["subject"], "Late");
     }
 }
