@@ -11,7 +11,7 @@ use harness_adapters::port::{Moment, Pointer};
 use harness_core::event::{Event, Kind};
 use harness_core::keyword::Keyword;
 use harness_core::model::Tool;
-use harness_core::text::shorten;
+use harness_core::text::{one_line, shorten};
 use harness_project::state::awaited::{Awaited, Stage, Waiter};
 use harness_project::state::now;
 use harness_store::queue::held::HeldCall;
@@ -136,7 +136,9 @@ fn describe(action: &Action) -> Option<String> {
         Status::Pending | Status::Used | Status::Replay => return None,
     };
     let why = reason.as_ref().map(|it| format!(" The reason given: {it}")).unwrap_or_default();
-    Some(format!("harness: your {kind} {id} ({}) {outcome}{why}", shorten(&title, LONGEST_TITLE)))
+    // A summary may quote a customer, whose words must not pass for a message of ours.
+    let title = one_line(&shorten(&title, LONGEST_TITLE));
+    Some(format!("harness: your {kind} {id} ({title}) {outcome}{why}"))
 }
 
 /// Explains a wake that arrives after the agent has learnt the answer in another way.
