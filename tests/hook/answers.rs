@@ -3,9 +3,11 @@
 use std::fs;
 
 use harness_core::toolset::ToolEntry;
-use harness_store::Store;
 use harness_store::accounts::Person;
-use harness_store::queue::{self, Preview, Proposal, Proposer, policy};
+use harness_store::queue::{
+    self, Action, Effect, Execution, Executor, Preview, Proposal, Proposer, Settlement, policy,
+};
+use harness_store::{Store, Transaction};
 use serde_json::{Value as Json, json};
 
 use super::stock;
@@ -138,6 +140,38 @@ fn report(sandbox: &Sandbox, called: &str, id: &str, status: &str) -> Run {
     let response = json!([{ "type": "text", "text": text }]);
     let fields = json!({ "tool_name": called, "tool_input": {}, "tool_response": response });
     sandbox.hook("claude-code", "PostToolUse", fields)
+}
+
+/// A tool whose other system never answers.
+struct Unanswered;
+
+impl Executor for Unanswered {
+    fn effect(&self, _: &str) -> Option<Effect> {
+        Some(Effect::Outside)
+    }
+
+    fn preview(&self, _: &Transaction, action: &Action) -> Result<Preview, String> {
+        Ok(action.preview.clone())
+    }
+
+    fn execute(&self, _: &Execution) -> Result<Json, String> {
+        Err("no reply".to_owned())
+    }
+}
+
+#[test]
+fn an_unknown_outcome_is_followed_until_it_is_known() {
+    let sandbox = stock("");
+    let store = store_with_refunds(&sandbox);
+    let id = propose(&store, "Pay 5");
+    report(&sandbox, "mcp__harness__refund", &id, "pending");
+    queue::approve(&store, &id, &Person::local(), &Unanswered).unwrap();
+    prompt(&sandbox).says("its outcome is unknown");
+    prompt(&sandbox).never_says(&id);
+
+    queue::settle(&store, &id, &Person::local(), Settlement::Executed, "in the ledger").unwrap();
+    prompt(&sandbox).says("has run").says("in the ledger");
+    prompt(&sandbox).never_says(&id);
 }
 
 #[test]

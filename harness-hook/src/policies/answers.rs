@@ -114,7 +114,9 @@ fn claim(context: &HookContext, awaited: &Awaited, action: Option<Action>) -> Op
     if can_lapse && action.expires.is_some_and(|expires| expires <= now()) {
         action.status = Status::Lapsed;
     }
-    let is_news = action.status != Status::Pending && hear(action.status.to_string());
+    let is_news = action.status != Status::Pending
+        && awaited.stage != Stage::Heard(action.status.to_string())
+        && hear(action.status.to_string());
     is_news.then(|| describe(&action))?
 }
 

@@ -51,9 +51,10 @@ pub struct Waiter {
 }
 
 impl Awaited {
-    /// Whether the queue may have news of it.
+    /// Whether the queue may have news of it. An unknown outcome may still finish, or be settled.
     pub fn is_open(&self) -> bool {
-        !matches!(self.stage, Stage::Heard(_)) && now().saturating_sub(self.since) < WATCHED_FOR
+        let is_final = matches!(&self.stage, Stage::Heard(status) if status != "unknown");
+        !is_final && now().saturating_sub(self.since) < WATCHED_FOR
     }
 }
 
