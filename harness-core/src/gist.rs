@@ -24,7 +24,15 @@ enum Language {
 }
 
 impl Language {
-    /// By a file's extension, or by the word that opens a fence.
+    fn of_file(path: &str) -> Option<Language> {
+        Language::named(path.rsplit_once('.')?.1)
+    }
+
+    /// By the text that follows a fence's opening marks.
+    fn of_fence(label: &str) -> Option<Language> {
+        Language::named(label.split(|next: char| !next.is_alphanumeric()).next()?)
+    }
+
     fn named(name: &str) -> Option<Language> {
         Some(match name.to_ascii_lowercase().as_str() {
             "md" | "mdc" | "mdx" | "markdown" => Language::Markdown,
@@ -49,13 +57,36 @@ impl Language {
 /// assert_ne!(of("Keep it < 5."), of("Keep it > 5."));
 /// ```
 pub fn gist(path: &str, bytes: &[u8]) -> Option<String> {
-    let language = Language::named(path.rsplit_once('.')?.1)?;
+    let language = Language::of_file(path)?;
     let text = decode(bytes)?;
     let said = match language {
         Language::Markdown => markdown(&text, Language::Markdown),
         _ => code(&text, language),
     };
     Some(digest(said.as_bytes()))
+}
+
+/// The code in `text`, of the file at `path`, that a formatter may rewrite: each such fenced block, or the whole.
+///
+/// Unlike prose, code can change its meaning and keep its gist.
+pub(crate) fn code_in(path: &str, text: &str) -> Vec<String> {
+    match Language::of_file(path) {
+        None => return Vec::new(),
+        Some(Language::Markdown) => {}
+        Some(_) => return vec![text.trim_end().to_owned()],
+    }
+    let (mut blocks, mut open) = (Vec::new(), None::<String>);
+    for event in Parser::new_ext(split_front_matter(text).1, GITHUB_FLAVOUR) {
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label))) => {
+                open = Language::of_fence(label.trim()).map(|_| String::new());
+            }
+            Event::Text(lines) => open.iter_mut().for_each(|block| block.push_str(&lines)),
+            Event::End(TagEnd::CodeBlock) => blocks.extend(open.take()),
+            _ => {}
+        }
+    }
+    blocks
 }
 
 /// The parts of a Markdown text that each start at a heading, and what precedes the first.
@@ -95,9 +126,8 @@ fn markdown(text: &str, quoted: Language) -> String {
                     CodeBlockKind::Fenced(name) => name.trim(),
                     CodeBlockKind::Indented => "",
                 };
-                let word = name.split(|next: char| !next.is_alphanumeric()).next();
                 mark(&mut said, format_args!("code {name}"));
-                block = Some((word.and_then(Language::named), String::new()));
+                block = Some((Language::of_fence(name), String::new()));
             }
             (Event::End(TagEnd::CodeBlock), Some((language, lines))) => {
                 said += &match *language {

@@ -41,6 +41,7 @@ fn from_project() -> Outcome {
     let removal = plan_uninstall(&root, &mut findings);
     show_findings(&root, &findings)?;
     let status = apply(&root, &removal)?;
+    removal.notes.iter().for_each(|note| print(format_args!("note: {note}")));
     let mut restoration = Plan::default();
     restoration.changes.extend(restorations(&root));
     apply(&root, &restoration)?;

@@ -65,6 +65,41 @@ fn a_change_to_a_source_arrives_even_if_a_formatter_could_have_made_it() {
     assert_eq!(project.read(".claude/skills/a/sum.js"), "f(a + b * c)");
 }
 
+#[test]
+fn a_change_to_a_script_that_a_formatter_could_have_made_is_never_lost() {
+    const SOURCE: &str = "primitives/skills/a/sum.js";
+    const SCRIPT: &str = ".claude/skills/a/sum.js";
+    const COPY: &str = ".harness/edits/.claude/skills/a/sum.js.kept";
+    let project = origin("catalog = false");
+    project.write("primitives/skills/a.toml", "description = 'A.'\ntext = 'A.'");
+    project.write(SOURCE, "f(a)").generate().write(SOURCE, "f(a + b * c)").generate();
+    assert!(!project.has(".harness/edits"));
+
+    project.write(SCRIPT, "f((a + b) * c)").write(SOURCE, "g(a + b * c)");
+    project.run("generate").expect(0).says(&format!("{COPY} keeps it"));
+    assert_eq!([project.read(SCRIPT), project.read(COPY)], ["g(a + b * c)", "f((a + b) * c)"]);
+
+    project.write(SCRIPT, "g((a + b) * c)").run("uninstall --project").expect(0).says(COPY);
+    assert_eq!(project.read(&format!("{COPY}.2")), "g((a + b) * c)");
+}
+
+fn rule_with_code(code: &str) -> String {
+    format!("text = '''\nWrite:\n\n```js\n{code}\n```\n'''\nopt_out = 'taste'")
+}
+
+#[test]
+fn changed_code_stays_in_its_section_until_that_rule_changes() {
+    let project = origin("catalog = false");
+    project.write("primitives/rules/sum.toml", rule_with_code("f(a + b * c)")).generate();
+    project.replace(AGENTS, "a + b", "(a + b)").add_rule("aaa", "").generate();
+    assert!(project.is_current(&["aaa", "mmm"]).read(AGENTS).contains("f((a + b) * c)"));
+    assert!(!project.has(".harness/edits"));
+
+    project.write("primitives/rules/sum.toml", rule_with_code("g(a)")).generate();
+    assert!(project.read(AGENTS).contains("g(a)"));
+    assert!(project.read(".harness/edits/AGENTS.md.kept").contains("f((a + b) * c)"));
+}
+
 /// Runs one of the formatters that `.ci/formatters` installs.
 #[track_caller]
 fn format(project: &Sandbox, line: &str) {

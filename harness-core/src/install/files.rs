@@ -23,17 +23,22 @@ impl Planner<'_> {
             Ok(Some(live)) if self.say_the_same(path, &live.bytes, &bytes) => {
                 // Some file systems show every file as executable, so only a lost bit is drift.
                 let has_lost_mode = cfg!(unix) && is_executable && !live.is_executable;
-                if has_lost_mode || is_spoilt(&live.bytes, &bytes) {
-                    self.change(path, write(bytes, false));
-                } else if !is_unchanged && live.digest() != content_digest(&bytes) {
-                    // A formatter's layout stays only until the sources change.
-                    self.cosmetic_changes += 1;
-                    self.change(path, write(bytes, false));
+                let is_broken = has_lost_mode || is_spoilt(&live.bytes, &bytes);
+                // A formatter's layout stays only until the sources change.
+                if is_broken || (!is_unchanged && live.digest() != content_digest(&bytes)) {
+                    let bytes = self.with_code_of(&live, bytes);
+                    self.cosmetic_changes += usize::from(!is_broken);
+                    if self.keep_changed_code(&live, &bytes) {
+                        self.change(path, write(bytes, false));
+                    }
                 }
             }
             Ok(None) if !self.is_link(path) => self.change(path, write(bytes, true)),
             Ok(Some(live)) if self.may_replace(&live, &bytes) => {
-                self.change(path, write(bytes, false))
+                let bytes = self.with_code_of(&live, bytes);
+                if self.keep_changed_code(&live, &bytes) {
+                    self.change(path, write(bytes, false));
+                }
             }
             _ if self.adopt_or_report(path) => self.change(path, write(bytes, true)),
             _ => {}
@@ -44,7 +49,11 @@ impl Planner<'_> {
         match SourceFile::read(self.root, path) {
             Ok(None) => {}
             _ if self.is_vacated(path) || !self.stays_inside(path) => {}
-            Ok(Some(live)) if self.may_replace(&live, &[]) => self.change(path, Action::Remove),
+            Ok(Some(live)) if self.may_replace(&live, &[]) => {
+                if self.keep_changed_code(&live, &[]) {
+                    self.change(path, Action::Remove);
+                }
+            }
             _ => drop(self.adopt_or_report(path)),
         }
     }
@@ -93,8 +102,7 @@ impl Planner<'_> {
             return true;
         }
         let Some(text) = decode(&live.bytes).filter(|_| self.is_project) else { return false };
-        // A text may show markers as an example.
-        if conflict::markers(&text).count() <= conflict::markers(&decode_lossy(wanted)).count() {
+        if !has_conflict(&text, wanted) {
             return false;
         }
         let is_known = |side: &String| {
@@ -123,10 +131,9 @@ impl Planner<'_> {
         let Some(text) = decode(bytes).filter(|_| gathers) else { return false };
         let known = self.before.sections.values().chain(self.after.sections.values());
         let known = BTreeSet::from_iter(known.map(|part| &part.gist));
-        sections(&text).into_iter().all(|section| {
-            self.before.sections.contains_key(&content_digest(section.as_bytes()))
-                || known.contains(&section_gist(section))
-        })
+        sections(&text)
+            .into_iter()
+            .all(|section| self.wrote_section(section) || known.contains(&section_gist(section)))
     }
 
     pub(super) fn is_link(&self, path: &str) -> bool {
@@ -169,7 +176,12 @@ impl Planner<'_> {
     }
 }
 
-fn section_gist(section: &str) -> String {
+/// Whether `live` has more conflict markers than `wanted`, which may show some as an example.
+pub(super) fn has_conflict(live: &str, wanted: &[u8]) -> bool {
+    conflict::markers(live).count() > conflict::markers(&decode_lossy(wanted)).count()
+}
+
+pub(super) fn section_gist(section: &str) -> String {
     gist(".md", section.as_bytes()).unwrap_or_else(|| content_digest(section.as_bytes()))
 }
 

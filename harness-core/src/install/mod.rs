@@ -3,6 +3,7 @@
 //! Making a [`Plan`] only compares. Checking for drift and writing are two uses of the same plan.
 
 mod apply;
+mod code;
 mod files;
 mod hook;
 mod ignored;
