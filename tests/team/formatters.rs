@@ -61,8 +61,13 @@ fn a_change_to_a_source_arrives_even_if_a_formatter_could_have_made_it() {
     let project = origin("catalog = false");
     project.write("primitives/skills/a.toml", "description = 'A.'\ntext = 'A.'");
     project.write("primitives/skills/a/sum.js", "f((a + b) * c)").generate();
-    project.write("primitives/skills/a/sum.js", "f(a + b * c)").generate();
-    assert_eq!(project.read(".claude/skills/a/sum.js"), "f(a + b * c)");
+    project.write("primitives/skills/a/sum.js", "f(a + b * c)").run("generate --check").expect(1);
+    assert_eq!(project.generate().read(".claude/skills/a/sum.js"), "f(a + b * c)");
+
+    project.write("primitives/rules/sum.toml", rule_with_code("a || b")).generate();
+    project.replace("primitives/rules/sum.toml", "a || b", "a | b");
+    project.run("generate --check").expect(1);
+    assert!(project.generate().read(AGENTS).contains("a | b") && !project.has(".harness/edits"));
 }
 
 #[test]

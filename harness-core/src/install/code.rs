@@ -64,3 +64,8 @@ impl Planner<'_> {
         self.before.sections.contains_key(&content_digest(section.as_bytes()))
     }
 }
+
+/// Whether two versions of the file at `path` have the same code, to the letter.
+pub(super) fn have_same_code(path: &str, left: &[u8], right: &[u8]) -> bool {
+    code_in(path, &decode_lossy(left)) == code_in(path, &decode_lossy(right))
+}

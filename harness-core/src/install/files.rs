@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::code::have_same_code;
 use super::{ADOPT, Action, OnConflict, Planner, kept};
 use crate::conflict;
 use crate::gist::{gist, sections};
@@ -27,7 +28,8 @@ impl Planner<'_> {
                 // A formatter's layout stays only until the sources change.
                 if is_broken || (!is_unchanged && live.digest() != content_digest(&bytes)) {
                     let bytes = self.with_code_of(&live, bytes);
-                    self.cosmetic_changes += usize::from(!is_broken);
+                    let is_cosmetic = !is_broken && have_same_code(path, &live.bytes, &bytes);
+                    self.cosmetic_changes += usize::from(is_cosmetic);
                     if self.keep_changed_code(&live, &bytes) {
                         self.change(path, write(bytes, false));
                     }
