@@ -83,6 +83,15 @@ fn a_conflict_that_was_resolved_by_hand_is_no_hand_edit() {
 }
 
 #[test]
+fn a_deleted_section_comes_back_with_a_note() {
+    let project = origin(BARE);
+    project.add_rule("aaa", "").run("generate").expect(0).never_says("lacked");
+    project.replace(AGENTS, "## no-aaa", "").replace(AGENTS, "* Never run *aaa*.", "");
+    project.run("generate").expect(0).says("AGENTS.md lacked `## no-aaa`,").says("disable");
+    project.is_current(&["aaa", "mmm"]);
+}
+
+#[test]
 fn work_goes_on_under_both_sides_of_a_conflict_in_the_lock_file_and_the_settings() {
     for style in ["merge", "diff3"] {
         let [ours, theirs] = diverged(BARE, |clone, side| {

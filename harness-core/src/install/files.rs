@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::code::have_same_code;
 use super::{ADOPT, Action, OnConflict, Planner, kept};
 use crate::conflict;
+use crate::finding::quoted_list;
 use crate::gist::{gist, sections};
 use crate::lock::Part;
 use crate::source::{SourceFile, content_digest};
-use crate::text::{decode, decode_lossy, decode_utf8};
+use crate::text::{decode, decode_lossy, decode_utf8, one_line};
 
 impl Planner<'_> {
     pub(super) fn write_file(&mut self, path: &str, bytes: Vec<u8>, is_executable: bool) {
@@ -37,6 +38,7 @@ impl Planner<'_> {
             }
             Ok(None) if !self.is_link(path) => self.change(path, write(bytes, true)),
             Ok(Some(live)) if self.may_replace(&live, &bytes) => {
+                self.note_missing_sections(&live, &bytes);
                 let bytes = self.with_code_of(&live, bytes);
                 if self.keep_changed_code(&live, &bytes) {
                     self.change(path, write(bytes, false));
@@ -120,6 +122,30 @@ impl Planner<'_> {
             format!("{path} was in conflict and may hold a hand edit, so {copy} keeps its text");
         self.plan.notes.push(note);
         true
+    }
+
+    /// Says which sections come back, since a person may have deleted them on purpose.
+    fn note_missing_sections(&mut self, live: &SourceFile, wanted: &[u8]) {
+        let (path, text) = (&*live.path, decode_lossy(&live.bytes));
+        if !self.gathering.contains(path) || has_conflict(&text, wanted) {
+            return;
+        }
+        let (present, wanted) = (BTreeSet::from_iter(sections(&text)), decode_lossy(wanted));
+        let mut missing = sections(&wanted);
+        missing.retain(|section| !present.contains(section) && self.wrote_section(section));
+        if !missing.is_empty() {
+            let gists = BTreeSet::from_iter(present.into_iter().map(section_gist));
+            missing.retain(|section| !gists.contains(&section_gist(section)));
+        }
+        let headings = missing.into_iter().filter_map(|section| section.lines().next());
+        let headings = Vec::from_iter(headings.filter(|line| line.starts_with('#')));
+        if !headings.is_empty() {
+            let headings = quoted_list(headings);
+            self.plan.notes.push(one_line(&format!(
+                "{path} lacked {headings}, and now has all that the primitives say; \
+                 to be rid of a section, delete or disable its primitive"
+            )));
+        }
     }
 
     /// Whether we wrote all that `bytes` say, though a formatter or a merge may have been at them.
