@@ -79,7 +79,13 @@ fn targets(text: &str) -> Vec<Range<usize>> {
                 None if opening.ends_with('"') => (rest, &['"', '\n']),
                 None => (rest, &[')', '"', ' ', '\n']),
             };
-            let target = rest.chars().take(LONGEST_TARGET).take_while(|it| !ends.contains(it));
+            // A path may hold pairs of parentheses, as `app/(shop)/page.tsx` does.
+            let mut depth = 0_usize;
+            let target = rest.chars().take(LONGEST_TARGET).take_while(|next| {
+                let closes_pair = *next == ')' && depth > 0;
+                depth = depth + usize::from(*next == '(') - usize::from(closes_pair);
+                closes_pair || !ends.contains(next)
+            });
             let start = line_start + line.len() - rest.len();
             let end = start + target.map(char::len_utf8).sum::<usize>();
             if start < end && !code.contains(start) {
@@ -89,4 +95,16 @@ fn targets(text: &str) -> Vec<Range<usize>> {
     }
     targets.sort_by_key(|range| range.start);
     targets
+}
+
+#[cfg(test)]
+mod tests {
+    use super::rewrite;
+
+    #[test]
+    fn a_target_holds_its_pairs_of_parentheses() {
+        let text = "See [a](app/(shop)/a.tsx) (or [b](b(1).md)).";
+        let rewritten = rewrite(text, |target| Some(format!("<{target}>")));
+        assert_eq!(rewritten, "See [a](<app/(shop)/a.tsx>) (or [b](<b(1).md>)).");
+    }
 }
