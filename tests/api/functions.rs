@@ -105,6 +105,16 @@ fn a_history_says_what_succeeded() {
 }
 
 #[test]
+fn a_history_knows_how_a_long_line_ends() {
+    let proves_make = |line: String| {
+        let history = History::default().with_success(&Event::shell(&line));
+        history.calls().flat_map(PastCall::successful_commands).any(|it| it.program() == "make")
+    };
+    assert!(proves_make(format!("cat <<E\n{}E\nmake", "word\n".repeat(1200))));
+    assert!(!proves_make(format!("make {} || true", "word".repeat(1200))));
+}
+
+#[test]
 fn a_session_knows_where_a_command_runs() {
     let session = Session::default().with_root("/app").with_folder("web").with_branch("main");
     let event = Event::shell("ls; cd /app && ls; cd $X && ls");

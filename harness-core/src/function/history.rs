@@ -9,13 +9,13 @@ use crate::change::FileChange;
 use crate::event::{Event, Status};
 use crate::secret::mask;
 use crate::shell::{Command, Script};
-use crate::text::shorten;
 
 const MOST_CALLS: usize = 1000;
 const MOST_PATHS: usize = 200;
-const LONGEST_LINE: usize = 4000;
+/// Of all shell lines together. No line is cut, since its end may hold a command or hide a failure.
+const MOST_BYTES: usize = 4 << 20;
 
-/// The session's latest thousand calls that have returned.
+/// The session's latest thousand calls that have returned, or fewer if their shell lines pass 4 MiB.
 ///
 /// ```
 /// # use harness_core::{event::Event, function::History};
@@ -81,13 +81,19 @@ impl History {
         let changed = changed.into_iter().map(FileChange::path).filter(|path| !path.is_empty());
         let record = Record {
             tool: call.tool().unwrap_or_default().to_owned(),
-            line: call.shell_line().map(|line| shorten(&mask(line), LONGEST_LINE)),
+            line: call.shell_line().map(|line| mask(line).into_owned()),
             changed: changed.take(MOST_PATHS).map(str::to_owned).collect(),
             read: call.read_paths().take(MOST_PATHS).map(str::to_owned).collect(),
             succeeded: (status != Status::Running).then_some(status != Status::Failed),
         };
         self.0.push_back(PastCall { record, script: OnceLock::new() });
-        self.0.drain(..self.0.len().saturating_sub(MOST_CALLS));
+        let mut bytes = 0;
+        let fitting = self.0.iter().rev().take(MOST_CALLS).take_while(|call| {
+            bytes += call.record.line.as_ref().map_or(0, String::len);
+            bytes <= MOST_BYTES
+        });
+        let kept = fitting.count().max(1);
+        self.0.drain(..self.0.len() - kept);
     }
 
     /// Whether no call has returned yet.
