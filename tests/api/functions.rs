@@ -115,6 +115,17 @@ fn a_history_knows_how_a_long_line_ends() {
 }
 
 #[test]
+fn a_history_keeps_the_commands_and_hides_a_named_password() {
+    let line =
+        r#"PGPASSWORD=hunter2 psql --token 'a&b' --api-key=c; grep "token=";TOKEN=$(pass) make"#;
+    let history = History::default().with_success(&Event::shell(line));
+    let commands = Vec::from_iter(history.calls().flat_map(PastCall::commands));
+    assert!(commands[0].assignments().eq([("PGPASSWORD", "[secret]")]));
+    assert!(commands[0].arguments().eq(["--token", "[secret]", "--api-key=[secret]"]));
+    assert!(commands.iter().map(|it| it.program()).eq(["psql", "grep", "pass", "make"]));
+}
+
+#[test]
 fn a_session_knows_where_a_command_runs() {
     let session = Session::default().with_root("/app").with_folder("web").with_branch("main");
     let event = Event::shell("ls; cd /app && ls; cd $X && ls");

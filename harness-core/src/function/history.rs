@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::change::FileChange;
 use crate::event::{Event, Status};
-use crate::secret::mask;
+use crate::secret::mask_shell_line;
 use crate::shell::{Command, Script};
 
 const MOST_CALLS: usize = 1000;
@@ -30,7 +30,7 @@ const MOST_BYTES: usize = 4 << 20;
 #[serde(transparent)]
 pub struct History(VecDeque<PastCall>);
 
-/// One call of a [`History`]. What it wrote and what it printed are not kept.
+/// One call of a [`History`]. Its shell line is kept, but not an edit's text or any output.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct PastCall {
@@ -81,7 +81,7 @@ impl History {
         let changed = changed.into_iter().map(FileChange::path).filter(|path| !path.is_empty());
         let record = Record {
             tool: call.tool().unwrap_or_default().to_owned(),
-            line: call.shell_line().map(|line| mask(line).into_owned()),
+            line: call.shell_line().map(mask_shell_line),
             changed: changed.take(MOST_PATHS).map(str::to_owned).collect(),
             read: call.read_paths().take(MOST_PATHS).map(str::to_owned).collect(),
             succeeded: (status != Status::Running).then_some(status != Status::Failed),

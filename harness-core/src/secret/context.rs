@@ -95,7 +95,7 @@ fn url_password(text: &str, start: usize) -> Option<Secret> {
 }
 
 /// Whether `name` ends in `suffix`, in any case and with any `_` or `-` between its letters.
-fn is_named(name: &str, suffix: &str) -> bool {
+pub(super) fn is_named(name: &str, suffix: &str) -> bool {
     let mut letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
     name.len() >= suffix.len()
         && suffix

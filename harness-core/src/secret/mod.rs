@@ -4,6 +4,7 @@
 
 mod context;
 mod file;
+mod line;
 mod token;
 mod url;
 
@@ -12,6 +13,7 @@ use std::ops::Range;
 
 pub use self::file::is_credentials_file;
 pub(crate) use self::file::{Privacy, is_environment_file, privacy};
+pub(crate) use self::line::mask_shell_line;
 pub use self::url::mask_urls;
 pub(crate) use self::url::user_of_url;
 
