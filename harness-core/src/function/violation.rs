@@ -49,7 +49,14 @@ impl Violation {
     }
 }
 
-/// What a rule's function may return. `Kind` only keeps the two implementations apart.
+/// What a rule's function may return. `Kind` only keeps the implementations apart.
+///
+/// Not everything that can be iterated will do: a `Result`'s error would pass for no violation.
+///
+/// ```compile_fail
+/// # use harness_core::function::{Violation, Violations};
+/// Violations::into_violations(Err::<Violation, _>("the file is missing"));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "a rule's function cannot return `{Self}`",
     label = "return `bool`, or an `Option`, a `Vec` or an iterator of `harness::Violation`"
@@ -60,14 +67,28 @@ pub trait Violations<Kind> {
 }
 
 #[diagnostic::do_not_recommend]
-impl Violations<bool> for bool {
+impl Violations<()> for bool {
     fn into_violations(self) -> Vec<Violation> {
         Vec::from_iter(self.then(|| Violation::new("")))
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<I: IntoIterator<Item = Violation>> Violations<Violation> for I {
+impl Violations<()> for Option<Violation> {
+    fn into_violations(self) -> Vec<Violation> {
+        Vec::from_iter(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Violations<()> for Vec<Violation> {
+    fn into_violations(self) -> Vec<Violation> {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<I: Iterator<Item = Violation>> Violations<Violation> for I {
     fn into_violations(self) -> Vec<Violation> {
         Vec::from_iter(self)
     }
