@@ -27,6 +27,8 @@ fn a_package_gains_a_rules_crate_and_no_dependency_and_a_second_run_changes_noth
     bench.cargo("run -q").expect(0).says("their own program");
     bench.cargo("tree -p fresh").expect(0).never_says("harness v");
     bench.cargo("package -p fresh --allow-dirty").expect(0);
+    let packaged = bench.cargo("package -p fresh --allow-dirty --list");
+    packaged.expect(0).says("src/main.rs").never_says("AGENTS.md").never_says("harness.toml");
     bench.cargo("metadata --no-deps --manifest-path fuzz/Cargo.toml").expect(0);
 
     // The settings that name the crate are themselves the mistake.

@@ -13,6 +13,18 @@ use crate::cli::report::Failure;
 
 /// Deeper than this, no package is looked for.
 const DEEPEST_PACKAGE: usize = 8;
+/// What a package at the root would otherwise publish.
+const FOR_AGENTS: [&str; 9] = [
+    "/.agents",
+    "/.claude",
+    "/.codex",
+    "/.cursor",
+    "/.gemini",
+    "/.harness",
+    "/AGENTS.md",
+    "/harness.lock",
+    "/harness.toml",
+];
 
 /// The folder of the workspace above `package` that it belongs to, if there is one.
 pub(super) fn root_above(package: &Path) -> Option<PathBuf> {
@@ -47,9 +59,12 @@ pub(super) fn join(
         }
         add(&mut manifest, "default-members", folder)?;
         notes.push(
-            "it is among the `default-members`, so `cargo package` and `cargo publish` need `-p <package>`"
+            "it is among the `default-members`, so `cargo add`, `cargo package` and `cargo publish` need `-p <package>`"
                 .to_owned(),
         );
+    }
+    if keep_unpublished(&mut manifest).is_some() {
+        notes.push("`package.exclude` keeps the agents' files out of your package".to_owned());
     }
     let packages = packages_in(root, "", DEEPEST_PACKAGE);
     // Cargo refuses to build a package that lies in a workspace's folder and is not listed there.
@@ -82,6 +97,24 @@ pub(super) fn join(
         }
     }
     Ok((manifests, notes))
+}
+
+/// `None` if there is no package to publish, or it lists or inherits its files.
+fn keep_unpublished(manifest: &mut Document) -> Option<()> {
+    let package = manifest.toml.as_table_mut().get_mut("package")?.as_table_like_mut()?;
+    if package.contains_key("include")
+        || package.get("publish").and_then(Item::as_bool) == Some(false)
+    {
+        return None;
+    }
+    let excluded =
+        package.entry("exclude").or_insert_with(|| value(Array::new())).as_array_mut()?;
+    for path in FOR_AGENTS {
+        if excluded.iter().all(|it| it.as_str() != Some(path)) {
+            excluded.push(path);
+        }
+    }
+    Some(())
 }
 
 /// A member's path or glob, with the root as the empty string.
