@@ -1,6 +1,7 @@
 //! Two rules that a pattern cannot state, since they depend on what the code means.
 
 use harness::{FileChange, Violation};
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 
 /// Outside tests, handle an error or `expect` it with a reason. Never add an `unwrap()`.
@@ -39,6 +40,10 @@ impl Visit<'_> for Unwraps {
         }
         visit::visit_expr_method_call(self, call);
     }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        arguments(call).iter().for_each(|it| self.visit_expr(it));
+    }
 }
 
 /// Above each `unsafe` block, say why it is sound in a `// SAFETY:` comment.
@@ -69,11 +74,26 @@ impl Visit<'_> for UnsafeBlocks {
         self.0.push(block.unsafe_token.span.start().line);
         visit::visit_expr_unsafe(self, block);
     }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        arguments(call).iter().for_each(|it| self.visit_expr(it));
+    }
+}
+
+/// `syn` leaves a macro's arguments as tokens. Those of `println!`, `vec!` and their like are expressions.
+fn arguments(call: &syn::Macro) -> Punctuated<syn::Expr, syn::Token![,]> {
+    call.parse_body_with(Punctuated::parse_terminated).unwrap_or_default()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_macro_hides_nothing() {
+        let file = FileChange::added("src/a.rs", "fn f() { dbg!(g().unwrap(), unsafe { h() }); }");
+        assert_eq!((no_unwrap(&file).len(), safety_comment(&file).len()), (1, 1));
+    }
 
     #[test]
     fn an_old_unwrap_may_stay_and_move() {
