@@ -93,3 +93,17 @@ fn sarif_has_a_result_for_each_violation_and_tells_of_a_spoilt_run() {
     assert_eq!(place["region"]["startLine"], 2);
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
 }
+
+#[test]
+fn no_format_shows_a_credential_that_a_command_quotes() {
+    let project =
+        Session::new("run = { command = '! grep -Hn b3Bl', path = ['.env', '*.py'] }", &[]);
+    project.rule("whole", "deny", "run = { command = '! cat', path = '.env' }");
+    let key = concat!("-----BEGIN OPENSSH", " PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmU\n");
+    project.write("key.py", format!("{key}-----END OPENSSH PRIVATE KEY-----\n"));
+    project.write(".env", "DATABASE=b3BlbnNz\n");
+    project.finds("--trust", &[".env", ".env:1", "key.py:2"]);
+    for format in ["text", "json", "github", "sarif"] {
+        project.run(&format!("check --trust --format {format}")).expect(1).never_says("b3BlbnNz");
+    }
+}

@@ -188,9 +188,22 @@ fn mask_in<'a>(file: Option<&FileChange>, breaches: impl Iterator<Item = &'a mut
     });
     for breach in breaches {
         let is_private = breach.path.as_deref().is_some_and(is_credentials_file);
-        breach.message = breach.message.as_deref().map(|message| mask(message).into_owned());
+        let side = &lines[usize::from(breach.is_removed)];
+        let line = breach.line.and_then(|number| side.get(number.checked_sub(1)?).copied());
+        // A command may quote the file: in a complaint about a line, or below the first line of a failure.
+        breach.message = breach.message.take().and_then(|message| {
+            let message = match line {
+                _ if is_private && breach.line.is_some() => return None,
+                _ if is_private => message.lines().next()?.to_owned(),
+                Some((plain, masked)) if plain != masked && !plain.trim().is_empty() => {
+                    message.replace(plain.trim(), masked.trim())
+                }
+                _ => message,
+            };
+            Some(mask(&message).into_owned())
+        });
         breach.text = breach.text.take().filter(|_| !is_private).and_then(|text| {
-            let (plain, masked) = *lines[usize::from(breach.is_removed)].get(breach.line? - 1)?;
+            let (plain, masked) = line?;
             // A formatter may have moved the line.
             plain.starts_with(&text).then(|| shorten(masked, LONGEST_LINE))
         });
