@@ -48,7 +48,7 @@ pub fn run(
         let (code, output) = finished.ok_or(LintError::TimedOut)?;
         if code.is_some_and(|code| NOT_STARTED.contains(&code)) {
             return Err(LintError::NotStarted(
-                output.lines().last().unwrap_or_default().to_owned(),
+                output.trim_end().lines().last().unwrap_or_default().to_owned(),
             ));
         }
         report.has_succeeded &= code == Some(0);

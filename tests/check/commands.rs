@@ -52,6 +52,7 @@ fn an_agent_may_check_but_not_trust() {
 fn a_command_with_no_verdict_is_never_a_pass() {
     for (detector, why) in [
         ("run.command = 'no-such-linter'", "could not be started"),
+        ("run.command = 'echo lacks a plugin; exit 127; :'", "started: lacks a plugin"),
         ("run = { command = 'sleep 9', files = false, timeout = 1 }", "did not finish"),
     ] {
         Session::at("warn", detector, &[]).write("a", "a").run("check --trust").expect(2).says(why);
