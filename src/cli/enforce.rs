@@ -104,7 +104,7 @@ fn show_drafts(root: &Path, drafts: &Drafts, compilation: &Compilation) {
     rulebook.rules.retain(|rule| is_new(&rule.id));
     rulebook.detectors.retain(|detector| is_new(detector.rule_id()));
     // A repository with no commit, or a machine with no session, has nothing to show.
-    let checker = Checker::new(&rulebook, &compilation.catalog, Trusted::ByRecord);
+    let checker = Checker::new(&rulebook, compilation, Trusted::ByRecord);
     let commits = checker.backtest(RECENT_COMMITS).ok().filter(|it| it.commits > 0);
     let scope = Scope {
         repository: Some(repository_of(root).unwrap_or(root.to_owned())),

@@ -132,3 +132,15 @@ fn many_rules_on_many_files_lose_nothing_to_threads() {
     let rules = report["violations"].as_array().unwrap().iter().map(|it| it["rule"].clone());
     assert!(rules.eq((0..70).map(|number| json!(format!("rule-{number}")))), "{report:#}");
 }
+
+#[test]
+fn a_generated_file_is_blamed_only_once_it_is_edited() {
+    let project = Session::new("violation = { path = 'AGENTS.md', content = 'Mind' }", &[]);
+    project.rule("other", "deny", NO_TODO).generate();
+    project.finds("", &[]).git("add -A");
+    project.finds("--staged", &[]).commit("rules");
+    let text = project.read("AGENTS.md");
+    let place = format!("AGENTS.md:{}", text.lines().count() + 1);
+    project.write("AGENTS.md", format!("{text}Mind the gap.\n"));
+    project.finds("", &[place.as_str()]);
+}

@@ -10,6 +10,7 @@ mod installer;
 mod locking;
 mod user;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use installer::from_git as install_from_git;
@@ -26,7 +27,7 @@ use crate::model::{Catalog, Config};
 use crate::parse::config;
 use crate::parse::rust::{Manifest, Scan};
 use crate::render::{
-    Landing, Projection, Registration, Runtime, Subject, Templates, check_limits, render,
+    Landing, Projection, Registration, Rendered, Runtime, Subject, Templates, check_limits, render,
 };
 use crate::resolve::{Layer, Stances, axes};
 use crate::source::{SourceFile, Sources, find_misnamed};
@@ -69,6 +70,8 @@ pub struct Compilation {
     pub has_same_sections: bool,
     /// Every generated path, relative to the project.
     pub outputs: Vec<String>,
+    /// What belongs at each of those paths. Empty if a plan was asked for, as the plan takes it.
+    pub rendered: BTreeMap<String, Rendered>,
     /// Whether the runtimes are told to call the hook.
     pub registers_hook: bool,
     /// What the hook is told.
@@ -197,6 +200,8 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
     let (losses, outputs): (_, Vec<String>) =
         (projection.losses.clone(), projection.outputs.keys().cloned().collect());
     let landings = std::mem::take(&mut projection.landings);
+    let rendered =
+        if plan.is_none() { std::mem::take(&mut projection.outputs) } else { BTreeMap::new() };
     let before = &previous.lock.owned;
     let planned = plan
         .map(|on_conflict| Plan::new(root, projection, &landings, before, on_conflict, findings));
@@ -249,6 +254,7 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
         written,
         has_same_sections,
         outputs,
+        rendered,
         registers_hook,
         facts,
         lock,

@@ -5,15 +5,17 @@ mod evidence;
 mod record;
 mod report;
 
+use std::collections::HashSet;
 use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::path::Path;
 use std::thread;
 
+use harness_core::change::Content;
 use harness_core::compile::Compilation;
 use harness_core::detect::{Breach, Criterion, Surroundings};
-use harness_core::lock;
-use harness_core::model::{Catalog, Primitive, Rule};
+use harness_core::model::{Primitive, Rule};
+use harness_core::{lock, render};
 use harness_project::changes::Diff;
 
 use self::commands::Commands;
@@ -35,7 +37,7 @@ const LEAST_FOR_A_THREAD: usize = 2000;
 ///
 /// # let (root, compilation): (&std::path::Path, harness_core::compile::Compilation) = unimplemented!();
 /// let rulebook = Rulebook::enforced(root, &compilation);
-/// let checker = Checker::new(&rulebook, &compilation.catalog, Trusted::ByRecord);
+/// let checker = Checker::new(&rulebook, &compilation, Trusted::ByRecord);
 /// let report = checker.check(&Diff::of_work(root, Selection::default())?);
 /// println!("{} violations", report.violations.len());
 /// # Ok::<(), harness_project::changes::GitError>(())
@@ -43,7 +45,7 @@ const LEAST_FOR_A_THREAD: usize = 2000;
 #[derive(Debug)]
 pub struct Checker<'a> {
     rulebook: &'a Rulebook,
-    catalog: &'a Catalog,
+    compilation: &'a Compilation,
     trusted: Trusted,
 }
 
@@ -61,9 +63,13 @@ impl Rulebook {
 }
 
 impl<'a> Checker<'a> {
-    /// A checker for `rulebook`, which was made from `catalog`.
-    pub fn new(rulebook: &'a Rulebook, catalog: &'a Catalog, trusted: Trusted) -> Checker<'a> {
-        Checker { rulebook, catalog, trusted }
+    /// A checker for `rulebook`, which was made from `compilation`.
+    pub fn new(
+        rulebook: &'a Rulebook,
+        compilation: &'a Compilation,
+        trusted: Trusted,
+    ) -> Checker<'a> {
+        Checker { rulebook, compilation, trusted }
     }
 
     /// What the rules say of `diff`.
@@ -77,9 +83,11 @@ impl<'a> Checker<'a> {
             .partition(|detector| matches!(detector.criterion(), Some(Criterion::Run(_))));
         let mut opinions = self.ask_in_threads(&others, &evidence);
         opinions.extend(commands.ask_each(&linters, &evidence));
-        let mut report = Report::default();
+        let (mut report, generated) = (Report::default(), self.generated_in(diff));
         for (detector, mut opinion) in others.into_iter().chain(linters).zip(opinions) {
-            opinion.breaches.retain(|(breach, _)| !self.is_in_own_words(detector, breach));
+            opinion
+                .breaches
+                .retain(|(breach, _)| !self.is_in_own_words(detector, breach, &generated));
             report.add(detector, self.rule_of(detector).map(|rule| &**rule), opinion);
         }
         report.finish(diff, self.rulebook)
@@ -112,20 +120,43 @@ impl<'a> Checker<'a> {
     }
 
     fn rule_of(&self, detector: &MeasuredDetector) -> Option<&'a Primitive<Rule>> {
-        self.catalog.rules.iter().find(|rule| Some(rule.id()) == detector.rule.as_deref())
+        self.compilation
+            .catalog
+            .rules
+            .iter()
+            .find(|rule| Some(rule.id()) == detector.rule.as_deref())
+    }
+
+    /// The files that hold just what `harness generate` writes. Their lines are judged in their sources.
+    fn generated_in<'d>(&self, diff: &'d Diff) -> HashSet<&'d str> {
+        let generated = diff.change.files().filter(|file| {
+            match self.compilation.rendered.get(file.path()).map(|it| &it.content) {
+                Some(render::Content::File { bytes, .. }) => {
+                    Content::of(bytes).is_same_as(file.after())
+                }
+                _ => false,
+            }
+        });
+        generated.map(|file| file.path()).collect()
     }
 
     /// A rule's source, and what is generated from it, must be able to quote what it forbids.
-    fn is_in_own_words(&self, detector: &MeasuredDetector, breach: &Breach) -> bool {
+    fn is_in_own_words(
+        &self,
+        detector: &MeasuredDetector,
+        breach: &Breach,
+        generated: &HashSet<&str>,
+    ) -> bool {
         let (Some(path), Some(text)) = (&breach.path, &breach.text) else { return false };
         let (Some(Criterion::Matcher(_)) | None) = detector.criterion() else { return false };
         let rule = self.rule_of(detector);
-        let named = self.catalog.detector(&detector.id).map(|it| &it.declaration);
+        let named = self.compilation.catalog.detector(&detector.id).map(|it| &it.declaration);
         let mut sources = rule.map(|rule| &rule.declaration).into_iter().chain(named);
         let bare = |line| str::trim_start_matches(line, ['-', ' ']).trim_end();
         // A Rust file holds other code too, so only its strings and doc comments count.
         let is_quoted = text.contains('"') || text.trim_start().starts_with("///");
         path == lock::FILE
+            || generated.contains(path.as_str())
             || (path.ends_with(".toml") || is_quoted)
                 && sources.any(|source| *source.span.path == **path)
             || (path.ends_with(".md") || path.ends_with(".mdc"))

@@ -1,7 +1,8 @@
 //! `harness backtest --commits`: a rule's record on the repository's history.
 
+use harness_core::compile::Compilation;
 use harness_core::keyword::Keyword;
-use harness_core::model::{Catalog, Enforce};
+use harness_core::model::Enforce;
 use harness_core::text::shorten;
 use harness_measure::Rulebook;
 use harness_measure::check::{Checker, Record, Trusted, Violation};
@@ -13,9 +14,14 @@ use super::hits::{LONGEST_CELL, USUAL_LIMIT};
 use crate::cli::check::findings;
 use crate::cli::report::{Outcome, Status, counted, print, print_json, print_table, tell};
 
-pub(super) fn run(flags: &Flags, count: u32, rulebook: &Rulebook, catalog: &Catalog) -> Outcome {
+pub(super) fn run(
+    flags: &Flags,
+    count: u32,
+    rulebook: &Rulebook,
+    compilation: &Compilation,
+) -> Outcome {
     let trusted = if flags.trust { Trusted::All } else { Trusted::ByRecord };
-    let record = Checker::new(rulebook, catalog, trusted).backtest(count)?;
+    let record = Checker::new(rulebook, compilation, trusted).backtest(count)?;
     let rule = rulebook.detectors.first().map_or(&*flags.rule, |detector| detector.rule_id());
     let limit = flags.limit.unwrap_or(if flags.json { usize::MAX } else { USUAL_LIMIT });
     let listed = &record.hits[record.hits.len().saturating_sub(limit)..];

@@ -46,7 +46,7 @@ pub(super) fn run(flags: &Flags, installation: Installation) -> Outcome {
     project::connect(&mut rulebook, &compilation, installation, flags.trust)
         .map_err(project::cannot_connect)?;
     if let Some(count) = flags.commits {
-        return commits::run(flags, count, &rulebook, &compilation.catalog);
+        return commits::run(flags, count, &rulebook, &compilation);
     }
     match &flags.false_hit {
         // Search every date and repository, because the id may come from a listing with another

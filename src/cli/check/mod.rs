@@ -90,7 +90,7 @@ fn check(
     // The report names each rule whose function did not run.
     let _ = project::connect(&mut rulebook, &compilation, installation, flags.trust);
     let trusted = if flags.trust { Trusted::All } else { Trusted::ByRecord };
-    Ok((Checker::new(&rulebook, &compilation.catalog, trusted).check(&diff), diff))
+    Ok((Checker::new(&rulebook, &compilation, trusted).check(&diff), diff))
 }
 
 fn to_json(report: &Report) -> Json {
