@@ -144,3 +144,14 @@ fn a_generated_file_is_blamed_only_once_it_is_edited() {
     project.write("AGENTS.md", format!("{text}Mind the gap.\n"));
     project.finds("", &[place.as_str()]);
 }
+
+#[test]
+fn a_long_file_does_not_grow_by_being_renamed() {
+    let detector = "violation = { path = '*.py', lines_over = 2 }";
+    let project = Session::new(detector, &[("a.py", "1\n2\n3\n4\n")]);
+    project.git("mv a.py b.py");
+    project.finds("", &[]).write("b.py", "one\n2\n3\n4\n");
+    project.finds("", &[]).write("b.py", "1\n2\n3\n4\n5\n");
+    project.finds("", &["b.py"]).write("b.py", "a\nb\nc\n");
+    project.finds("", &["b.py"]);
+}

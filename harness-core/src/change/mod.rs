@@ -126,6 +126,18 @@ impl<'a> FileInChange<'a> {
         self.lines(Side::After, false)
     }
 
+    /// Whether it is a deleted file under a new name, and no longer than that was. Most of its lines must have moved.
+    pub(crate) fn is_renamed_without_growing(self) -> bool {
+        let (Content::Absent, Content::Text(text)) = (self.file().before(), self.file().after())
+        else {
+            return false;
+        };
+        let length = text.line_count();
+        let mut deleted = self.whole.files.iter().filter(|it| *it.after() == Content::Absent);
+        deleted.any(|it| it.before().as_text().is_some_and(|old| old.line_count() >= length))
+            && self.lines(Side::After, true).len() * 2 > length
+    }
+
     /// The numbers of the changed lines of `side` that moved, or of those that did not.
     pub(crate) fn lines(self, side: Side, have_moved: bool) -> Vec<usize> {
         let changed = self.file().changed_lines(side);

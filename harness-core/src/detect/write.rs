@@ -116,7 +116,7 @@ impl WritePattern {
         Verdict::from(!file.is_undone())
             .and(|| self.judge_path(path, *before == Content::Unknown && *after == Content::Absent))
             .and(|| given(&self.kinds, |kinds| judge_kind(file, kinds)))
-            .and(|| given(&self.lines_over, |limit| grows_past(file, *limit)))
+            .and(|| given(&self.lines_over, |limit| grows_past(changed, *limit)))
             .and(|| {
                 given(&self.gained, |regexes| {
                     Verdict::from(*after != Content::Absent).and(|| has_only(Side::After, regexes))
@@ -214,10 +214,12 @@ fn judge_kind(file: &FileChange, kinds: &[ChangeKind]) -> Verdict {
         .and(|| Verdict::of(file.kind(), |kind| kinds.contains(&kind)))
 }
 
-fn grows_past(file: &FileChange, limit: usize) -> Verdict {
+fn grows_past(changed: FileInChange, limit: usize) -> Verdict {
+    let file = changed.file();
     let [before, after] = [file.before(), file.after()].map(|it| Some(it.as_text()?.line_count()));
     Verdict::of(after, |after| after > limit)
         .and(|| Verdict::of(before.zip(after), |(before, after)| after > before))
+        .and(|| Verdict::from(!changed.is_renamed_without_growing()))
 }
 
 /// A file that is not there neither has nor lacks a text, so deleting it does not break `not = { file = … }`.
