@@ -68,7 +68,9 @@ impl FileChange {
 fn waived_by(line: &str) -> impl Iterator<Item = &str> {
     line.split(MARK).skip(1).filter_map(|rest| {
         let (rule, reason) = rest.split_once(':')?;
-        reason.contains(char::is_alphanumeric).then(|| rule.trim())
+        // Code after the end of the comment is no reason.
+        let end = ["*/", "-->"].into_iter().filter_map(|end| reason.find(end)).min();
+        reason[..end.unwrap_or(reason.len())].contains(char::is_alphanumeric).then(|| rule.trim())
     })
 }
 

@@ -109,6 +109,7 @@ fn new_means_new() {
             { path = "a", before = "x = log(a)", after = "x = log(a) + log(b)" },
             { path = "a", after = "log(a)", by = "generator" },
             { path = "a", after = "log(a) // harness-allow ours:" },
+            { path = "a", after = "/* harness-allow ours: */ log(a)" },
             { path = "a", after = "log(a) // harness-allow other: a reason" },
             { path = "a", after = "b // harness-allow ours: a reason\nlog(a)" },
         ]
