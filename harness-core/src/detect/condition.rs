@@ -19,6 +19,10 @@ use super::write::{WritePattern, without_a_file};
 use crate::event::{Action, Event, Kind, Status};
 
 #[derive(Debug, Clone)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "most conditions are tests, which a box would only slow"
+)]
 pub(super) enum Condition {
     Test(Test),
     Any(Vec<Condition>),

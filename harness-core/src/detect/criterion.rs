@@ -27,6 +27,10 @@ keywords! {
 
 /// What breaks a rule.
 #[derive(Debug, Clone)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "most criteria are matchers, which a box would only slow"
+)]
 pub enum Criterion {
     /// An event that this describes.
     Matcher(Matcher),

@@ -34,6 +34,10 @@ pub struct Call {
 
 /// What a tool call does.
 #[derive(Debug, Clone)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "most calls are shell lines, which a box would only slow"
+)]
 pub enum Action {
     /// Runs a shell line.
     Shell {
