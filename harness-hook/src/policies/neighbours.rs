@@ -40,7 +40,7 @@ pub(super) fn record(session: &HookContext, neighbours: &[Neighbour], opinions: 
         let watched = match context.call().filter(|_| context.is_watching()) {
             // Each look takes its time, and the call must not be denied for that.
             Some(_) if session.tree.started.elapsed() > LOOK * 2 => {
-                changes::before::report_blind(context, Blind::TooSlow)
+                changes::losses::report_blind(context, Blind::TooSlow)
             }
             _ => changes::before::watch(context),
         };

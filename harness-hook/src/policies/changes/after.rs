@@ -12,8 +12,8 @@ use harness_core::text::{one_line, shorten};
 use harness_project::changes::{Blind, CallName, Ledger, Tracker, Watch};
 use harness_project::state::StateError;
 
-use super::before::{cannot_track, once, report_blind};
 use super::lint::Linting;
+use super::losses::{cannot_track, once, report_blind};
 use super::{duties, outgoing, review};
 use crate::context::HookContext;
 use crate::objection::Objection;

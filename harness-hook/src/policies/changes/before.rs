@@ -1,21 +1,17 @@
 //! Notes the files ahead of a call that may write.
 
-use std::fmt::Display;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use harness_core::change::Change;
 use harness_core::event::Action;
 use harness_core::event::path::is_outside;
-use harness_project::changes::{Blind, CallName, Ledger, Watch};
-use harness_project::state::{StateError, now};
+use harness_project::changes::{Blind, CallName, Watch};
+use harness_project::state::now;
 
-use super::NAME;
+use super::losses::{cannot_track, report_blind};
 use crate::context::HookContext;
-use crate::opinion::{Opinion, Ruling};
+use crate::opinion::Opinion;
 use crate::tree::LOOK;
-
-/// How long a tree that was too slow is left alone, so that not every call waits for it.
-const REST: Duration = Duration::from_secs(5 * 60);
 
 /// Opens a watch on the call, which is going to run or be put to the user.
 pub(in crate::policies) fn watch(context: &HookContext) -> Option<Opinion> {
@@ -49,28 +45,4 @@ pub(in crate::policies) fn watch(context: &HookContext) -> Option<Opinion> {
         |error| cannot_track(context, &error),
         |blind| report_blind(context, blind.filter(|it| hides_a_path || *it == Blind::TooSlow)?),
     )
-}
-
-pub(in crate::policies) fn report_blind(context: &HookContext, blind: Blind) -> Option<Opinion> {
-    if blind == Blind::TooSlow {
-        let rest = |ledger: &mut Ledger| ledger.slow_until = now() + REST.as_secs();
-        // If this fails, the next call only tries again.
-        let _ = context.tracker().and_then(|tracker| tracker.update(rest));
-    }
-    let problem = format_args!(
-        "{blind}, so a write that a call does not name is uncovered by the rules about changes"
-    );
-    Some(once(context, &blind.to_string(), problem))
-}
-
-pub(super) fn cannot_track(context: &HookContext, error: &StateError) -> Option<Opinion> {
-    Some(once(context, "state", format_args!("what the agent changes is uncovered: {error}")))
-}
-
-/// Tells the user of a loss the first time, and only logs it later. `cause` is logged, so it holds none of the call's words.
-pub(super) fn once(context: &HookContext, cause: &str, problem: impl Display) -> Opinion {
-    let is_news = context.session.is_first(&format!("{NAME} {cause}"));
-    let ruling =
-        if is_news { Ruling::Notice(format!("harness: {problem}")) } else { Ruling::Logged };
-    ruling.by(NAME).because(cause)
 }

@@ -11,7 +11,7 @@ use harness_core::event::path::slashed;
 use harness_project::changes::{Held, Rewrite, discount_existing, objects, reflog, status};
 use harness_project::state::writes::{Mark, Stamp, Version, content_key};
 
-use super::before::cannot_track;
+use super::losses::cannot_track;
 use super::review;
 use crate::context::HookContext;
 use crate::objection::Objection;

@@ -11,8 +11,8 @@ use harness_core::model::{Enforce, Gate};
 use harness_project::changes::Tracker;
 use harness_project::state::StateError;
 
-use super::before::cannot_track;
 use super::lint::Linting;
+use super::losses::cannot_track;
 use super::{duties, outgoing, review};
 use crate::context::HookContext;
 use crate::guards::subject;

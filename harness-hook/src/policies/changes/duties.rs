@@ -8,7 +8,7 @@ use harness_core::lock::Guard;
 use harness_core::text::digest;
 use harness_project::changes::Ledger;
 
-use super::before::once;
+use super::losses::once;
 use crate::context::HookContext;
 use crate::guards::LoadedGuard;
 use crate::objection::Objection;

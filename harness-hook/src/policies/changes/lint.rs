@@ -14,7 +14,7 @@ use harness_project::state::StateError;
 use harness_project::state::trust::Trust;
 
 use super::NAME;
-use super::before::once;
+use super::losses::once;
 use crate::context::HookContext;
 use crate::objection::Objection;
 use crate::opinion::{Opinion, Ruling};

@@ -10,6 +10,7 @@ pub(super) mod catch_up;
 pub(super) mod due;
 mod duties;
 mod lint;
+pub(super) mod losses;
 mod outgoing;
 mod review;
 
