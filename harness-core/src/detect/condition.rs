@@ -223,7 +223,10 @@ impl Test {
             }
             (Test::Role(_) | Test::Brief(_), _) => Verdict::No,
             (Test::Reply(regexes), _) => matches(regexes, event.reply_text()),
-            (Test::Prose(regexes), _) => matches(regexes, event.reply_text().map(prose).as_deref()),
+            (Test::Prose(regexes), _) => {
+                let prose = event.reply_text().map(|text| event.prose.get_or_init(|| prose(text)));
+                matches(regexes, prose.map(String::as_str))
+            }
             (Test::Prompt(regexes), _) => matches(regexes, event.prompt_text()),
             (Test::Result(regexes), _) => match event.kind() {
                 Kind::Result { text, .. } => regexes.matches(text).into(),

@@ -73,6 +73,7 @@ impl Sources {
     const RESULT: Sources = Sources(1 << 5);
     const COMPACTION: Sources = Sources(1 << 6);
 
+    #[inline]
     pub(super) fn of(event: &Event) -> Sources {
         match event.kind() {
             Kind::Call(call) => match call.action {

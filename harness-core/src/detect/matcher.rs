@@ -63,6 +63,13 @@ impl Matcher {
         breaches
     }
 
+    /// Whether an event of this kind can match, or change the memory.
+    #[inline]
+    pub(crate) fn concerns(&self, event: &Event) -> bool {
+        self.hit_sources.union(self.memory_sources).overlaps(Sources::of(event))
+            || event.as_effect().is_some()
+    }
+
     /// The files of `change` that might match, if only their text could be read.
     pub fn undecided(&self, change: &Change) -> Change {
         let unread = change.narrowed(|file| file.texts().is_none());

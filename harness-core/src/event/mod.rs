@@ -43,6 +43,8 @@ use crate::shell::{Command, Script};
 #[derive(Debug, Clone)]
 pub struct Event {
     kind: Kind,
+    /// A reply without what it only quotes, once a matcher has asked for that.
+    pub(crate) prose: OnceLock<String>,
 }
 
 /// The kinds of [`Event`].
@@ -221,7 +223,7 @@ impl Event {
 #[doc(hidden)]
 impl Event {
     pub fn new(kind: Kind) -> Event {
-        Event { kind }
+        Event { kind, prose: OnceLock::new() }
     }
 
     pub fn call(call: Call) -> Event {

@@ -24,13 +24,15 @@ pub fn within_project(path: &str, root: &Path, cwd: &Path) -> String {
 
 /// The path with `.` and `..` folded away.
 pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
+    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
     for component in path.components() {
-        match (component, normal.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(name))) if name != "~" => {
-                normal.pop();
-            }
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => match normal.components().next_back() {
+                Some(Component::RootDir) => {}
+                Some(Component::Normal(name)) if name != "~" => _ = normal.pop(),
+                _ => normal.push(component),
+            },
             _ => normal.push(component),
         }
     }

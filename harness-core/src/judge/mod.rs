@@ -28,6 +28,15 @@ pub struct Rule<'a> {
     pub opportunity: Option<&'a Matcher>,
 }
 
+impl Rule<'_> {
+    /// Most rules pass over most kinds of event, which is quicker to find out than their scope.
+    #[inline]
+    fn concerns(&self, event: &Event) -> bool {
+        let Violation::Declared(Criterion::Matcher(matcher)) = self.violation else { return true };
+        matcher.concerns(event) || self.opportunity.is_some_and(|it| it.concerns(event))
+    }
+}
+
 /// How a violation is recognised.
 #[derive(Debug, Clone, Copy)]
 pub enum Violation<'a> {
@@ -96,7 +105,7 @@ impl Verdict {
 /// ```
 #[inline]
 pub fn judge(rule: &Rule, event: &Event, context: &Context, memories: &mut Memories) -> Verdict {
-    if !rule.scope.applies_in(context) {
+    if !rule.concerns(event) || !rule.scope.applies_in(context) {
         return Verdict::Unconcerned;
     }
     let (in_scope, asked) = (rule.scope.narrow(event, context), &context.surroundings);
