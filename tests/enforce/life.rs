@@ -31,6 +31,7 @@ fn the_files_stay_the_source_and_the_diff_is_small() {
         ".agents/skills/rule-drafting/SKILL.md",
         ".claude/settings.json",
         ".claude/skills/rule-drafting/SKILL.md",
+        ".harness/install",
         "harness.lock",
         "harness.toml",
     ];

@@ -2,6 +2,7 @@
 
 mod life;
 mod statements;
+mod wordings;
 
 use crate::support::Sandbox;
 

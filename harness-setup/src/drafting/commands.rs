@@ -210,7 +210,8 @@ pub(super) fn duty(
     let (mut needs, mut lines) = (Vec::new(), Vec::new());
     for choice in choices {
         let choice = PHRASES.get("assignments").replace(choice, "");
-        let mut command = Written::parse(&choice, true)?;
+        // A lone unknown word, such as `clippy`, may be a tool's name and no program.
+        let mut command = Written::parse(&choice, choice.contains([' ', '/']))?;
         if command.has_placeholder {
             command.words.pop_if(|word| word.starts_with('-'));
         }

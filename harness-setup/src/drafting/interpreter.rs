@@ -97,7 +97,10 @@ impl<'a> Interpreter<'a, '_> {
             is_bare: found.name("bare").is_some(),
             instead: endorsed.iter().map(String::as_str).collect(),
         };
-        proviso.with.iter().chain(&proviso.without).all(|it| it.starts_with('-')).then_some(())?;
+        let is_flag = |it: &&str| it.starts_with('-') && !it.contains(' ');
+        proviso.with.iter().all(|it| it.starts_with('-')).then_some(())?;
+        proviso.without.iter().all(is_flag).then_some(())?;
+        (!PHRASES.says("narrowing", group("note"))).then_some(())?;
         let is_narrow = reach.within.is_some() || reach.spares_tests;
         let code = |span: &str| {
             let above = self.statement.headings.last().into_iter().chain(&self.statement.intros);
@@ -147,9 +150,11 @@ impl<'a> Interpreter<'a, '_> {
         targets: &[&str],
         within: Option<Files>,
     ) -> Option<Vec<Check>> {
-        let Statement { headings, intros, is_commented, .. } = self.statement;
+        let Statement { headings, intros, earlier, is_commented, .. } = self.statement;
         let comment = intros.last().filter(|it| *is_commented && !self.reading.quote.contains(*it));
         let is_weakened = self.reading.is_led && self.is_choice
+            // "After edits: `a`" in the middle of a paragraph is about that paragraph's edits.
+            || found.name("terse").is_some() && !earlier.is_empty()
             || comment.is_some_and(|it| PHRASES.says("hedge", it))
             || headings.iter().skip(1).chain(intros).any(|it| PHRASES.says("procedure", it));
         (!is_weakened).then_some(())?;
