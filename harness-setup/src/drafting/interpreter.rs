@@ -122,6 +122,8 @@ impl<'a> Interpreter<'a, '_> {
         };
         let targets = spans("it");
         Some(match meaning {
+            // "Not `mv` + `rm`" forbids the pair, and neither of them alone.
+            Meaning::Ban if group("it").contains('+') => return None,
             Meaning::Ban => {
                 // "`git push` or `--force`" leaves open what the flag belongs to.
                 let has_command = targets.iter().any(|it| Written::parse(it, false).is_some());
