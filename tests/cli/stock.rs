@@ -19,7 +19,7 @@ fn it_has_every_kind_in_full() {
         ("rule", 11),
         ("stance", 9),
         ("role", 11),
-        ("skill", 15),
+        ("skill", 16),
         ("workflow", 7),
         ("presentation", 1),
         ("constraint", 4),
