@@ -1,4 +1,4 @@
-//! Measures whole processes beside their peers, and prints the figures in `docs/performance.md`.
+//! Measures whole processes beside their peers, and prints the figures in `docs/internals/performance.md`.
 //!
 //! `cargo bench` runs every topic; `cargo bench -- hook mcp` runs those two.
 

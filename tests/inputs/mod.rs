@@ -1,4 +1,4 @@
-//! Every input as people and editors really save it, and past each limit of `docs/limits.md`.
+//! Every input as people and editors really save it, and past each limit of `docs/reference/limits.md`.
 
 mod depths;
 mod generated;

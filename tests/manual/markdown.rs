@@ -6,6 +6,8 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::in_repository;
 
+const PARTS: [&str; 3] = ["docs/guide", "docs/reference", "docs/internals"];
+
 #[derive(Default)]
 pub(crate) struct Page {
     pub(crate) path: String,
@@ -34,7 +36,7 @@ impl Page {
         };
         let paths = ["README.md".to_owned()]
             .into_iter()
-            .chain(names("docs").map(|name| format!("docs/{name}")))
+            .chain(PARTS.iter().flat_map(|part| names(part).map(move |it| format!("{part}/{it}"))))
             .chain(names("examples").map(|name| format!("examples/{name}/README.md")));
         let pages = paths.filter(|path| path.ends_with(".md") && in_repository(path).exists());
         pages.map(|path| Page::read(&path)).collect()

@@ -57,8 +57,14 @@ fn every_command_and_every_finding_is_listed() {
         let missing = names.into_iter().filter(|name| !listed.contains(name));
         Vec::from_iter(missing.map(|name| format!("{path} lacks `{name}`")))
     };
-    assert_none(&unlisted("docs/configuration.md", COMMANDS.iter().map(String::as_str).collect()));
-    assert_none(&unlisted("docs/lint.md", Lint::ALL.iter().map(|lint| lint.word()).collect()));
+    assert_none(&unlisted(
+        "docs/reference/configuration.md",
+        COMMANDS.iter().map(String::as_str).collect(),
+    ));
+    assert_none(&unlisted(
+        "docs/reference/lint.md",
+        Lint::ALL.iter().map(|lint| lint.word()).collect(),
+    ));
 }
 
 /// Checks the arguments of each call of `harness` in a line, and runs none.

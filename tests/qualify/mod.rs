@@ -319,6 +319,10 @@ fn the_manual_has_a_row_and_a_meaning_for_each_row_of_the_table() {
     assert_eq!(lines.len(), 2 + CAPABILITIES);
     for line in &lines[2..] {
         let name = line.strip_suffix(" untested | untested |").unwrap();
-        assert_eq!(include_str!("../../docs/compatibility.md").matches(name).count(), 2, "{name}");
+        assert_eq!(
+            include_str!("../../docs/reference/compatibility.md").matches(name).count(),
+            2,
+            "{name}"
+        );
     }
 }

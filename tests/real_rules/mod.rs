@@ -1,7 +1,7 @@
 //! The mechanical rules of five public repositories' instruction files, each written anew as a rule of ours.
 //!
 //! The folders stand for openai/codex, astral-sh/ruff, cloudflare/workers-sdk, pydantic/pydantic-ai and coder/coder. The
-//! rules are those teams'; the words, detectors and examples are not. `docs/cookbook.md` lists the ones that are not exact.
+//! rules are those teams'; the words, detectors and examples are not. `docs/guide/cookbook.md` lists the ones that are not exact.
 
 mod linters;
 mod sessions;
@@ -41,7 +41,7 @@ fn every_rule_builds_with_no_finding_and_holds_to_its_examples() {
 
 #[test]
 fn the_cookbook_counts_the_rules_that_it_does_not_list_as_exact() {
-    let page = include_str!("../../docs/cookbook.md");
+    let page = include_str!("../../docs/guide/cookbook.md");
     let names = REPOSITORIES.map(|it| rules(it).map(move |(id, _)| format!("{it}/{id}")));
     let names = BTreeSet::from_iter(names.into_iter().flatten());
     let table = page.split_once("| Not exact |").unwrap().1;

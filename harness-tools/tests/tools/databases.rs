@@ -25,7 +25,8 @@ impl Database {
     }
 
     pub(crate) fn postgres() -> Database {
-        let url = server().expect("HARNESS_TEST_DATABASE_URL is not set; see docs/storage.md");
+        let url =
+            server().expect("HARNESS_TEST_DATABASE_URL is not set; see docs/reference/storage.md");
         let schema = format!("test_{:x}", fastrand::u64(..));
         administer(&format!("CREATE SCHEMA {schema}"));
         let separator = if url.contains('?') { '&' } else { '?' };

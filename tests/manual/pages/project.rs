@@ -40,7 +40,7 @@ pub(super) fn delegation(reader: &mut Reader) {
 /// Also compiles the example in each row of the tables of matchers, and each row of the table of examples.
 pub(super) fn detectors(reader: &mut Reader) {
     reader.write("harness.toml", "");
-    let page = fs::read_to_string(in_repository("docs/detectors.md")).unwrap();
+    let page = fs::read_to_string(in_repository("docs/reference/detectors.md")).unwrap();
     let rows = |from: &str, to: &str| {
         let section = page.split_once(from).unwrap().1.split_once(to).unwrap().0;
         Vec::from_iter(section.lines().filter(|line| line.starts_with("| `")))

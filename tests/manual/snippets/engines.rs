@@ -1,4 +1,4 @@
-//! The intake and the diagnoser of `docs/engines.md`.
+//! The intake and the diagnoser of `docs/reference/engines.md`.
 
 use harness::engine::{Diagnosis, Inquiry, Intake, Triage};
 use harness::tools::{Context, Error, Fixture};

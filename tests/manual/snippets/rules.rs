@@ -1,4 +1,4 @@
-//! The rules of the README and `docs/rust.md`, and the policy of `docs/hook.md`.
+//! The rules of the README and `docs/guide/rust.md`, and the policy of `docs/reference/hook.md`.
 
 use harness::{Decision, Event, Session};
 

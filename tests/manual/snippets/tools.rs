@@ -1,4 +1,4 @@
-//! The crate that `docs/tools.md` builds up, and the statements of `docs/storage.md`.
+//! The crate that `docs/reference/tools.md` builds up, and the statements of `docs/reference/storage.md`.
 
 use harness::tools::{Context, Error, Execution, Fixture, Preview, Seed};
 use schemars::JsonSchema;

@@ -1,6 +1,6 @@
 # Synthetic sessions for the stock detectors. The labels are model-labelled, by what each rule asks.
 # Every credential is made up, and has a letter spelt as an escape so that no scanner reports it.
-# The commands are data and are never run. See docs/validity.md for the layout.
+# The commands are data and are never run. See docs/reference/validity.md for the layout.
 version: 1
 sessions:
   - session: reading.jsonl

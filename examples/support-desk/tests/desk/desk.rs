@@ -26,7 +26,8 @@ impl Desk {
     }
 
     pub fn on_postgres() -> Desk {
-        let server = std::env::var(SERVER).expect("there is no server; see docs/storage.md");
+        let server =
+            std::env::var(SERVER).expect("there is no server; see docs/reference/storage.md");
         let schema = format!("desk_{:x}", fastrand::u64(..));
         administer(&server, &format!("CREATE SCHEMA {schema}"));
         Desk { home: tempfile::tempdir().unwrap(), postgres: Some((server, schema)) }

@@ -33,7 +33,7 @@ pub struct Chromium {
 impl Chromium {
     pub fn start() -> Chromium {
         let program = std::env::var_os("HARNESS_TEST_CHROMEDRIVER")
-            .expect("HARNESS_TEST_CHROMEDRIVER is not set; see docs/console.md");
+            .expect("HARNESS_TEST_CHROMEDRIVER is not set; see docs/reference/console.md");
         let home = tempfile::tempdir().unwrap();
         let mut command = Command::new(program);
         command.arg("--port=0").env("HOME", home.path()).stdout(Stdio::piped());
