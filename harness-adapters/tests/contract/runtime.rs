@@ -23,22 +23,32 @@ pub(crate) struct Runtime {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Manifest {
     pub(crate) format: u32,
-    /// Empty where no client was run.
+    /// The exact version that was recorded; empty where no client was run.
     #[serde(default)]
     pub(crate) client_version: String,
+    /// What its `--version` prints.
     #[serde(default)]
     pub(crate) version_output: String,
+    /// How the recordings were made.
     pub(crate) recording: String,
+    /// The longest context that is sent.
     pub(crate) text_limit: usize,
+    /// The word that must accompany a rewrite, if any.
     pub(crate) rewrite_decision: Option<String>,
+    /// Which fixtures it cannot have, of `session-start`, `prompt`, `stop`, `read`, `shell`,
+    /// `shell-result`, `shell-in-subagent`, `spawn` and `multi-file-edit`.
     #[serde(default)]
     pub(crate) lacks: Vec<String>,
+    /// What is printed for no opinion, if anything.
     #[serde(default)]
     pub(crate) silence: String,
+    /// Its names for the fields of the common layout.
     #[serde(default)]
     fields: BTreeMap<String, String>,
     pub(crate) replies: Replies,
+    /// For each event, the keys that a reply may have. An event that is not listed gets no reply.
     pub(crate) reply_keys: BTreeMap<String, Vec<String>>,
+    /// Each payload in `hooks/`, by its file's name.
     pub(crate) fixtures: BTreeMap<String, Fixture>,
 }
 
