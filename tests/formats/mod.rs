@@ -2,6 +2,9 @@
 //!
 //! Each numbered folder holds samples of that version, as its release wrote them. Never edit one.
 //! The database's sample is opened by the support desk's tests.
+//!
+//! A `.toml` sample maps paths to their bytes, with `@PROJECT@` and the like for what differs between
+//! machines. No sample holds a pack's or a Rust binary's lock lines, a model's run, or PostgreSQL.
 
 mod hook;
 mod ledger;
