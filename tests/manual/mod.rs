@@ -18,6 +18,7 @@ mod markdown;
 mod names;
 mod not_run;
 mod pages;
+mod picture;
 mod prose;
 mod reader;
 mod shown;

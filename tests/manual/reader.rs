@@ -72,6 +72,16 @@ impl Reader {
         step.text
     }
 
+    /// Follows the next command, which must end with `status`. Gives the command and all that it printed.
+    pub(crate) fn record(&mut self, status: i32) -> String {
+        let step = self.steps.pop_front().unwrap();
+        let run = self.terminal.run(&format!("{} 2>&1", step.command()));
+        let printed = &run.expect(status).stdout;
+        let outcome = shown::check(&step.output, printed);
+        outcome.unwrap_or_else(|fault| panic!("{}: {fault}", step.place));
+        format!("$ {}\n{printed}", step.command())
+    }
+
     /// Gives the next step's text to a caller that checks it in its own way.
     pub(crate) fn take(&mut self) -> String {
         self.steps.pop_front().unwrap().text

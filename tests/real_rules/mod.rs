@@ -1,12 +1,11 @@
 //! The mechanical rules of five public repositories' instruction files, each written anew as a rule of ours.
 //!
 //! The folders stand for openai/codex, astral-sh/ruff, cloudflare/workers-sdk, pydantic/pydantic-ai and coder/coder. The
-//! rules are those teams'; the words, detectors and examples are not. `docs/guide/cookbook.md` lists the ones that are not exact.
+//! rules are those teams'; the words, detectors and examples are not. A rule that is not exact says why in its first line.
 
 mod linters;
 mod sessions;
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -40,16 +39,14 @@ fn every_rule_builds_with_no_finding_and_holds_to_its_examples() {
 }
 
 #[test]
-fn the_cookbook_counts_the_rules_that_it_does_not_list_as_exact() {
+fn the_cookbook_counts_the_exact_rules_and_each_has_examples() {
     let page = include_str!("../../docs/guide/cookbook.md");
     let names = REPOSITORIES.map(|it| rules(it).map(move |(id, _)| format!("{it}/{id}")));
-    let names = BTreeSet::from_iter(names.into_iter().flatten());
-    let table = page.split_once("| Not exact |").unwrap().1;
-    let listed = table.lines().filter_map(|row| Some(row.strip_prefix("| `")?.split_once('`')?.0));
-    let listed = BTreeSet::from_iter(listed.map(str::to_owned));
-    assert!(listed.is_subset(&names), "{listed:?}");
-    assert!(page.contains(&format!("{} of the {}", names.len() - listed.len(), names.len())));
-    for name in names.difference(&listed) {
+    let names = Vec::from_iter(names.into_iter().flatten());
+    let is_exact = |name: &&String| !read(&format!("{name}.toml")).starts_with("# Not exact: ");
+    let exact = Vec::from_iter(names.iter().filter(is_exact));
+    assert!(page.contains(&format!("{} of the {}", exact.len(), names.len())));
+    for name in exact {
         let rule = read(&format!("{name}.toml"));
         let has_examples = rule.contains("fires = ") && rule.contains("quiet = ");
         assert!(has_examples || linters::CASES.iter().any(|case| case.rule == name), "{name}");

@@ -60,27 +60,22 @@ pub(super) fn support_desk(reader: &mut Reader) {
     reader.let_stand("<id>", &fix);
 }
 
-/// Copies the desk's sources to `folder`, and lets `cargo run` start its binary.
-pub(super) fn place(reader: &mut Reader, folder: &str) {
+/// Copies the desk's sources. `cargo run` starts its binary, and so does `harness`, as after a hand-over.
+fn enter(reader: &mut Reader) {
     let binary = Path::new(BINARY).with_file_name("support-desk");
     assert!(
         binary.exists(),
         "the desk is not built; run `cargo test --workspace --test integration --test desk manual::`"
     );
     reader.terminal.install("support-desk", &binary);
+    reader.terminal.install("harness", &binary);
     let desk = |path: &str| format!("examples/support-desk/{path}");
     for part in ["src", "evals"] {
-        reader.copy(&desk(part), &format!("{folder}/{part}"));
+        reader.copy(&desk(part), part);
     }
     for file in ["Cargo.toml", "harness.toml"] {
-        reader.write(&format!("{folder}/{file}"), fs::read(in_repository(desk(file))).unwrap());
+        reader.write(file, fs::read(in_repository(desk(file))).unwrap());
     }
-}
-
-/// `harness` is the desk's binary here, as it is after a hand-over.
-fn enter(reader: &mut Reader) {
-    place(reader, ".");
-    reader.terminal.install("harness", &Path::new(BINARY).with_file_name("support-desk"));
 }
 
 /// The id of the newest proposal for `tool`.

@@ -2,6 +2,7 @@
 
 mod desk;
 mod project;
+mod readme;
 mod sessions;
 mod sharing;
 mod start;
@@ -22,7 +23,7 @@ macro_rules! pages {
 }
 
 pages! {
-    "README.md" => start::readme,
+    "README.md" => readme::readme,
     "docs/reference/approvals.md" => desk::approvals,
     "docs/guide/check.md" => project::check,
     "docs/reference/checks.md" => project::checks,
@@ -40,6 +41,7 @@ pages! {
     "docs/reference/mcp.md" => desk::mcp,
     "docs/reference/primitives.md" => project::primitives,
     "docs/reference/reports.md" => sessions::reports,
+    "docs/guide/rules.md" => sessions::rules,
     "docs/guide/rust.md" => start::rust,
     "docs/guide/sharing.md" => sharing::sharing,
     "docs/guide/sync.md" => start::sync,

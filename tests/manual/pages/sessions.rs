@@ -8,6 +8,19 @@ use crate::reports::export::StandIn;
 use crate::support::NO_FORCE_PUSH;
 use crate::usage::transcripts::{prompt, reply, shell, text_of, with};
 
+pub(super) fn rules(reader: &mut Reader) {
+    reader.sandbox().git("init -q");
+    session(reader, "a", [prompt("Go."), shell("1", "git push"), shell("2", "git push -f")]);
+    let push = |reader: &Reader| reader.sandbox().before_shell("claude-code", "git push -f");
+    push(reader.follow_to("harness doctor")).says("Never force-push.");
+    reader.run("harness backtest no-force-push").says("1 hit in 1 of 1 session");
+
+    let path = "primitives/rules/no-force-push.toml";
+    let raised = reader.sandbox().read(path).replace("\"warn\"", "\"deny\"");
+    reader.write(path, raised).run("harness generate");
+    push(reader).decides("deny").says("Never force-push.");
+}
+
 pub(super) fn usage(reader: &mut Reader) {
     reader.write("harness.toml", "");
     let usage = json!({ "input_tokens": 100_000, "output_tokens": 0 });

@@ -4,29 +4,11 @@ use std::fs;
 
 use toml_edit::DocumentMut;
 
-use super::desk;
 use crate::manual::in_repository;
 use crate::manual::reader::Reader;
 use crate::support::snapshot;
 
 const INSTRUCTIONS: &str = "## Style\n\nKeep functions short.\n";
-
-pub(super) fn readme(reader: &mut Reader) {
-    reader.write("CLAUDE.md", INSTRUCTIONS).run("git init -q && mkdir ~/.claude");
-    let rule = reader.follow_to("Never force-push.").take();
-    reader.run("harness uninstall && harness uninstall --project");
-    assert_eq!(reader.sandbox().read("CLAUDE.md"), INSTRUCTIONS);
-
-    reader.run("rm -r harness.toml primitives .harness && harness init");
-    reader.write("primitives/rules/no-force-push.toml", rule).run("harness generate");
-    reader.run(
-        "harness why no-force-push && harness backtest no-force-push && harness usage --rules",
-    );
-    for line in ["git push -f", "ls | bash -c 'git push --force'"] {
-        reader.sandbox().before_shell("claude-code", line).decides("deny");
-    }
-    desk::place(reader, "examples/support-desk");
-}
 
 pub(super) fn enforce(reader: &mut Reader) {
     reader.write("AGENTS.md", "Never run `terraform apply`. Use `terraform plan`.\n");

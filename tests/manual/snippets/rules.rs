@@ -1,12 +1,6 @@
-//! The rules of the README and `docs/guide/rust.md`, and the policy of `docs/reference/hook.md`.
+//! The rules of `docs/guide/rust.md`, and the policy of `docs/reference/hook.md`.
 
 use harness::{Decision, Event, Session};
-
-/// Never leave `dbg!` in code that you write.
-#[harness::rule(enforce = "deny")]
-fn no_dbg(file: &harness::FileChange) -> bool {
-    file.path().starts_with("src/") && file.new_lines().any(|(_, line)| line.contains("dbg!("))
-}
 
 #[rustfmt::skip]
 mod about_changes {
@@ -34,6 +28,12 @@ mod about_changes {
     }
 
     #[test]
+    fn only_new_lines_count() {
+        assert_eq!(no_dbg(&FileChange::added("a.rs", "dbg!(x);")).count(), 1);
+        assert_eq!(no_dbg(&FileChange::modified("a.rs", "dbg!(x);", "dbg!(x);\nrun();")).count(), 0);
+    }
+
+    #[test]
     fn a_failed_run_does_not_count() {
         let change = Change::from_iter([FileChange::added("db/1.sql", "")]);
         let history = History::default().with_failure(&Event::shell("make gen"));
@@ -47,10 +47,4 @@ fn release_scripts(event: &Event, session: &Session) -> Decision {
         return Decision::Deny("leave the release scripts to the main agent".to_owned());
     }
     Decision::Silent
-}
-
-#[test]
-fn the_first_rule_sees_only_new_lines() {
-    assert!(no_dbg(&harness::FileChange::added("src/a.rs", "dbg!(x);")));
-    assert!(!no_dbg(&harness::FileChange::modified("src/a.rs", "dbg!(x);", "dbg!(x);\nrun();")));
 }
