@@ -18,14 +18,19 @@ const LONGEST_LINE: u64 = 8 << 10;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Add an account; its password is asked for, or is a line of stdin
+    /// Add an account
+    ///
+    /// It asks for the new password. Without a terminal it reads each password from a line of
+    /// stdin, that of `--as` first.
+    #[command(verbatim_doc_comment)]
     Add {
-        /// What they sign in as
+        /// The name to sign in with
         name: String,
-        /// What they may do
+        /// A viewer only looks, an approver also approves and rejects, and an admin also changes
+        /// policies and accounts
         #[arg(long, default_value = "approver", value_parser = keyword::<Role>())]
         role: Role,
-        /// For an account that only owns tokens, and cannot sign in
+        /// Give it no password, so that it can own tokens but cannot sign in
         #[arg(long)]
         no_password: bool,
         #[command(flatten)]
@@ -42,10 +47,10 @@ pub(super) enum Command {
     Set {
         /// The account
         name: String,
-        /// What they may do from now on
+        /// Its new role
         #[arg(long, group = "change", value_parser = keyword::<Role>())]
         role: Option<Role>,
-        /// Ask for a new password, or take a line of stdin
+        /// Ask for a new password, or read it from a line of stdin
         #[arg(long, group = "change")]
         password: bool,
         #[command(flatten)]
@@ -67,15 +72,17 @@ pub(super) enum Command {
 pub(super) enum TokenCommand {
     /// Make a token, and print it this once
     Add {
-        /// The account that answers for it
+        /// The account that owns it
         account: String,
-        /// `write` may also propose; no token can approve
+        /// `read` may call tools that read, and `write` may also propose writes. No token can
+        /// approve
         #[arg(long, default_value = "read", value_parser = keyword::<Access>())]
         scope: Access,
-        /// The surface whose tools it sees [default: the project's default]
+        /// The surface, or named set of tools, that it sees [default: the project's
+        /// `default_surface`]
         #[arg(long)]
         surface: Option<String>,
-        /// Only the tools of this skill
+        /// Limit it to the tools that this skill allows
         #[arg(long)]
         skill: Option<String>,
         #[command(flatten)]

@@ -11,6 +11,8 @@ use harness_core::text::one_line;
 use harness_project::worktrees::top_of;
 use serde_json::{Value as Json, json};
 
+use super::pointer::Pointer;
+
 /// How `lint` and `check` print what they find.
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub(super) enum Format {
@@ -34,6 +36,8 @@ pub(super) struct Annotation {
     pub(super) severity: Severity,
     pub(super) message: String,
     pub(super) help: String,
+    /// A violation has none, as its rule is the project's own.
+    pub(super) pointer: Option<Pointer>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +51,8 @@ impl From<&Finding> for Annotation {
     fn from(finding: &Finding) -> Annotation {
         let Finding { span, lint, message, help, .. } = finding.clone();
         let severity = if finding.is_error() { Severity::Error } else { Severity::Warning };
-        Annotation { span, id: lint.to_string(), severity, message, help }
+        let pointer = Some(Pointer::for_lint(lint));
+        Annotation { span, id: lint.to_string(), severity, message, help, pointer }
     }
 }
 
@@ -72,6 +77,7 @@ impl Annotation {
         let (file, title, line, column) =
             (property(&path), property(&self.id), line.max(1), column.max(1));
         let level = if self.severity == Severity::Note { "notice" } else { self.level() };
+        let text = self.pointer.iter().fold(text, |text, pointer| format!("{text}\n{pointer}"));
         format!("::{level} file={file},line={line},col={column},title={title}::{}", data(&text))
     }
 
@@ -108,7 +114,11 @@ impl Annotation {
 
 /// A log with `results`. `notifications` are about the run itself, which an error among them has spoilt.
 pub(super) fn sarif(root: &Path, results: &[Annotation], notifications: &[Annotation]) -> Json {
-    let ids = BTreeSet::from_iter(results.iter().map(|result| &result.id));
+    let rules = BTreeSet::from_iter(results.iter().map(|result| (&result.id, result.pointer)));
+    let rules = rules.into_iter().map(|(id, pointer)| match pointer {
+        Some(pointer) => json!({ "id": id, "help": { "text": pointer.to_string() } }),
+        None => json!({ "id": id }),
+    });
     let results = results.iter().map(|annotation| {
         let mut result = annotation.to_sarif(root);
         result["ruleId"] = json!(annotation.id);
@@ -118,7 +128,7 @@ pub(super) fn sarif(root: &Path, results: &[Annotation], notifications: &[Annota
         "tool": { "driver": {
             "name": "harness",
             "version": env!("CARGO_PKG_VERSION"),
-            "rules": Vec::from_iter(ids.iter().map(|id| json!({ "id": id }))),
+            "rules": Vec::from_iter(rules),
         }},
         "columnKind": "unicodeCodePoints",
         "results": Vec::from_iter(results),

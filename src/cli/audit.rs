@@ -27,21 +27,25 @@ pub(super) struct Flags {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Check that no entry was edited, removed or reordered
+    ///
+    /// Exits with 1, and names the first such entry, if the chain is broken.
+    #[command(verbatim_doc_comment)]
     Verify {
-        /// What `audit head` once printed, or a file that holds it; finds truncation and rewriting too
+        /// What `harness audit head` once printed, or a file that holds it. With this, a chain that
+        /// was cut short or hashed anew is found too
         #[arg(long, value_name = "HEAD|FILE")]
         head: Option<String>,
     },
-    /// Print the end of the chain, to keep somewhere else
+    /// Print the last entry's number and hash, to keep somewhere else
     Head,
     /// Show the latest entries
     Log {
-        /// Only those about this action, tool or account
+        /// Show only the entries about this action, tool or account
         subject: Option<String>,
         /// How many to show, newest first
         #[arg(long, value_name = "COUNT", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
         limit: u32,
-        /// Only those below this number
+        /// Show only the entries below this number
         #[arg(long, value_name = "NUMBER")]
         before: Option<i64>,
     },

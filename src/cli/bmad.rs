@@ -13,6 +13,10 @@ use super::report::{Failure, Outcome, Status, print, print_json, tell};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Say whether each override fits the installed skills; writes nothing
+    ///
+    /// An override is a file that sends the subagents of one BMad skill to this project's roles.
+    /// Exits with 1 if one no longer fits, or if there is no `_bmad/`.
+    #[command(verbatim_doc_comment)]
     Check {
         /// The folder that holds `_bmad/` [default: the nearest]
         root: Option<PathBuf>,
@@ -21,10 +25,14 @@ pub(super) enum Command {
         json: bool,
     },
     /// Write each override that fits
+    ///
+    /// Exits with 1 if one no longer fits, or if there is no `_bmad/`. Exits with 2 if a
+    /// different file is in the way; that file is kept.
+    #[command(verbatim_doc_comment)]
     Apply {
         /// The folder that holds `_bmad/` [default: the nearest]
         root: Option<PathBuf>,
-        /// Move a file that differs aside, and write ours
+        /// Move a file that is in the way aside, and write the override
         #[arg(long)]
         force: bool,
     },
@@ -70,11 +78,10 @@ fn find(root: Option<&Path>) -> Result<Framework, Failure> {
     let here = project::working_folder()?;
     let (folder, above) = root.map_or((here.clone(), usize::MAX), |root| (here.join(root), 1));
     folder.ancestors().take(above).find_map(Framework::at).ok_or_else(|| {
-        tell(format_args!(
-            "error: there is no _bmad/ in {}; help: run `npx bmad-method install`, or name the checkout that has it",
-            one_line(&folder.display().to_string())
-        ));
-        Failure::Reported(Status::Findings)
+        Failure::found(
+            format!("there is no _bmad/ in {}", folder.display()),
+            "run `npx bmad-method install`, or name the checkout that has it",
+        )
     })
 }
 

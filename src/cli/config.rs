@@ -14,12 +14,18 @@ const PROJECT_ONLY_KEYS: [&str; 6] = ["out", "crate", "pack", "packs", "gate", "
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Print one setting, or all of them; exits 1 if it is not set and has no default
+    /// Print one setting, or all of them
+    ///
+    /// Exits with 1 if the key is not set and has no default.
+    #[command(verbatim_doc_comment)]
     Get {
         /// A dotted key, such as `stances.autonomy`
         key: Option<String>,
     },
-    /// Change one setting, if the result is valid; comments and order stay
+    /// Change one setting, unless that adds a mistake
+    ///
+    /// Comments and the order of keys stay. Run `harness sync` afterwards.
+    #[command(verbatim_doc_comment)]
     Set {
         /// A dotted key, such as `identity.name`
         key: String,

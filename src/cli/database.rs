@@ -12,7 +12,8 @@ use super::report::Failure;
 
 #[derive(clap::Args)]
 pub(super) struct SignIn {
-    /// Sign in to this account; its password is asked for, or is the first line of stdin
+    /// Sign in to this account for this one command. The password is asked for, or is read from the
+    /// first line of stdin
     #[arg(id = "as", long = "as", value_name = "ACCOUNT")]
     account: Option<String>,
 }

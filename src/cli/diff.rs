@@ -7,7 +7,7 @@ use harness_core::secret::mask;
 use harness_core::text::{one_line, shorten};
 use harness_setup::user::{Install, Step};
 
-use super::report::{Outcome, Status, print, show_findings, tell};
+use super::report::{Failure, Outcome, Status, print, show_findings};
 
 const MOST_LINES: usize = 20;
 const LONGEST_LINE: usize = 160;
@@ -29,8 +29,7 @@ pub(super) fn run() -> Outcome {
     }
     let help =
         if proposal.steps.is_empty() { "settle each line above" } else { "run `harness sync`" };
-    tell(format_args!("error: the user-level install has drifted; help: {help}"));
-    Ok(Status::Findings)
+    Err(Failure::found("the user-level install has drifted", help))
 }
 
 /// The lines that only one side has. Settings can hold keys, so those are masked.

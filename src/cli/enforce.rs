@@ -24,13 +24,15 @@ const LONGEST_QUOTE: usize = 160;
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// What the hook does when a drafted rule is broken [default: warn]
+    /// What the hook does when a drafted rule is broken: tell the agent, ask you, or stop the call.
+    /// It also moves earlier drafts, unless you set their level yourself [default: warn]
     #[arg(long, value_parser = PossibleValuesParser::new(Enforce::words()).try_map(|it| Enforce::from_word(&it).ok_or("no level")))]
     level: Option<Enforce>,
     /// Say what would be drafted, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// List the firm statements that have no rule, and write nothing
+    /// List the firm statements, such as those with "never" or "must", that have no rule, and write
+    /// nothing
     #[arg(long, conflicts_with_all = ["level", "dry_run"])]
     left: bool,
 }

@@ -9,7 +9,8 @@ use super::report::{Failure, Outcome, Status, counted, print, print_json};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Only the entries with this id: their own, a session's, a tool call's or an approval's
+    /// Show only the decisions with this id, which may be their own, a session's, a tool call's or
+    /// an approval's
     id: Option<String>,
     /// How many of the latest entries to show [default: 10, or all with `--json` or an id]
     #[arg(long, value_name = "COUNT")]

@@ -9,20 +9,20 @@ use harness_core::lock::Loss;
 use harness_core::render::Runtime;
 
 use super::project;
-use super::report::{Outcome, Status, counted, print, show_findings, tell};
+use super::report::{Failure, Outcome, Status, counted, print, show_findings, tell};
 
 /// A first run writes dozens of files, and naming each would bury what matters.
 const MOST_NAMED: usize = 12;
 
 #[derive(clap::Args, Default)]
 pub(super) struct Flags {
-    /// Write nothing, and fail if anything would change
+    /// Write nothing. Exit with 1 if a file is stale, or if a settings file switches the hook off
     #[arg(long)]
     check: bool,
-    /// Put hand-written files that are in the way under `.harness/`, and write ours
+    /// Replace the hand-written files that are in the way, and keep the originals under `.harness/`
     #[arg(long, conflicts_with = "check")]
     adopt: bool,
-    /// Generate again whenever a source changes
+    /// Keep running, and generate again whenever a source changes
     #[arg(long, conflicts_with_all = ["check", "adopt"])]
     watch: bool,
 }
@@ -46,7 +46,7 @@ fn once(root: &Path, flags: &Flags) -> Outcome {
         return Ok(Status::Success);
     }
     if flags.check {
-        return Ok(check(&compilation));
+        return check(&compilation);
     }
     let status = apply(root, &compilation.plan)?;
     show_limits(&compilation);
@@ -61,21 +61,19 @@ fn once(root: &Path, flags: &Flags) -> Outcome {
     Ok(status)
 }
 
-fn check(compilation: &Compilation) -> Status {
+fn check(compilation: &Compilation) -> Outcome {
     let plan = &compilation.plan;
     plan.drift().iter().for_each(|change| print(format_args!("stale: would {change}")));
     plan.conflicts.iter().for_each(|conflict| print(format_args!("stale: {conflict}")));
     if !plan.is_current() {
-        tell(
-            "error: the generated files are stale; help: run `harness generate`, and commit the result",
-        );
+        let help = "run `harness generate`, and commit the result";
+        Err(Failure::found("the generated files are stale", help))
     } else if compilation.inert_hooks().next().is_some() {
-        tell("error: the hook is off; help: repair the settings file that the warning names");
+        Err(Failure::found("the hook is off", "repair the settings file that the warning names"))
     } else {
         print("the generated files are up to date");
-        return Status::Success;
+        Ok(Status::Success)
     }
-    Status::Findings
 }
 
 /// Applies a plan and prints what it did. A conflict does not stop the other changes.

@@ -20,7 +20,8 @@ pub(super) struct Flags {
     /// The shell line, as one argument
     #[arg(required_unless_present = "json")]
     line: Option<String>,
-    /// Print JSON; with no line, read `{"command": …}` lines on stdin and answer each
+    /// Print JSON. With no line, read one `{"command": "…"}` from each line of stdin, and answer
+    /// each
     #[arg(long)]
     json: bool,
 }

@@ -1,23 +1,35 @@
 //! `harness --help`, which lists the commands under their groups' headings. Clap has only one heading.
 
 use std::fmt::Write;
+use std::process;
 
 use clap::builder::StyledStr;
 use clap::{CommandFactory, FromArgMatches};
 
 use super::commands::{Command, HEADINGS};
+use super::pointer::Pointer;
+use super::report::{print, tell};
 
 const CLOSING: &str = "\
 Start with `harness import` if the project has agent files, or else with `harness init`.
-`harness help <command>` describes one command.
-Exit status: 0 success, 1 findings or drift, 2 misuse or conflict.";
+`harness <command> --help` describes a command, and `harness manual` lists the manual's pages.
+The exit status is 0 for success, 1 for findings or stale files, and 2 for misuse, a conflict
+or any other failure.";
 
-/// Reads the command line. After printing help or a mistake, it ends the process.
-pub(super) fn parse() -> Command {
+/// Reads the command line. After printing help or a mistake, and then `pointer`, it ends the process.
+pub(super) fn parse(pointer: Option<Pointer>) -> Command {
     let parser = Command::command();
     let template = template(&parser);
-    let matches = parser.help_template(template).after_help(CLOSING).get_matches();
-    Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    let matches = parser.help_template(template).after_help(CLOSING).try_get_matches();
+    matches.and_then(|matches| Command::from_arg_matches(&matches)).unwrap_or_else(|error| {
+        let _ = error.print();
+        match pointer {
+            Some(pointer) if error.use_stderr() => tell(pointer),
+            Some(pointer) => print(format_args!("\n{pointer}")),
+            None => {}
+        }
+        process::exit(error.exit_code())
+    })
 }
 
 fn template(parser: &clap::Command) -> StyledStr {

@@ -7,6 +7,7 @@ use harness_core::install::OnConflict;
 use serde_json::{Value as Json, json};
 
 use super::annotation::{Annotation, Format, sarif};
+use super::pointer::Pointer;
 use super::project;
 use super::report::{Outcome, Status, counted, print, print_json, show_findings, tell};
 
@@ -51,6 +52,7 @@ fn to_json(findings: &Findings, budget: Option<Budget>) -> Json {
             "column": span.column,
             "message": message,
             "help": help,
+            "page": Pointer::for_lint(*lint).page().path(),
         })
     });
     let budget = budget.map(|Budget { tokens, lines, caps, description_tokens }| {

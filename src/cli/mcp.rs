@@ -13,16 +13,17 @@ use super::{listen, toolbox};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Serve this surface's tools, not the default's
+    /// Serve this surface, or named set of tools [default: the project's `default_surface`]
     #[arg(long, conflicts_with = "http")]
     surface: Option<String>,
     /// Serve only the tools that this skill allows
     #[arg(long, conflicts_with = "http")]
     skill: Option<String>,
-    /// Serve HTTP, where each token has its own surface and skill; a bare port is on loopback
+    /// Serve HTTP instead of stdio, on port 7465 if none is given. A bare port is on loopback. Each
+    /// request needs a token, which sets its surface and skill
     #[arg(long, value_name = "[IP:]PORT", value_parser = listen::address, num_args = 0..=1, default_missing_value = "7465")]
     http: Option<SocketAddr>,
-    /// Also answer requests for this host name, as behind a proxy
+    /// With `--http`, also answer requests for this host name, as behind a proxy. May be repeated
     #[arg(long, value_name = "NAME", requires = "http")]
     allow_host: Vec<String>,
 }

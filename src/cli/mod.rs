@@ -29,10 +29,13 @@ mod init;
 mod lint;
 #[cfg(feature = "tools")]
 mod listen;
+mod manual;
 #[cfg(feature = "tools")]
 mod mcp;
 mod new;
 mod origin;
+mod pages;
+mod pointer;
 mod policy;
 mod project;
 mod qualify;
@@ -53,6 +56,7 @@ mod uninstall;
 mod update;
 mod usage;
 mod validity;
+mod values;
 mod watch;
 mod why;
 
@@ -66,6 +70,7 @@ use harness_hook::Installation;
 use harness_hook::coordinator;
 use harness_store::Connector;
 
+use self::pointer::Pointer;
 use self::report::Failure;
 
 #[cfg(feature = "tools")]
@@ -88,8 +93,11 @@ pub(crate) fn main(
     {
         return coordinator::run(adapter, event, installation);
     }
-    let command = help::parse();
-    report::finish(check_linked(functions, scanned).and_then(|()| command.run(installation)))
+    let name = env::args_os().skip(1).find(|word| word != "help");
+    let pointer = name.and_then(|name| Pointer::for_command(name.to_str()?));
+    let command = help::parse(pointer);
+    let outcome = check_linked(functions, scanned).and_then(|()| command.run(installation));
+    report::finish(outcome, pointer)
 }
 
 fn adapter(name: &str) -> Result<&'static dyn Adapter, String> {

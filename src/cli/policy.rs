@@ -25,7 +25,10 @@ pub(super) struct Flags {
 enum Command {
     /// Show each tool's policy (the default)
     List,
-    /// Change a tool's policy; it takes an admin, and outlasts upgrades
+    /// Change a tool's policy
+    ///
+    /// Only an admin may do so. The change is kept in the database, and outlasts upgrades.
+    #[command(verbatim_doc_comment)]
     Set(SetFlags),
 }
 
@@ -34,7 +37,8 @@ enum Command {
 struct SetFlags {
     /// The tool's name
     tool: String,
-    /// Who must agree to a call
+    /// Who must agree to a call: nobody (`auto`, only for reads), one person (`confirm`), or two
+    /// people other than the proposer (`four_eyes`)
     #[arg(long, group = "change", value_parser = keyword::<Approval>())]
     approval: Option<Approval>,
     /// How much harm a wrong call does

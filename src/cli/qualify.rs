@@ -8,16 +8,17 @@ use harness_setup::qualify::{self, Product, Qualification, isolation};
 use serde_json::json;
 
 use super::report::{Failure, Outcome, Status, print, print_json, print_table, tell};
+use super::values::with_values;
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Try only this runtime; may be repeated
     #[arg(long, value_name = "NAME", value_parser = runtime)]
+    #[arg(help = with_values("Try only this runtime. May be repeated", qualify::runtimes()))]
     runtime: Vec<&'static str>,
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Print the compatibility table
+    /// Print the results as a Markdown table
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
 }

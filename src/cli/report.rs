@@ -1,5 +1,6 @@
 //! The output of commands: findings with excerpts, tables, failures and exit statuses.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -13,6 +14,7 @@ use harness_core::source::SourceFile;
 use harness_core::text::{is_hidden, one_line, shorten};
 
 use super::annotation::{Annotation, Severity, without_commands};
+use super::pointer::Pointer;
 
 /// Longer lines are cut, so that one minified file cannot flood the terminal.
 const LONGEST_EXCERPT: usize = 200;
@@ -37,6 +39,8 @@ pub(super) enum Failure {
     /// The command has already printed the reason.
     Reported(Status),
     Message(String),
+    /// The command did its work and found this wrong, so it ends as for findings.
+    Found(String),
 }
 
 pub(super) type Outcome = Result<Status, Failure>;
@@ -44,6 +48,10 @@ pub(super) type Outcome = Result<Status, Failure>;
 impl Failure {
     pub(super) fn new(message: impl Display, help: impl Display) -> Failure {
         Failure::Message(format!("{message}; help: {help}"))
+    }
+
+    pub(super) fn found(message: impl Display, help: impl Display) -> Failure {
+        Failure::Found(format!("{message}; help: {help}"))
     }
 }
 
@@ -74,14 +82,15 @@ failure_from!(
 #[cfg(feature = "tools")]
 failure_from!(harness_tools::registry::Error);
 
-pub(super) fn finish(outcome: Outcome) -> ExitCode {
-    let status = outcome.unwrap_or_else(|failure| match failure {
-        Failure::Reported(status) => status,
-        Failure::Message(message) => {
-            tell(format_args!("error: {}", one_line(&message)));
-            Status::Conflict
-        }
-    });
+/// Prints a command's error, if it has one. An error or a conflict ends with `pointer`.
+pub(super) fn finish(outcome: Outcome, pointer: Option<Pointer>) -> ExitCode {
+    let (status, error) = match outcome {
+        Ok(status) | Err(Failure::Reported(status)) => (status, None),
+        Err(Failure::Message(message)) => (Status::Conflict, Some(message)),
+        Err(Failure::Found(message)) => (Status::Findings, Some(message)),
+    };
+    error.iter().for_each(|message| tell(format_args!("error: {}", one_line(message))));
+    pointer.filter(|_| error.is_some() || status == Status::Conflict).into_iter().for_each(tell);
     match status {
         Status::Success => ExitCode::SUCCESS,
         Status::Findings => ExitCode::from(1),
@@ -130,7 +139,7 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Shows each finding with its line of source, and fails if any is an error.
+/// Shows each finding with its line of source, then the pages that explain them, and fails if any is an error.
 pub(super) fn show_findings(root: &Path, findings: &Findings) -> Result<(), Failure> {
     let all = Vec::from_iter(findings.iter());
     for in_file in all.chunk_by(|left, right| left.span.path == right.span.path) {
@@ -146,6 +155,8 @@ pub(super) fn show_findings(root: &Path, findings: &Findings) -> Result<(), Fail
         });
         show_in_one_file(excerpts.collect(), "more finding");
     }
+    let pointers = all.iter().map(|finding| Pointer::for_lint(finding.lint));
+    BTreeSet::from_iter(pointers).into_iter().for_each(tell);
     if findings.has_errors() { Err(Failure::Reported(Status::Findings)) } else { Ok(()) }
 }
 
@@ -185,7 +196,7 @@ pub(super) fn show_in_one_file(mut excerpts: Vec<Excerpt>, noun: &str) {
 }
 
 fn render(renderer: &Renderer, excerpt: &Excerpt) -> String {
-    let Annotation { span, id, severity, message, help } = &excerpt.annotation;
+    let Annotation { span, id, severity, message, help, .. } = &excerpt.annotation;
     let level = match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,

@@ -21,7 +21,11 @@ use super::report::{Failure, Outcome, Status, print, show_findings, show_if_fail
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Run a confined role in a headless client that can only read, and print its reply
+    /// Run a role in a headless client that can only read, and print its reply
+    ///
+    /// The client uses your sign-in, and runs the workspace's hooks. Exits with 2 if the run
+    /// fails or times out.
+    #[command(verbatim_doc_comment)]
     Run(Flags),
 }
 
@@ -29,7 +33,7 @@ pub(super) enum Command {
 pub(super) struct Flags {
     /// A role whose authority is `read-only` or `artifact-write`
     role: String,
-    /// The client to start
+    /// The client to start: `claude-code` or `codex`
     #[arg(long, value_parser = super::adapter)]
     runtime: &'static dyn Adapter,
     /// The file that holds its task
@@ -38,10 +42,10 @@ pub(super) struct Flags {
     /// The folder that it works in [default: the project's root]
     #[arg(long, value_name = "FOLDER")]
     workspace: Option<PathBuf>,
-    /// Save the reply as this new document; a bare name goes in `.harness/plans/`
+    /// Save the reply as this file, which must be new. A bare name goes in `.harness/plans/`
     #[arg(long, value_name = "NEW.md")]
     artifact: Option<String>,
-    /// How long it may take
+    /// Stop the client after this long
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
 }

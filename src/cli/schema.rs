@@ -31,7 +31,7 @@ const SCHEMAS: &[(&str, &str)] = schemas! {
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// The kind of file; without one, the names are listed
+    /// The kind of file. Without one, the kinds are listed
     #[arg(value_parser = PossibleValuesParser::new(SCHEMAS.iter().map(|(name, _)| *name)))]
     name: Option<String>,
     /// Copy the schemas into `.harness/schemas/`, and name them in `.taplo.toml`

@@ -12,10 +12,10 @@ use super::{engines, listen, project, toolbox, usage};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Where to listen; a bare port is on loopback, and 0 is any free one
+    /// Where to listen. A bare port is on loopback, and 0 is any free port
     #[arg(long, value_name = "[IP:]PORT", value_parser = listen::address, default_value = "7464")]
     address: SocketAddr,
-    /// Also answer requests for this host name, as behind a proxy
+    /// Also answer requests for this host name, as behind a proxy. May be repeated
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
 }
@@ -47,7 +47,7 @@ fn usage_report(installation: Installation) -> UsageReport {
         let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
         usage::report(days, installation).unwrap_or_else(|failure| {
             let mistakes = match failure {
-                Failure::Message(message) => vec![message],
+                Failure::Message(message) | Failure::Found(message) => vec![message],
                 Failure::Reported(_) => Vec::new(),
             };
             Usage { html: String::new(), mistakes }

@@ -24,10 +24,12 @@ pub(super) struct Flags {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Choose a variant for the next session that starts in this project, and for no other
+    /// Choose a variant for the next session that starts in this project, and for no other. May be
+    /// repeated
     #[arg(long, value_name = "STANCE=VARIANT", conflicts_with = "json")]
     set: Vec<String>,
-    /// Choose it for this running session instead
+    /// With `--set`, choose for this running session instead. `harness explain --json` shows the
+    /// ids of sessions
     #[arg(long, value_name = "ID", requires = "set")]
     session: Option<String>,
 }

@@ -19,7 +19,8 @@ pub(super) struct Flags {
     /// Say what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Keep a copy of each file of yours that is in the way, and write ours; `uninstall` brings it back
+    /// Replace each file of yours that is in the way, and keep a copy. `harness uninstall` brings
+    /// it back
     #[arg(long)]
     adopt: bool,
 }

@@ -15,6 +15,10 @@ use super::report::{Failure, Outcome, Status, print, print_json};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Save this worktree's task for the next session, of any runtime
+    ///
+    /// Exits with 2 if the saved task is not at `--revision`, as when another session saved
+    /// first.
+    #[command(verbatim_doc_comment)]
     Save {
         /// JSON with `objective`, and any of `next_steps`, `decisions`, `artifacts`, `baseline`,
         /// `framework_root` and `verification` [default: standard input]
@@ -23,7 +27,7 @@ pub(super) enum Command {
         /// The runtime that saves it
         #[arg(long, value_name = "NAME", value_parser = runtime)]
         runtime: Option<String>,
-        /// The revision that it replaces
+        /// The revision that it replaces, or 0 if there is no task yet
         #[arg(long, value_name = "N", default_value_t = 0)]
         revision: u64,
     },
@@ -35,7 +39,7 @@ pub(super) enum Command {
     },
     /// Forget a finished task
     Clear {
-        /// The revision that is finished
+        /// The task's revision, as `harness task show` prints it
         #[arg(long, value_name = "N", default_value_t = 0)]
         revision: u64,
     },

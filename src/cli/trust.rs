@@ -18,7 +18,7 @@ pub(super) struct Flags {
     /// Withdraw the trust instead
     #[arg(long)]
     remove: bool,
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(long, short)]
     yes: bool,
 }

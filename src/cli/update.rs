@@ -10,13 +10,14 @@ use harness_project::{is_the_users, user};
 use harness_setup::update::{Difference, Fetched, Includes, Notable, Owner};
 
 use super::project;
-use super::report::{Failure, Outcome, Status, print, show_findings, tell};
+use super::report::{Failure, Outcome, Status, print, show_findings};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Only the repositories with these names, such as `house-rules`
+    /// Fetch only the repositories with these names, such as `house-rules`, and any that has no pin
+    /// yet
     names: Vec<String>,
-    /// Write nothing, and fail if a pin is behind its source
+    /// Write nothing. Exit with 1 if a pin is behind its source
     #[arg(long)]
     check: bool,
     /// Accept a tag that has moved, and replace pins that were edited
@@ -62,14 +63,13 @@ fn update(includes: Includes, flags: &Flags) -> Outcome {
     }
     if flags.check {
         let force = if flags.force { " --force" } else { "" };
-        tell(format_args!("error: {file} is behind; help: run `{command}{force}`"));
-        return Ok(Status::Findings);
+        return Err(Failure::found(format!("{file} is behind"), format!("run `{command}{force}`")));
     }
     if show_findings(&folder, &update.new_findings(crate::STOCK)).is_err() {
-        tell(
-            "error: the new pins would fail the build, so nothing was changed; help: mend the above here or in the source, or pin an earlier `rev`",
-        );
-        return Err(Failure::Reported(Status::Findings));
+        return Err(Failure::found(
+            "the new pins would fail the build, so nothing was changed",
+            "mend the above here or in the source, or pin an earlier `rev`",
+        ));
     }
     update.commit()?;
     print(format_args!("updated {file}; review it, then {next}"));

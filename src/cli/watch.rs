@@ -13,6 +13,7 @@ use harness_core::compile::Compilation;
 use harness_core::model::Config;
 use harness_core::source::is_litter;
 
+use super::pointer::Pointer;
 use super::project;
 use super::report::{self, Outcome, print};
 
@@ -30,7 +31,7 @@ pub(super) fn run(root: &Path, generate: impl Fn() -> Outcome) -> ! {
         // Record the inputs before the run, so that a save during it triggers another. Record the
         // outputs after it, so that its own writes do not.
         let inputs = watched.inputs();
-        report::finish(generate());
+        report::finish(generate(), Pointer::for_command("generate"));
         let settled = (inputs, watched.outputs());
         print("watching for changes; press Ctrl-C to stop");
         let look = || {

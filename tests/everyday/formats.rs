@@ -19,6 +19,7 @@ fn json_has_each_finding_and_the_budget() {
     let finding = json!({
         "lint": "unknown-key", "level": "error", "path": RULE, "line": 3, "column": 1,
         "message": "unknown key `enfroce`", "help": "did you mean `enforce`?",
+        "page": "docs/reference/lint.md",
     });
     let caps = json!({ "tokens": 4202, "lines": 200 });
     let budget = json!({ "tokens": 3, "lines": 1, "caps": caps, "description_tokens": 0 });
@@ -31,10 +32,8 @@ fn sarif_has_each_finding_under_its_rule() {
     let log = project.write("primitives/a b#é.txt", "").run("lint --format sarif").expect(1).json();
     assert_eq!(log["version"], "2.1.0");
     let run = &log["runs"][0];
-    assert_eq!(
-        run["tool"]["driver"]["rules"],
-        json!([{ "id": "ignored-file" }, { "id": "unknown-key" }])
-    );
+    let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(rules.iter().map(|it| &it["id"])), ["ignored-file", "unknown-key"]);
     let place = |index: usize| &run["results"][index]["locations"][0]["physicalLocation"];
     assert_eq!(place(0)["artifactLocation"]["uri"], "primitives/a%20b%23%C3%A9.txt");
     assert_eq!(run["results"][0]["level"], "warning");

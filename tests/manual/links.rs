@@ -31,7 +31,7 @@ fn resolves(page: &Page, link: &str) -> bool {
 }
 
 /// As GitHub makes it.
-fn anchor_of(heading: &str) -> String {
+pub(crate) fn anchor_of(heading: &str) -> String {
     let is_kept = |letter: &char| letter.is_alphanumeric() || matches!(letter, '-' | '_');
     heading.to_lowercase().replace(' ', "-").chars().filter(is_kept).collect()
 }

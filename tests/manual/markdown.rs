@@ -6,6 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::in_repository;
 
+pub(crate) const COMMAND_REFERENCE: &str = "docs/cli.md";
 const PARTS: [&str; 3] = ["docs/guide", "docs/reference", "docs/internals"];
 
 #[derive(Default)]
@@ -34,7 +35,8 @@ impl Page {
             let entries = fs::read_dir(in_repository(folder)).unwrap();
             entries.map(|entry| entry.unwrap().file_name().into_string().unwrap())
         };
-        let paths = ["README.md".to_owned()]
+        let paths = ["README.md", COMMAND_REFERENCE]
+            .map(str::to_owned)
             .into_iter()
             .chain(PARTS.iter().flat_map(|part| names(part).map(move |it| format!("{part}/{it}"))))
             .chain(names("examples").map(|name| format!("examples/{name}/README.md")));

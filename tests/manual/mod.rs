@@ -12,13 +12,16 @@
 //! `not_run.rs` lists the exceptions. Some pages need the support desk's binary. `cargo test --workspace`
 //! builds it; to run only this file, use `cargo test --workspace --test integration --test desk manual::`.
 
+mod command_reference;
 mod files;
+mod help;
 mod links;
 mod markdown;
 mod names;
 mod not_run;
 mod pages;
 mod picture;
+mod pointers;
 mod prose;
 mod reader;
 mod shown;

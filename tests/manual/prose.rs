@@ -7,7 +7,8 @@ use harness_core::finding::Lint;
 use harness_core::keyword::Keyword;
 
 use super::assert_none;
-use super::markdown::Page;
+use super::help::Help;
+use super::markdown::{COMMAND_REFERENCE, Page};
 use crate::support::Sandbox;
 
 /// Flags of Cargo, git, the clients and ccusage, and one that stands for any.
@@ -23,7 +24,7 @@ const FOREIGN_FLAGS: [&str; 9] = [
     "--name",
 ];
 
-static COMMANDS: LazyLock<Vec<String>> = LazyLock::new(|| subcommands(&help("").unwrap()));
+static COMMANDS: LazyLock<Vec<String>> = LazyLock::new(|| Help::of("harness").commands().collect());
 
 #[test]
 fn every_command_and_flag_in_prose_exists() {
@@ -49,22 +50,13 @@ fn every_command_and_flag_in_prose_exists() {
 
 #[test]
 fn every_command_and_every_finding_is_listed() {
-    let unlisted = |path: &str, names: Vec<&str>| {
-        let spans = Page::read(path).code_spans;
-        let listed = Vec::from_iter(
-            spans.iter().flat_map(|it| it.trim_start_matches("harness ").split(' ').next()),
-        );
-        let missing = names.into_iter().filter(|name| !listed.contains(name));
-        Vec::from_iter(missing.map(|name| format!("{path} lacks `{name}`")))
-    };
-    assert_none(&unlisted(
-        "docs/reference/configuration.md",
-        COMMANDS.iter().map(String::as_str).collect(),
-    ));
-    assert_none(&unlisted(
-        "docs/reference/lint.md",
-        Lint::ALL.iter().map(|lint| lint.word()).collect(),
-    ));
+    let headings = Page::read(COMMAND_REFERENCE).headings;
+    let commands = COMMANDS.iter().map(|command| format!("harness {command}"));
+    assert_none(&Vec::from_iter(commands.filter(|command| !headings.contains(command))));
+
+    let spans = Page::read("docs/reference/lint.md").code_spans;
+    let lints = Lint::words().map(str::to_owned);
+    assert_none(&Vec::from_iter(lints.filter(|lint| !spans.contains(lint))));
 }
 
 /// Checks the arguments of each call of `harness` in a line, and runs none.
@@ -115,14 +107,6 @@ fn help(arguments: &str) -> Result<String, String> {
         if run.stdout.contains("Usage: harness") { Ok(run.stdout) } else { Err(run.stderr) }
     };
     ANSWERS.lock().unwrap().entry(arguments.to_owned()).or_insert_with(ask).clone()
-}
-
-fn subcommands(help: &str) -> Vec<String> {
-    let sections = help.split("\n\n").filter_map(|section| section.split_once(":\n"));
-    let lists = sections.filter(|(heading, _)| !["Arguments", "Options"].contains(heading));
-    let lines = lists.flat_map(|(_, list)| list.lines());
-    let names = lines.filter_map(|line| line.split_whitespace().next());
-    names.filter(|name| *name != "help").map(str::to_owned).collect()
 }
 
 fn flags_in(text: &str) -> impl Iterator<Item = &str> {

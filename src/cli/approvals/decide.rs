@@ -17,7 +17,7 @@ use crate::cli::trust::confirm;
 pub(in crate::cli) struct ApproveFlags {
     /// The id that the denial, or `harness approvals`, gave
     id: String,
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
@@ -28,7 +28,7 @@ pub(in crate::cli) struct ApproveFlags {
 pub(in crate::cli) struct RejectFlags {
     /// The id that the denial, or `harness approvals`, gave
     id: String,
-    /// Why, for the agent and the audit chain
+    /// Why you refuse. The agent is told, and the audit chain records it
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
     /// Accepted for scripts; rejecting never asks
@@ -42,10 +42,10 @@ pub(in crate::cli) struct RejectFlags {
 pub(in crate::cli) struct SettleFlags {
     /// The id of an action whose status is `unknown`
     id: String,
-    /// What the other system shows
+    /// Whether the other system shows that it took place
     #[arg(value_parser = keyword::<Settlement>())]
     outcome: Settlement,
-    /// How you know, for the agent and the audit chain
+    /// How you know. The agent is told, and the audit chain records it
     #[arg(long, value_name = "TEXT")]
     reason: String,
     #[command(flatten)]
@@ -75,9 +75,9 @@ pub(in crate::cli) fn approve(flags: &ApproveFlags, installation: Installation) 
         return Err(Failure::new("nothing was approved", help));
     }
     let decided = queue::approve(&store, &action.id, &person, &*executor)?;
-    let status = conclude(&decided);
+    let outcome = conclude(&decided);
     wake_agent(&decided);
-    status
+    outcome
 }
 
 pub(in crate::cli) fn reject(flags: &RejectFlags, installation: Installation) -> Outcome {
@@ -157,38 +157,28 @@ fn wake_agent(decided: &Action) {
 }
 
 fn conclude(action: &Action) -> Outcome {
-    let reason = action.reason.as_deref().unwrap_or_default();
-    let (line, status) = match action.status {
+    let (id, reason) = (&action.id, action.reason.as_deref().unwrap_or_default());
+    let line = match action.status {
         ActionStatus::Approved => {
             let minutes = ANSWER_SECONDS / 60;
-            let line = format!(
-                "approved: the agent can make exactly this call once, within {minutes} minutes"
+            format!("approved: the agent can make exactly this call once, within {minutes} minutes")
+        }
+        ActionStatus::Pending => "approved: it runs when a second person approves it".to_owned(),
+        ActionStatus::Executed => format!("approved and executed: {}", action.result),
+        ActionStatus::Stale => {
+            let cause = format!("it is stale, and did not run: {reason}");
+            return Err(Failure::new(cause, "have it proposed again"));
+        }
+        ActionStatus::Unknown => {
+            let help = format!(
+                "it will not run again, so look for the idempotency key {id} in the other system, and then run `harness settle {id}`"
             );
-            (line, Status::Success)
+            return Err(Failure::found(format!("outcome unknown: {reason}"), help));
         }
-        ActionStatus::Pending => {
-            ("approved: it runs when a second person approves it".to_owned(), Status::Success)
+        _ => {
+            return Err(Failure::Found(format!("it failed, and its writes were undone: {reason}")));
         }
-        ActionStatus::Executed => {
-            (format!("approved and executed: {}", action.result), Status::Success)
-        }
-        ActionStatus::Stale => (
-            format!("error: it is stale, and did not run: {reason}; help: have it proposed again"),
-            Status::Conflict,
-        ),
-        ActionStatus::Unknown => (
-            format!(
-                "error: outcome unknown: {reason}; help: it will not run again, so look for the idempotency key {0} in the other system, and then run `harness settle {0}`",
-                action.id
-            ),
-            Status::Findings,
-        ),
-        _ => (format!("error: it failed, and its writes were undone: {reason}"), Status::Findings),
     };
-    if status == Status::Success {
-        print(one_line(&line))
-    } else {
-        tell(one_line(&line))
-    }
-    Ok(status)
+    print(one_line(&line));
+    Ok(Status::Success)
 }

@@ -13,13 +13,13 @@ use crate::cli::report::{Outcome, Status, print, print_json, print_table, tell};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct ListFlags {
-    /// Also those that no longer wait
+    /// Also list those that no longer wait
     #[arg(long)]
     all: bool,
     /// How many to show, newest first, with a plan's steps in order
     #[arg(long, value_name = "COUNT", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     limit: u32,
-    /// Only those listed after this one
+    /// Show the next page: those that are listed after this id
     #[arg(long, value_name = "ID")]
     before: Option<String>,
     /// Print JSON

@@ -20,16 +20,16 @@ pub(super) struct Flags {
     rule: String,
     #[command(flatten)]
     window: Window,
-    /// Judge the last N commits, in place of past sessions
+    /// Judge each of the last N commits against its parent, instead of past sessions
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), conflicts_with_all = ["Window", "false_hit"])]
     commits: Option<u32>,
-    /// Run the rule's command or Rust function this once, without `harness trust`
+    /// With `--commits`, run the rule's command or Rust function this once, without `harness trust`
     #[arg(long, requires = "commits")]
     trust: bool,
-    /// List this many of the latest hits [default: 20; with --json, all]
+    /// List this many of the latest hits [default: 20, or all with `--json`]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// Add the hit with this id to the detector's `quiet` examples
+    /// Mark the hit with this id as wrong, by adding it to the detector's `quiet` examples
     #[arg(long, value_name = "HIT", conflicts_with_all = ["json", "limit"])]
     false_hit: Option<String>,
     /// Print JSON

@@ -35,6 +35,7 @@ pub(super) fn annotation(violation: &Violation) -> Annotation {
         severity: if violation.fails() { Severity::Error } else { Severity::Warning },
         message,
         help,
+        pointer: None,
     }
 }
 
@@ -69,6 +70,7 @@ pub(super) fn remarks(report: &Report) -> Vec<Annotation> {
         severity: Severity::Note,
         message: format!("a new waiver of `{}`", waiver.rule),
         help: String::new(),
+        pointer: None,
     });
     gaps(&report.unread, &report.no_verdict).chain(waivers).collect()
 }
@@ -87,6 +89,7 @@ pub(in crate::cli) fn gaps(
             quoted_list(rules.iter().map(String::as_str))
         ),
         help: String::new(),
+        pointer: None,
     });
     unread.chain(no_verdict.iter().map(|(rule, cause)| Annotation {
         span: Span::at(WHOLE_CHANGE, 0, 0),
@@ -107,6 +110,7 @@ pub(in crate::cli) fn gaps(
             NoVerdict::Fault(_) => "repair it, and run `cargo build`",
         }
         .to_owned(),
+        pointer: None,
     }))
 }
 

@@ -20,13 +20,14 @@ use super::report::{
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Judge what is staged, in place of the working tree
+    /// Judge what is staged, instead of the working tree
     #[arg(long)]
     staged: bool,
-    /// Judge all since the merge base with this revision, and those commits' messages
+    /// Judge every change since the merge base with this revision, and those commits' messages
     #[arg(long, value_name = "REV")]
     since: Option<String>,
-    /// Run the commands of `run` rules, and Rust rules, this once, without `harness trust`
+    /// Run the rules' commands and Rust functions this once, without `harness trust`. An agent may
+    /// not pass this
     #[arg(long)]
     trust: bool,
     /// How to print the violations

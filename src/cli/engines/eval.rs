@@ -18,10 +18,10 @@ const LONGEST_HISTORY: u32 = 50;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Flags {
-    /// Run only these cases
+    /// Run only the cases with these names
     #[arg(conflicts_with = "history")]
     cases: Vec<String>,
-    /// The engine on trial [default: rules]
+    /// The engine to test, as for `harness run` [default: rules]
     #[arg(long, value_parser = keyword::<Engine>())]
     engine: Option<Engine>,
     /// List past evals, and run nothing

@@ -21,10 +21,11 @@ pub(in crate::cli) struct RunFlags {
     /// What to run, such as a ticket's id or a typed command
     #[arg(required = true)]
     input: Vec<String>,
-    /// What decides; `auto` is a model if one is configured, and falls back to the rules
+    /// What decides. `rules` is the project's own code, and `ai` is a model. `auto` uses a model if
+    /// one is configured, and falls back to the rules
     #[arg(long, value_parser = keyword::<Engine>(), default_value = "auto")]
     engine: Engine,
-    /// Give the input to this surface, not to the first that takes it
+    /// Give the input to this surface, or named set of tools [default: the first that takes it]
     #[arg(long)]
     surface: Option<String>,
     #[command(flatten)]
@@ -38,11 +39,11 @@ pub(in crate::cli) struct RunFlags {
 pub(in crate::cli) struct ListFlags {
     /// Show this run, with its trace
     id: Option<u64>,
-    /// Only runs that stand so
+    /// List only the runs with this status
     #[arg(long, value_parser = keyword::<runs::Status>(), conflicts_with = "id")]
     status: Option<runs::Status>,
     /// The most runs to list
-    #[arg(long, default_value_t = 20, conflicts_with = "id")]
+    #[arg(long, value_name = "COUNT", default_value_t = 20, conflicts_with = "id")]
     limit: u32,
     /// Print JSON
     #[arg(long)]
@@ -51,9 +52,9 @@ pub(in crate::cli) struct ListFlags {
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct ReplayFlags {
-    /// The run whose input to run again
+    /// The number of the past run
     id: u64,
-    /// What decides
+    /// What decides, as for `harness run`
     #[arg(long, value_parser = keyword::<Engine>(), default_value = "rules")]
     engine: Engine,
     /// Print JSON

@@ -16,16 +16,17 @@ use self::document::Document;
 use super::origin::{Origin, install_setting};
 use super::project;
 use super::report::{Failure, Outcome, Status, print};
+use super::values::with_values;
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
     /// Start from this preset's stances, such as `software` or `general`
     #[arg(long, value_name = "ID")]
     preset: Option<String>,
-    /// The runtimes to write files for, such as `claude-code,codex,cursor`
     #[arg(long = "runtime", value_name = "NAME", value_delimiter = ',')]
+    #[arg(help = with_values("The runtimes to write files for, separated by commas", stock_runtimes()))]
     runtimes: Vec<String>,
-    /// Make this crate a pack, whose primitives other crates use
+    /// Make this crate a pack: a library of primitives for other crates
     #[arg(long, conflicts_with_all = ["no_cargo", "preset", "runtimes"])]
     pack: bool,
     /// Make no rules crate, and leave Cargo.toml alone
@@ -198,15 +199,15 @@ fn find_preset<'a>(
 }
 
 fn known_runtimes(names: &[String]) -> Result<impl Iterator<Item = &str>, Failure> {
-    let known = || {
-        crate::STOCK
-            .iter()
-            .filter_map(|file| file.path.strip_prefix("templates/")?.strip_suffix("/runtime.toml"))
-    };
-    match names.iter().find(|name| known().all(|known| known != *name)) {
+    match names.iter().find(|name| stock_runtimes().all(|known| known != *name)) {
         Some(name) => {
-            Err(Failure::new(format!("unknown runtime `{name}`"), suggest(name, known())))
+            Err(Failure::new(format!("unknown runtime `{name}`"), suggest(name, stock_runtimes())))
         }
         None => Ok(names.iter().map(String::as_str)),
     }
+}
+
+fn stock_runtimes() -> impl Iterator<Item = &'static str> {
+    let paths = crate::STOCK.iter().map(|file| &file.path);
+    paths.filter_map(|path| path.strip_prefix("templates/")?.strip_suffix("/runtime.toml"))
 }

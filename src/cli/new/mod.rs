@@ -30,7 +30,7 @@ const SCAFFOLDS: &[(Kind, &str)] = &[
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// What to declare
+    /// The kind of primitive
     #[arg(value_parser = scaffolds())]
     kind: (Kind, &'static str),
     /// Its id: lower-case letters, digits and hyphens

@@ -28,17 +28,18 @@ use super::report::{Failure, Outcome, Status, show_if_failing, tell};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
-    /// Show how each rule was kept, in place of tokens
+    /// Show how well each rule was kept, instead of tokens
     #[arg(long)]
     rules: bool,
-    /// List the sessions and turns in which a rule or a detector was broken
+    /// List the sessions and turns that broke this rule, or in which this detector fired
     #[arg(long, value_name = "ID", conflicts_with_all = ["by", "stance"])]
     violations: Option<String>,
-    /// What the rows are [default: day; with --rules, rule]
+    /// What to group the rows by. `rule` needs `--rules`, which cannot be grouped by `day`, `model`
+    /// or `role` [default: `day`, or `rule` with `--rules`]
     #[arg(long, value_enum)]
     by: Option<By>,
     /// Group by the variants of this one stance
-    #[arg(long, value_name = "AXIS")]
+    #[arg(long, value_name = "STANCE")]
     stance: Option<String>,
     #[command(flatten)]
     window: Window,

@@ -16,22 +16,24 @@ const OTHER_REPORTS: [&str; 4] = ["rules", "violations", "by", "stance"];
 
 #[derive(clap::Args)]
 pub(super) struct Outputs {
-    /// Write one self-contained page with charts; `-` is standard output
+    /// Write one self-contained page with charts, to `harness-usage.html` if no file is given. `-`
+    /// is standard output
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = page::DEFAULT_FILE)]
     #[arg(group = "output", conflicts_with_all = OTHER_REPORTS, conflicts_with_all = ["json", "csv"])]
     html: Option<PathBuf>,
-    /// Show what each role's runs use, and the soft budgets that their p75 would give
+    /// Show what each role's runs use, and suggest budgets from their 75th percentile
     #[arg(long, group = "output", conflicts_with_all = OTHER_REPORTS)]
     budgets: bool,
-    /// With --budgets, write those to the project's `cost` stance
+    /// With `--budgets`, write the suggested budgets to the project's `cost` stance
     #[arg(long, requires = "budgets", conflicts_with_all = OTHER_REPORTS)]
     #[arg(conflicts_with_all = ["json", "csv", "html", "export"])]
     write: bool,
-    /// Send totals over every date to an OTLP/HTTP receiver [default: the one in your own harness.toml]
+    /// Send totals over every date to an OTLP/HTTP receiver. Without a URL, use `export.endpoint`
+    /// in your own harness.toml
     #[arg(long, value_name = "URL", group = "output", conflicts_with_all = OTHER_REPORTS)]
     #[arg(conflicts_with_all = ["json", "csv", "days", "since", "until"])]
     export: Option<Option<String>>,
-    /// With --export, print the request and send nothing
+    /// With `--export`, print the request and send nothing
     #[arg(long, requires = "export", conflicts_with_all = OTHER_REPORTS)]
     #[arg(conflicts_with_all = ["json", "csv", "days", "since", "until", "html", "budgets"])]
     dry_run: bool,

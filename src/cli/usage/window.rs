@@ -12,7 +12,7 @@ const DEFAULT_DAYS: u32 = 30;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Window {
-    /// Cover every date and repository, in place of this repository's last 30 days
+    /// Cover every date and repository, instead of this repository's last 30 days
     #[arg(long)]
     all: bool,
     /// Cover this many days, up to today
