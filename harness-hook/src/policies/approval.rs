@@ -1,5 +1,7 @@
 //! Handles an `ask` ruling where the runtime cannot ask: denies the call, with an id for `harness
 //! approve`.
+//!
+//! Nothing typed into a session approves a call, since a subagent's words can arrive as a prompt.
 
 use harness_adapters::port::CallOutcome;
 use harness_core::event::{Action, Call, Witness};

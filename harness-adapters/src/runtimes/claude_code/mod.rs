@@ -18,6 +18,7 @@ use crate::port::{
     Isolated, Moment, Rejection, Reply, Routing, Unconfinable,
 };
 
+// It has no wake: only a Stop hook that is already waiting could start a turn, and none waits.
 static EVIDENCE: Evidence = Evidence {
     runtime: "claude-code",
     program: "claude",
