@@ -15,15 +15,16 @@ impl Pointer {
     /// `None` if no command has this name.
     pub(super) fn for_command(name: &str) -> Option<Pointer> {
         Some(Pointer(match name {
-            "init" | "stances" => Page::Configuration,
+            "init" => Page::Rules,
             "enforce" => Page::Enforce,
             "import" => Page::Import,
-            "new" | "catalog" | "why" => Page::Primitives,
+            "new" | "why" | "schema" | "completions" => Page::EditorsAndCi,
+            "catalog" => Page::Primitives,
             "update" => Page::Sharing,
             "generate" => Page::GeneratedFiles,
             "lint" => Page::Lint,
-            "schema" | "completions" => Page::EditorsAndCi,
             "check" => Page::Check,
+            "stances" => Page::Configuration,
             "explain" | "hook" => Page::Hook,
             "grade" => Page::Grading,
             "trust" => Page::Security,
