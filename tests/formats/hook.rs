@@ -70,6 +70,13 @@ fn an_old_decision_is_explained() {
 }
 
 #[test]
+fn an_old_log_that_was_rotated_is_still_read() {
+    let project = sample();
+    fs::rename(project.state("decisions.jsonl"), project.state("decisions.1.jsonl")).unwrap();
+    project.run("explain 2b378f4e").expect(0).says("rules/no-force-push");
+}
+
+#[test]
 fn an_old_note_says_which_stance_was_in_force() {
     let project = sample();
     project.write_transcript("s2", &project.root, &[("m3", 7)]);

@@ -6,6 +6,7 @@
 //! A `.toml` sample maps paths to their bytes, with `@PROJECT@` and the like for what differs between
 //! machines. No sample holds a pack's or a Rust binary's lock lines, a model's run, or PostgreSQL.
 
+mod database;
 mod hook;
 mod ledger;
 mod newer;
