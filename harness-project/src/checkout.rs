@@ -8,8 +8,8 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use harness_core::model::Config;
 use harness_core::text::hex;
 
+use crate::git;
 use crate::worktrees::identity;
-use crate::{git, supervision};
 
 /// One project in one clone, with that clone's git worktrees.
 ///
@@ -46,9 +46,10 @@ impl Checkout {
     ///
     /// A repository does not vouch for a folder that only lies in it, as in a versioned home folder.
     pub(crate) fn lasting_id(&self) -> String {
-        let tracked = git::command(&self.project, &["ls-files", "--error-unmatch", Config::FILE]);
+        let tracked = ["ls-files", "--error-unmatch", Config::FILE];
+        let deadline = Instant::now() + Duration::from_secs(1);
         let is_untracked = !self.project.join(".git").exists()
-            && supervision::output(tracked, Instant::now() + Duration::from_secs(1)).is_none();
+            && git::output(&self.project, &tracked, deadline).is_none();
         self.id_outside_git().filter(|_| is_untracked).unwrap_or_else(|| self.id.clone())
     }
 

@@ -8,8 +8,8 @@ use harness_core::source::{is_executable, read_lossy};
 use harness_core::text::decode_utf8_lossy;
 
 use crate::changes::status;
+use crate::git;
 use crate::worktrees::git_folder;
-use crate::{git, supervision};
 
 /// The branch that is checked out in `folder`, which is `HEAD` if none is; `None` outside git.
 pub fn branch(folder: &Path, deadline: Instant) -> Option<String> {
@@ -17,8 +17,7 @@ pub fn branch(folder: &Path, deadline: Instant) -> Option<String> {
     match head.trim().strip_prefix("ref: refs/heads/") {
         // The reftable format keeps the real `HEAD` elsewhere.
         Some(".invalid") => {
-            let name =
-                supervision::output(git::command(folder, &["branch", "--show-current"]), deadline)?;
+            let name = git::output(folder, &["branch", "--show-current"], deadline)?;
             Some(decode_utf8_lossy(&name).lines().next().unwrap_or("HEAD").to_owned())
         }
         name => Some(name.unwrap_or("HEAD").to_owned()),

@@ -8,7 +8,7 @@ use harness_core::secret::is_credentials_file;
 use harness_core::shell::Command;
 use harness_core::shell::internal::Value;
 use harness_core::text::{decode_utf8_lossy, one_line, shorten};
-use harness_project::{git, supervision};
+use harness_project::git;
 
 use super::changed_paths;
 use crate::context::HookContext;
@@ -45,7 +45,7 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
     let ask = |command: &Command, arguments: &[&str]| {
         let folder = changed_paths::spell(&command.locate(&Value::literal(".")), context).pop()?;
         let folder = context.project.root.join(folder);
-        let output = supervision::output(git::command(&folder, arguments), deadline)?;
+        let output = git::output(&folder, arguments, deadline)?;
         Some(decode_utf8_lossy(&output).into_owned())
     };
     let staged = ask(commit, &["diff", "--cached", "-z", "--name-only", "-M", "--diff-filter=A"]);

@@ -8,13 +8,15 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use harness_core::text::decode_utf8_lossy;
-use harness_project::git::{self, path_from};
+use harness_project::git::batch::{self, Batch};
+use harness_project::git::status::{self, Record, State};
+use harness_project::git::{self, Object, path_from, records};
 use harness_project::state::writes::content_key;
 use harness_project::supervision::{self, Process};
 use harness_project::worktrees::top_of;
 
 const TIME_LIMIT: Duration = Duration::from_secs(2);
-/// The most that is read of git's answer to a list. A blob beyond it counts as unknown.
+/// The most that is read of git's answer to a list, or of one blob. A larger blob counts as unknown.
 const LONGEST_ANSWER: usize = 64 << 20;
 
 /// When looking must end. A process answers one event, but may judge it twice, so both share the time.
@@ -70,33 +72,22 @@ impl Repository {
     /// The changes that match `pathspecs`, which start at `folder`. An ignored folder and a nested
     /// repository are one change each.
     pub(super) fn changes(&self, folder: &Path, pathspecs: &[OsString]) -> Option<Vec<Change>> {
-        let status = "status --porcelain=v2 -z --no-renames --untracked-files=all \
-            --ignored=matching --ignore-submodules=none";
-        let status = self.list(folder, &Vec::from_iter(status.split_whitespace()), pathspecs)?;
+        let arguments =
+            [status::ARGUMENTS, &["--ignored=matching", "--ignore-submodules=none"]].concat();
+        let status = self.list(folder, &arguments, pathspecs)?;
         let mut changes = BTreeMap::<PathBuf, Change>::new();
         let blob = |id: &str| id.contains(|digit| digit != '0').then(|| id.to_owned());
-        for record in records(&status) {
-            let count = match record[0] {
-                b'1' => 8,
-                b'u' => 10,
-                b'?' | b'!' => 1,
-                _ => continue,
-            };
-            let path = self.path(record.splitn(count + 1, |byte| *byte == b' ').nth(count)?);
-            // After `git rm --cached`, a path has one record for its blob and one for its file.
-            let change = changes.entry(path).or_default();
-            match Vec::from_iter(decode_utf8_lossy(record).split(' ').take(count))[..] {
-                ["1", states, _, old_mode, _, mode, head, index] => {
-                    (change.head, change.index) = (blob(head), blob(index));
-                    change.is_staged = !states.starts_with('.');
-                    change.is_unstaged |= !states.ends_with('.');
-                    change.has_new_mode = mode != old_mode && ![mode, old_mode].contains(&"000000");
-                }
-                [kind, ..] => {
-                    (change.is_unmerged, change.is_ignored) = (kind == "u", kind == "!");
-                    change.is_unstaged = true;
-                }
-                [] => {}
+        for record in records(&status).filter_map(Record::read) {
+            let Record::File(path, state) = record else { continue };
+            let change = changes.entry(self.path(path)).or_default();
+            if let State::Changed { head, index, is_staged, is_unstaged, has_new_mode } = state {
+                (change.head, change.index) = (head.map(Object::into_id), blob(&index));
+                (change.is_staged, change.has_new_mode) = (is_staged, has_new_mode);
+                change.is_unstaged |= is_unstaged;
+            } else {
+                change.is_unmerged = matches!(state, State::Unmerged(_));
+                change.is_ignored = state == State::Ignored;
+                change.is_unstaged = true;
             }
         }
         let index = self.list(folder, &["ls-files", "-z", "-v", "-s", "--full-name"], pathspecs)?;
@@ -104,7 +95,7 @@ impl Repository {
             let (fields, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
             let index = blob(decode_utf8_lossy(fields).split(' ').nth(2)?);
             let unchanged = || Change { head: index.clone(), index, ..Change::default() };
-            let change = changes.entry(self.path(&path[1..])).or_insert_with(unchanged);
+            let change = changes.entry(self.path(path_from(&path[1..]))).or_insert_with(unchanged);
             (change.is_unstaged, change.is_hidden) = (true, true);
         }
         Some(changes.into_iter().map(|(path, change)| Change { path, ..change }).collect())
@@ -118,28 +109,19 @@ impl Repository {
         pathspecs: &[OsString],
     ) -> Option<Vec<PathBuf>> {
         let arguments = ["ls-files", "-z", "--full-name", &format!("--with-tree={tree}")];
-        Some(records(&self.list(folder, &arguments, pathspecs)?).map(|it| self.path(it)).collect())
+        let listed = self.list(folder, &arguments, pathspecs)?;
+        Some(records(&listed).map(|it| self.path(path_from(it))).collect())
     }
 
     /// The [`content_key`] of each of `blobs` that git has.
     pub(super) fn contents(&self, blobs: &[&String]) -> Option<HashMap<String, u64>> {
-        let mut contents = HashMap::new();
         if blobs.is_empty() {
-            return Some(contents);
+            return Some(HashMap::new());
         }
-        let input = blobs.iter().flat_map(|blob| [blob.as_bytes(), b"\n"]).flatten().copied();
-        let answer = self.answer(&self.top, &["cat-file", "--batch"], input.collect())?;
-        let mut rest = &answer[..];
-        while let Some(end) = rest.iter().position(|byte| *byte == b'\n') {
-            let header = decode_utf8_lossy(&rest[..end]);
-            rest = &rest[end + 1..];
-            if let [blob, _, size] = Vec::from_iter(header.split(' '))[..] {
-                let Some((bytes, after)) = rest.split_at_checked(size.parse().ok()?) else { break };
-                contents.insert(blob.to_owned(), content_key(bytes));
-                rest = after;
-            }
-        }
-        Some(contents)
+        let key = |bytes: &[u8]| (bytes.len() <= LONGEST_ANSWER).then(|| content_key(bytes));
+        let command = self.command(&self.top, batch::ARGUMENTS)?;
+        let keys = Batch::new(LONGEST_ANSWER, key).ask(command, blobs.iter(), deadline())?;
+        Some(blobs.iter().zip(keys).filter_map(|(id, key)| Some(((*id).clone(), key??))).collect())
     }
 
     /// Whether git ignores each of `paths`, which start at `folder`, and tracks nothing in them.
@@ -165,8 +147,8 @@ impl Repository {
         Some(!self.list(&self.top, &arguments, &[])?.is_empty())
     }
 
-    fn path(&self, printed: &[u8]) -> PathBuf {
-        self.top.join(path_from(printed)).components().collect()
+    fn path(&self, printed: PathBuf) -> PathBuf {
+        self.top.join(printed).components().collect()
     }
 
     fn list(&self, folder: &Path, arguments: &[&str], pathspecs: &[OsString]) -> Option<Vec<u8>> {
@@ -193,8 +175,4 @@ impl Repository {
         command.envs(self.top.parent().map(|above| ("GIT_CEILING_DIRECTORIES", above)));
         (Instant::now() < deadline()).then_some(command)
     }
-}
-
-fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|record| !record.is_empty())
 }

@@ -12,12 +12,13 @@ use harness_core::source::SourceFile;
 
 use super::commits::{Commit, GitError, answer, ask, resolve};
 use super::history;
-use super::objects::{self, Object};
+use super::objects;
 use super::replica::Replica;
 use super::status::{self, Blind};
 use super::version::{Held, Rewrite};
+use crate::git::{self, Object};
+use crate::neighbours;
 use crate::worktrees::top_of;
-use crate::{git, neighbours};
 
 /// Which uncommitted and committed work to read.
 #[derive(Debug, Clone, Copy, Default)]
@@ -152,7 +153,7 @@ fn list_index(root: &Path, base: Option<&str>) -> Result<Listing, GitError> {
     let mut arguments = vec!["diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames"];
     arguments.extend(["--relative", "--ignore-submodules=dirty"].into_iter().chain(base));
     arguments.push("--");
-    Ok(in_git(status::read_raw_diff(&ask(git::command_on_index(root, &arguments))?)))
+    Ok(in_git(git::read_raw_diff(&ask(git::command_on_index(root, &arguments))?)))
 }
 
 fn in_git(objects: BTreeMap<PathBuf, [Option<Object>; 2]>) -> Listing {
@@ -189,7 +190,7 @@ fn as_change(rewrites: Vec<Rewrite>) -> Change {
     // Huge files are known by their start alone, so git's word that they differ stands.
     let is_huge = |held: &Held| held.content == Content::Opaque(Opacity::Huge);
     let changed = rewrites.into_iter().filter(|it| !it.old.is_same_as(&it.new) || is_huge(&it.new));
-    changed.map(|it| FileChange::new(it.path, it.old.content, it.new.content)).collect()
+    changed.map(FileChange::from).collect()
 }
 
 /// A person is waiting, and can interrupt. So this only keeps an unattended run from hanging for ever.

@@ -10,7 +10,7 @@ use harness_core::event::path::{is_outside, matches_glob};
 use harness_core::text::decode_utf8_lossy;
 
 use super::version::Held;
-use crate::{git, supervision};
+use crate::git;
 
 /// The files of one checkout. Once the deadline has passed, those not yet read are unknown.
 #[derive(Debug)]
@@ -74,7 +74,7 @@ impl Files for Disk<'_> {
         let folder = format!(":(literal)./{path}");
         let arguments =
             ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", &folder];
-        match supervision::output(git::command(self.root, &arguments), self.deadline) {
+        match git::output(self.root, &arguments, self.deadline) {
             Some(listed) => {
                 decode_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect()
             }

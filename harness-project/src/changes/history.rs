@@ -15,8 +15,8 @@ use super::objects::read_named;
 use super::reflog::{self, Entry};
 use super::status::Blind;
 use super::version::{Held, Rewrite, stamp};
+use crate::git;
 use crate::worktrees::git_folder;
-use crate::{git, supervision};
 
 /// The commits that a merge, or its like, is bringing in while it waits.
 const PENDING: [&str; 3] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"];
@@ -142,8 +142,7 @@ impl Bookmark {
         let count = format!("--count={}", 2 * MOST_EACH_END);
         let mut arguments = vec!["for-each-ref", "--sort=-committerdate", "--format=%(objectname)"];
         arguments.extend([count.as_str(), "refs/heads", "refs/remotes"]);
-        let tips =
-            supervision::output(git::command(root, &arguments), deadline).unwrap_or_default();
+        let tips = git::output(root, &arguments, deadline).unwrap_or_default();
         let tips = decode_utf8_lossy(&tips);
         let tips = HashSet::<&str>::from_iter(tips.lines().filter(|it| !trail.own.contains(*it)));
         // A new stash may have taken untracked files away.
@@ -225,13 +224,11 @@ fn versions_in(
 ) -> Result<Vec<Vec<Held>>, Blind> {
     let names = rewrites.iter().flat_map(|rewrite| {
         sources.iter().map(|Source { name, .. }| match name.contains(':') {
-            true => name.replace('\n', " "),
-            false => format!("{name}:./{}", rewrite.path).replace('\n', " "),
+            true => name.clone(),
+            false => format!("{name}:./{}", rewrite.path),
         })
     });
-    let names = Vec::from_iter(names);
-    let names = Vec::from_iter(names.iter().map(String::as_str));
-    let mut found = read_named(root, &names, deadline)?.into_iter();
+    let mut found = read_named(root, names, deadline)?.into_iter();
     let versions = rewrites.iter().map(|rewrite| {
         let held = sources.iter().zip(found.by_ref());
         let held = held.filter_map(|(source, it)| it.or(source.is_whole.then_some(Held::ABSENT)));

@@ -83,11 +83,9 @@ impl Offences {
             Outgoing::Staged | Outgoing::NextCommit => [String::new(), "HEAD".to_owned()],
             Outgoing::Commit(name) => [name.to_owned(), format!("{name}^")],
         };
-        let names = self.0.keys().flat_map(|path| {
-            trees.each_ref().map(|tree| format!("{tree}:./{path}").replace('\n', " "))
-        });
-        let names = Vec::from_iter(names);
-        let found = read_named(root, &Vec::from_iter(names.iter().map(String::as_str)), deadline)?;
+        let names =
+            self.0.keys().flat_map(|path| trees.each_ref().map(|tree| format!("{tree}:./{path}")));
+        let found = read_named(root, names, deadline)?;
         let held = self.0.iter().zip(found.as_chunks::<2>().0).flat_map(|((path, known), pair)| {
             let [now, earlier] =
                 pair.each_ref().map(|it| it.as_ref().map_or(Version::Absent, |it| it.version));

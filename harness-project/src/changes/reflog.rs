@@ -9,8 +9,8 @@ use std::time::Instant;
 use harness_core::source::read_lossy;
 use harness_core::text::decode_utf8_lossy;
 
-use super::objects::Object;
 use super::status::{self, Blind};
+use crate::git::Object;
 use crate::state::writes::Stamp;
 use crate::worktrees::{common_folder, git_folder};
 

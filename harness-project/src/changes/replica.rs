@@ -67,8 +67,8 @@ impl Made {
         let listing =
             ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         let listed = ask(git::command(real, &listing))?;
-        let paths = listed.split(|byte| *byte == 0).filter(|path| !path.is_empty());
-        let ignored = paths.map(|path| git::path_from(path).components().collect()).collect();
+        let ignored =
+            git::records(&listed).map(|path| git::path_from(path).components().collect()).collect();
         Ok(Made { _folder: folder, top, ignored })
     }
 }

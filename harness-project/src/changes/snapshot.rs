@@ -9,9 +9,10 @@ use harness_core::change::Content;
 use harness_core::event::path::slashed;
 use serde::{Deserialize, Serialize};
 
-use super::objects::{self, Object};
+use super::objects;
 use super::status::{self, Blind};
 use super::version::{Copies, Held, Rewrite, Version, stamp};
+use crate::git::Object;
 
 /// How many bytes one snapshot may copy. A folder of data that nobody ignored must not fill the disk.
 const MOST_COPIED: usize = 256 << 20;

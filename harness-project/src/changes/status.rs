@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use harness_core::text::decode_utf8_lossy;
 
-use super::objects::Object;
+use crate::git::status::{ARGUMENTS, Record, State, WITH_HEAD};
+use crate::git::{self, Object, read_raw_diff};
 use crate::worktrees::top_of;
-use crate::{git, supervision};
 
 /// Why a working tree could not be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -36,28 +36,21 @@ pub struct Status {
 /// The status of the project at `root`.
 pub fn of(root: &Path, deadline: Instant) -> Result<Status, Blind> {
     let prefix = root.strip_prefix(top_of(root).ok_or(Blind::NoRepository)?).unwrap_or(root);
-    let mut arguments = vec!["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"];
-    arguments.extend(["--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"]);
+    let mut arguments = [ARGUMENTS, WITH_HEAD, &["--ignore-submodules=dirty"]].concat();
     arguments.extend(prefix.components().next().map(|_| "."));
     let (output, mut status) = (ask(root, &arguments, deadline)?, Status::default());
-    for record in output.split(|byte| *byte == 0) {
-        if let Some(head) = record.strip_prefix(b"# branch.oid ") {
-            status.head = (head != b"(initial)").then(|| decode_utf8_lossy(head).into_owned());
+    for record in git::records(&output).filter_map(Record::read) {
+        match record {
+            Record::Head(head) => status.head = head,
+            Record::Branch(_) => {}
+            Record::File(path, state) => {
+                let Ok(path) = path.strip_prefix(prefix) else { continue };
+                let committed = status.files.entry(path.to_owned()).or_default();
+                if let State::Changed { head, .. } | State::Unmerged(head) = state {
+                    *committed = head;
+                }
+            }
         }
-        // For each kind of record: where `HEAD`'s mode and id are, and where the path is.
-        let (committed, last) = match record.first() {
-            Some(b'1') => (Some((3, 6)), 8),
-            Some(b'u') => (Some((4, 8)), 10),
-            Some(b'?') => (None, 1),
-            _ => continue,
-        };
-        let fields = Vec::from_iter(record.splitn(last + 1, |byte| *byte == b' '));
-        let Some(path) = fields.get(last).map(|path| git::path_from(path)) else { continue };
-        let Ok(path) = path.strip_prefix(prefix) else { continue };
-        // A file that is deleted in the index and still on the disk is listed twice.
-        let known = status.files.entry(path.to_owned()).or_default();
-        *known =
-            known.take().or(committed.and_then(|(mode, id)| Object::new(fields[mode], fields[id])));
     }
     Ok(status)
 }
@@ -78,21 +71,8 @@ pub(super) fn between(
     Ok(read_raw_diff(&ask(root, &arguments, deadline)?))
 }
 
-/// Reads git's raw diff format, as `-z --no-renames` prints it.
-pub fn read_raw_diff(output: &[u8]) -> BTreeMap<PathBuf, [Option<Object>; 2]> {
-    let records = Vec::from_iter(output.split(|byte| *byte == 0));
-    let files = records.as_chunks().0.iter().filter_map(|[header, path]| {
-        let fields = Vec::from_iter(header.strip_prefix(b":")?.split(|byte| *byte == b' '));
-        let [old_mode, new_mode, old, new, kind] = fields[..] else { return None };
-        let objects = [Object::new(old_mode, old), Object::new(new_mode, new)];
-        // The index holds no one version of a file with a conflict.
-        (kind != b"U").then(|| (git::path_from(path), objects))
-    });
-    files.collect()
-}
-
 fn ask(root: &Path, arguments: &[&str], deadline: Instant) -> Result<Vec<u8>, Blind> {
-    supervision::output(git::command(root, arguments), deadline).ok_or_else(|| Blind::at(deadline))
+    git::output(root, arguments, deadline).ok_or_else(|| Blind::at(deadline))
 }
 
 impl Blind {

@@ -188,7 +188,7 @@ impl Tracker {
     /// Those of `rewrites` that the session has not recorded as its own, as a change.
     pub fn unexplained(&self, ledger: &Ledger, root: &Path, rewrites: Vec<Rewrite>) -> Change {
         let rewrites = rewrites.into_iter().filter(|rewrite| !ledger.explains(root, rewrite));
-        rewrites.map(|it| FileChange::new(it.path, it.old.content, it.new.content)).collect()
+        rewrites.map(FileChange::from).collect()
     }
 
     /// Records what was `seen` as the session's own. Returns its change to those files, before the call and with it.

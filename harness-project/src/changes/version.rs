@@ -4,7 +4,7 @@ use std::fs::{self, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use harness_core::change::{Content, Opacity};
+use harness_core::change::{Content, FileChange, Opacity};
 use harness_core::event::key_of_bytes;
 use harness_core::source::is_absent;
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,12 @@ pub struct Rewrite {
     pub old: Held,
     /// What it holds.
     pub new: Held,
+}
+
+impl From<Rewrite> for FileChange {
+    fn from(Rewrite { path, old, new }: Rewrite) -> FileChange {
+        FileChange::new(path, old.content, new.content)
+    }
 }
 
 impl Held {

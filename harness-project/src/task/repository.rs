@@ -6,8 +6,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use crate::{git, supervision};
 use harness_core::text::decode_utf8_lossy;
+
+use crate::git::status::{ARGUMENTS, Record, State, WITH_HEAD};
+use crate::{git, supervision};
 
 /// The part of a repository that lies under one folder. Paths are relative to that folder.
 pub(super) struct Repository<'a> {
@@ -47,9 +49,8 @@ impl<'a> Repository<'a> {
     }
 
     pub(super) fn status(&self) -> Option<Status> {
-        let arguments = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames \
-            --untracked-files=all --ignore-submodules=dirty -- .";
-        let mut command = git::command(self.root, &Vec::from_iter(arguments.split_whitespace()));
+        let arguments = [ARGUMENTS, WITH_HEAD, &["--ignore-submodules=dirty", "--", "."]].concat();
+        let mut command = git::command(self.root, &arguments);
         // To compare a file, git would first pass it through any filter that is configured.
         let filters =
             self.git_output(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."]);
@@ -61,7 +62,7 @@ impl<'a> Repository<'a> {
         }
         let output = supervision::output(command, self.deadline)?;
         let mut status = Status::default();
-        for record in decode_utf8_lossy(&output).split_terminator('\0') {
+        for record in git::records(&output).filter_map(Record::read) {
             self.read_record(record, &mut status);
         }
         self.add_submodules(&mut status)?;
@@ -89,32 +90,24 @@ impl<'a> Repository<'a> {
         Some(())
     }
 
-    fn read_record(&self, record: &str, status: &mut Status) {
-        let fields = match record.as_bytes() {
-            [b'1', ..] => 9,
-            [b'u', ..] => 11,
-            [b'?', ..] => 2,
-            _ => 3,
-        };
-        let mut add = |path: &str, existence| {
-            let path = path.strip_prefix(&self.prefix).unwrap_or(path).to_owned();
-            status.paths.entry(path.clone()).or_insert(existence);
-            path
-        };
-        match Vec::from_iter(record.splitn(fields, ' '))[..] {
-            ["#", "branch.oid", head] if head != "(initial)" => status.head = Some(head.to_owned()),
-            ["#", "branch.head", name] if name != "(detached)" => {
-                status.branch = Some(name.to_owned());
+    fn read_record(&self, record: Record, status: &mut Status) {
+        match record {
+            Record::Head(head) => status.head = head,
+            Record::Branch(branch) => status.branch = branch,
+            Record::File(path, state) => {
+                let whole = path.to_string_lossy();
+                let path = whole.strip_prefix(&self.prefix).unwrap_or(&whole).to_owned();
+                let existence = match state {
+                    State::Changed { head, index, is_staged, .. } => {
+                        status.staged.extend(is_staged.then(|| (path.clone(), index)));
+                        if head.is_some() { Existence::Known } else { Existence::New }
+                    }
+                    State::Unmerged(_) => Existence::Known,
+                    State::Untracked if !whole.ends_with('/') => Existence::New,
+                    State::Untracked | State::Ignored => return,
+                };
+                status.paths.entry(path).or_insert(existence);
             }
-            ["1", state, .., object, path] => {
-                let is_new = state.contains('A');
-                let path = add(path, if is_new { Existence::New } else { Existence::Known });
-                status.staged.extend((!state.starts_with('.')).then(|| (path, object.to_owned())));
-            }
-            ["u", .., path] => drop(add(path, Existence::Known)),
-            // With a final slash it is another repository, or another worktree of this one.
-            ["?", path] if !path.ends_with('/') => drop(add(path, Existence::New)),
-            _ => {}
         }
     }
 
@@ -133,7 +126,7 @@ impl<'a> Repository<'a> {
     }
 
     fn git_output(&self, arguments: &[&str]) -> Option<String> {
-        let output = supervision::output(git::command(self.root, arguments), self.deadline)?;
+        let output = git::output(self.root, arguments, self.deadline)?;
         Some(decode_utf8_lossy(&output).into_owned())
     }
 }

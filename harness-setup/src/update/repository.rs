@@ -12,7 +12,7 @@ use harness_core::model::{GitInclude, Reference};
 use harness_core::source::read_lossy;
 use harness_core::text::{decode_utf8_lossy, shorten};
 use harness_project::git;
-use harness_project::supervision::{self, Process};
+use harness_project::supervision::Process;
 use tempfile::{Builder, TempDir};
 
 use super::Error;
@@ -70,8 +70,8 @@ impl Repository {
     fn create(working_folder: &Path, hash: &str) -> Result<Repository, Error> {
         // Inside the project's own `.git`, the user's `includeIf "gitdir:…"` settings apply. They
         // often choose the SSH key for work.
-        let query = git::command(working_folder, &["rev-parse", "--absolute-git-dir"]);
-        let own = supervision::output(query, Instant::now() + LONGEST_WAIT);
+        let query = ["rev-parse", "--absolute-git-dir"];
+        let own = git::output(working_folder, &query, Instant::now() + LONGEST_WAIT);
         let mut builder = Builder::new();
         builder.prefix("harness-update-");
         let inside =

@@ -10,6 +10,7 @@ use harness_core::parse::files::FOLDER;
 use harness_core::render::Templates;
 use harness_core::source::{SourceFile, is_contained, is_litter};
 use harness_core::text::{decode_utf8_lossy, is_hidden, shorten};
+use harness_project::git::batch::{self, Batch};
 
 use super::Error;
 use super::repository::Repository;
@@ -189,18 +190,10 @@ fn check_path(path: &str) -> Result<(), Error> {
 /// The bytes of each entry, exactly as they were committed.
 fn read_objects(repository: &Repository, entries: Vec<&Entry>) -> Result<Vec<Vec<u8>>, Error> {
     let names = entries.iter().flat_map(|entry| entry.object.bytes().chain(*b"\n"));
-    let printed = repository.run(&["cat-file", "--batch"], names.collect())?;
-    // Each is a heading line, its bytes and a line end.
-    let mut rest = printed.as_slice();
-    let contents = entries.iter().map(|entry| {
-        let start = rest.iter().position(|byte| *byte == b'\n')? + 1;
-        let bytes = rest.get(start..start + entry.size)?.to_vec();
-        rest = rest.get(start + entry.size + 1..)?;
-        Some(bytes)
-    });
-    contents
-        .collect::<Option<_>>()
-        .ok_or_else(|| Error::new("git gave only part of it", "try again"))
+    let mut batch = Batch::new(MOST_BYTES, <[u8]>::to_vec);
+    batch.take(&repository.run(batch::ARGUMENTS, names.collect())?);
+    let contents = batch.finish(entries.len()).and_then(|blobs| blobs.into_iter().collect());
+    contents.ok_or_else(|| Error::new("git gave only part of it", "try again"))
 }
 
 fn refuse(path: &str, problem: &str, fix: &str) -> Error {

@@ -64,9 +64,7 @@ pub(in crate::policies) fn record(context: &HookContext) -> Opinions {
 }
 
 fn objections_to<'a>(context: &'a HookContext, rewrites: &[Rewrite]) -> Vec<Objection<'a>> {
-    let files = rewrites
-        .iter()
-        .map(|it| FileChange::new(&it.path, it.old.content.clone(), it.new.content.clone()));
+    let files = rewrites.iter().cloned().map(FileChange::from);
     review::objections(context, &Event::effect(files.collect(), None)).collect()
 }
 

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use harness_core::model::Gate;
 use harness_core::source::is_executable;
 use harness_core::text::hex;
-use harness_project::git::{self, is_tools_folder, path_from};
+use harness_project::git::status::{ARGUMENTS, Record, WITH_HEAD};
+use harness_project::git::{self, is_tools_folder};
 use harness_project::state::key;
-use harness_project::supervision;
 use harness_project::worktrees::top_of;
 use hmac_sha256::Hash;
 
@@ -23,7 +23,9 @@ pub(super) fn fingerprint(root: &Path, gate: &Gate, timeout: Duration) -> Option
     tree.add(gate.command.as_bytes());
     // A repository that ignores the project sees none of its changes.
     let repository = top_of(root).filter(|top| {
-        *top == root || tree.git(root, &["check-ignore", "--quiet", "--no-index", "."]).is_none()
+        *top == root
+            || git::output(root, &["check-ignore", "--quiet", "--no-index", "."], tree.deadline)
+                .is_none()
     });
     repository.and_then(|top| tree.repository(top, 0)).or_else(|| tree.folder(root, 0))?;
     Some(hex(&tree.hash.finalize()))
@@ -38,23 +40,17 @@ impl Tree {
     /// Hashes a git checkout. `git status` gives the commit and the staged blobs, so only changed
     /// files are read.
     fn repository(&mut self, top: &Path, depth: usize) -> Option<()> {
-        let status = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames \
-            --untracked-files=all --ignore-submodules=none";
-        let status = self.git(top, &Vec::from_iter(status.split_whitespace()))?;
-        for record in status.split(|byte| *byte == 0) {
-            let fields = match record {
-                [b'1', ..] => 9,
-                [b'u', ..] => 11,
-                [b'?', ..] => 2,
-                _ if record.starts_with(b"# branch.oid") => {
+        let arguments = [ARGUMENTS, WITH_HEAD, &["--ignore-submodules=none"]].concat();
+        let status = git::output(top, &arguments, self.deadline)?;
+        for record in git::records(&status) {
+            match Record::read(record) {
+                Some(Record::Head(_)) => self.add(record),
+                Some(Record::File(path, _)) => {
                     self.add(record);
-                    continue;
+                    self.entry(&top.join(path), depth)?;
                 }
-                _ => continue,
-            };
-            self.add(record);
-            let path = record.splitn(fields, |byte| *byte == b' ').last()?;
-            self.entry(&top.join(path_from(path)), depth)?;
+                Some(Record::Branch(_)) | None => {}
+            }
         }
         Some(())
     }
@@ -92,9 +88,5 @@ impl Tree {
     fn add(&mut self, bytes: &[u8]) {
         self.hash.update(bytes.len().to_le_bytes());
         self.hash.update(bytes);
-    }
-
-    fn git(&self, folder: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
-        supervision::output(git::command(folder, arguments), self.deadline)
     }
 }

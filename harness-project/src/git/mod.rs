@@ -1,7 +1,15 @@
-//! Asking git about a working tree, without changing it.
+//! Asks git about a working tree without changing it, and reads its answers.
+
+pub mod batch;
+mod object;
+pub mod status;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
+
+pub use self::object::{Object, read_raw_diff};
+use crate::supervision;
 
 /// Folders that tools generate. Outside a repository, no ignore rules identify them.
 const TOOLS_FOLDERS: [&str; 5] = [".git", ".venv", "__pycache__", "node_modules", "target"];
@@ -16,6 +24,16 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     command.arg("--no-optional-locks").args(arguments);
     start_in(folder, &mut command);
     command
+}
+
+/// What [`command`] prints, if it succeeds by `deadline`.
+pub fn output(folder: &Path, arguments: &[&str], deadline: Instant) -> Option<Vec<u8>> {
+    supervision::output(command(folder, arguments), deadline)
+}
+
+/// The records that git prints with `-z`.
+pub fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|record| !record.is_empty())
 }
 
 /// As [`command`], about the index that is being committed. `git commit -a` gives its hooks one of its own.
