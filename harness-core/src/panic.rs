@@ -27,6 +27,14 @@ pub fn catch_panic<T>(what: &str, work: impl FnOnce() -> T) -> Result<T, Panic> 
     })
 }
 
+/// Runs `work`. The error is the message of its panic, which is printed as usual.
+pub fn catch_message<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
+    })
+}
+
 impl fmt::Display for Panic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)

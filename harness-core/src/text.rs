@@ -66,16 +66,39 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
 }
 
+/// The start of `text` on [`one_line`], for a message that quotes a path or the like.
+pub fn short_line(text: &str) -> String {
+    one_line(&shorten(text, 200))
+}
+
+/// A program's `output` without its colours and other control sequences.
+pub fn without_escapes(output: &str) -> String {
+    let mut parts = output.split("\u{1B}[");
+    let is_last = |character| ('@'..='~').contains(&character);
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| text + part.split_once(is_last).map_or(part, |(_, rest)| rest))
+}
+
+/// The words of `text`, with one space between each two.
+pub fn single_spaced(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
 /// Whether `word` is one of those in `list`, which has a space between each two.
 ///
 /// Searching the whole list is several times faster than splitting it, and settles most words.
-pub(crate) fn is_listed(word: &str, list: &str) -> bool {
+pub fn is_listed(word: &str, list: &str) -> bool {
     list.contains(word) && list.split(' ').any(|listed| listed == word)
 }
 
 /// The first 64 bits of a SHA-256, in hex: enough to tell versions of one thing apart.
 pub fn digest(bytes: &[u8]) -> String {
     hex(&hmac_sha256::Hash::hash(bytes)[..8])
+}
+
+/// The whole SHA-256, in hex.
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex(&hmac_sha256::Hash::hash(bytes.as_ref()))
 }
 
 /// Bytes as lower-case hexadecimal.

@@ -48,7 +48,7 @@ pub(crate) struct HookContext {
     pub(crate) has_stateful_guards: Cell<bool>,
     /// Caches whether this session loads the project's generated instructions.
     pub(crate) has_project_text: OnceCell<bool>,
-    /// For each guard, what it is once it has been parsed.
+    /// Each guard's criterion, parsed on first use. A Rust function has none.
     pub(crate) criteria: Vec<OnceCell<Result<Option<Criterion>, Finding>>>,
     pub(crate) tree: Tree,
     place: OnceCell<Place>,

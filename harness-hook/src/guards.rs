@@ -138,7 +138,7 @@ impl<'a> LoadedGuard<'a> {
     }
 
     /// Whether it is a matcher that looks at order or count, and so needs the session's memory.
-    pub(crate) fn counts(&self) -> bool {
+    pub(crate) fn is_stateful(&self) -> bool {
         matches!(self.criterion, Some(Criterion::Matcher(matcher)) if matcher.is_stateful())
     }
 

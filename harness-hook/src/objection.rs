@@ -8,6 +8,7 @@ use harness_core::lock::Guard;
 use harness_core::model::Enforce;
 use harness_core::secret::mask;
 use harness_core::text::{one_line, shorten};
+use harness_project::changes::Ledger;
 
 use crate::opinion::{Opinion, Ruling};
 
@@ -43,6 +44,11 @@ impl<'a> Objection<'a> {
     ) -> Option<Objection<'a>> {
         self.breaches.retain(|breach| !is_known(breach.key(&self.guard.rule)));
         (!self.breaches.is_empty()).then_some(self)
+    }
+
+    /// Without the breaches that a person has approved, or that were only to be warned of and have been.
+    pub(crate) fn unaccepted(self, ledger: &Ledger) -> Option<Objection<'a>> {
+        self.without(|key| ledger.accepted.contains(&key))
     }
 
     /// Without the breaches that were there `earlier`, each excusing one of its like.

@@ -56,7 +56,7 @@ impl Tree {
 
 /// Whether the event is a stop, a commit or a push, before which all must be in order.
 pub(crate) fn is_due(hook: &Hook) -> bool {
-    let call = hook.finished_call.as_ref().or(hook.event.as_ref());
+    let call = hook.call_or_event();
     hook.moment == Moment::Stop
         || call
             .is_some_and(|call| ["commit", "push"].iter().any(|it| call.git_command(it).is_some()))
@@ -67,7 +67,7 @@ impl HookContext {
     pub(crate) fn tree_root(&self) -> &Path {
         self.tree.root.get_or_init(|| {
             let cwd = self.hook.cwd.as_ref().unwrap_or(&self.project.root);
-            let call = self.hook.finished_call.as_ref().or(self.event());
+            let call = self.hook.call_or_event();
             let last = call.and_then(|call| call.commands().last());
             let folder =
                 last.and_then(|it| folder_of(it, &|path| cwd.join(path).to_string_lossy().into()));

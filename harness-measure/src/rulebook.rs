@@ -194,7 +194,7 @@ impl MeasuredDetector {
             Decider::Missing(_) => return None,
         };
         Some(judge::Rule {
-            id: self.rule.as_ref().unwrap_or(&self.id),
+            id: self.rule_id(),
             scope: &self.scope,
             violation,
             opportunity: self.opportunity.as_ref(),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use harness_core::model::Config;
+use harness_core::source::entries_in;
 use harness_core::text::hex;
 
 use crate::git;
@@ -55,8 +56,8 @@ impl Checkout {
 
     /// Whether anything in the project's folder was there at `time`, or the file system cannot say.
     pub fn existed_at(&self, time: SystemTime) -> bool {
-        let mut entries = fs::read_dir(&self.project).into_iter().flatten().flatten();
-        entries.any(|entry| entry.metadata().is_ok_and(|it| created(&it) <= Some(time)))
+        entries_in(&self.project)
+            .any(|entry| entry.metadata().is_ok_and(|it| created(&it) <= Some(time)))
     }
 }
 

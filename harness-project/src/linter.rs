@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use harness_core::detect::{Linter, Report};
-use harness_core::text::decode_utf8_lossy;
+use harness_core::text::{decode_utf8_lossy, without_escapes};
 
 use crate::changes::{Held, Rewrite};
 use crate::supervision::Process;
@@ -93,18 +93,8 @@ fn run_once(
     command.env_remove(crate::handover::VARIABLE).stdin(Stdio::null());
     let finished =
         Process::start_merged(command)?.collect(LONGEST_OUTPUT, || Instant::now() >= deadline)?;
+    // Some programs print colours all the same, which would hide a path or a credential from its reader.
     Ok(finished.map(|(status, output)| {
         (status.code(), without_escapes(&decode_utf8_lossy(&output)) + "\n")
     }))
-}
-
-/// Some programs print colours although they are told not to. Those would hide a path, or a credential, from its reader.
-fn without_escapes(output: &str) -> String {
-    let mut parts = output.split("\u{1B}[");
-    let first = parts.next();
-    let is_last = |character| ('@'..='~').contains(&character);
-    first
-        .into_iter()
-        .chain(parts.map(|it| it.split_once(is_last).map_or(it, |(_, rest)| rest)))
-        .collect()
 }

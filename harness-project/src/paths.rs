@@ -1,10 +1,16 @@
 //! Finds the file that a path leads to.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
 
 /// Linux's limit on the links in one path.
 const MOST_LINKS: usize = 40;
+
+/// A path as an event spells it: from the home folder if it starts with `~/`, and otherwise from `start`.
+pub fn absolute(path: &str, start: &Path) -> PathBuf {
+    let in_home = path.strip_prefix("~/").and_then(|rest| Some(env::home_dir()?.join(rest)));
+    in_home.unwrap_or_else(|| start.join(path))
+}
 
 /// `path` with every link followed if it exists, and otherwise as it is.
 pub fn canonical(path: &Path) -> PathBuf {

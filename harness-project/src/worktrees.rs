@@ -1,9 +1,8 @@
 //! The git worktrees of a project, read from git's own files without starting it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use harness_core::source::read_lossy;
+use harness_core::source::{entries_in, read_lossy};
 
 use crate::paths::canonical;
 
@@ -70,8 +69,7 @@ pub fn others(root: &Path) -> Vec<PathBuf> {
     let Some(git) = top_of(&main).map(|top| top.join(".git")) else {
         return Vec::new();
     };
-    let records = fs::read_dir(git.join("worktrees")).into_iter().flatten().flatten();
-    let linked = records.filter_map(|record| {
+    let linked = entries_in(git.join("worktrees")).filter_map(|record| {
         Some(record.path().join(read_lossy(&record.path().join("gitdir"))?.trim()))
     });
     let checkouts = linked.filter_map(|link| checkout_holding(&link.canonicalize().ok()?, root));

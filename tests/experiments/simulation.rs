@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use harness_hook::enrolment::draw;
-use harness_measure::experiments::{Comparison, FEWEST_SESSIONS};
+use harness_measure::experiments::{Comparison, FEWEST_SESSIONS, Interval};
 
 const TRIALS: usize = 2000;
 
@@ -71,13 +71,17 @@ fn share<T>(trials: &[T], holds: impl Fn(&T) -> bool) -> f64 {
     trials.iter().filter(|trial| holds(trial)).count() as f64 / trials.len() as f64
 }
 
+fn excludes_zero(interval: &Interval) -> bool {
+    interval.low > 0.0 || interval.high < 0.0
+}
+
 #[test]
 fn arms_that_are_alike_seem_to_differ_one_time_in_twenty() {
     let random = &mut Rng::with_seed(1);
     for (figure, sessions) in FIGURES.iter().flat_map(|figure| [30, 200].map(|size| (figure, size)))
     {
         let trials = (0..TRIALS).filter_map(|_| figure.trial(random, sessions, false).difference);
-        let rate = share(&Vec::from_iter(trials), |interval| interval.excludes_zero());
+        let rate = share(&Vec::from_iter(trials), excludes_zero);
         println!("{}, {sessions} sessions: {rate:.3} false positives", figure.name);
         // Three standard errors above 5%; skew makes a small trial cautious.
         assert!((0.025..0.065).contains(&rate), "{}, {sessions} sessions: {rate}", figure.name);
@@ -131,7 +135,7 @@ fn sessions_that_all_agree_prove_neither_sameness_nor_a_difference() {
     let interval = Comparison::of_shares([&[1.0; 20], &[1.0; 20]], 0.1).difference.unwrap();
     assert!(interval.low < -0.1 && interval.high > 0.1);
     for compare in [Comparison::of_amounts, Comparison::of_typical_amounts] {
-        assert!(!compare([&[0.1; 11], &[0.1; 37]], 0.2).difference.unwrap().excludes_zero());
+        assert!(!excludes_zero(&compare([&[0.1; 11], &[0.1; 37]], 0.2).difference.unwrap()));
     }
 }
 

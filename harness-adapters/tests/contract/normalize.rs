@@ -5,7 +5,7 @@ use std::fs;
 
 use harness_adapters::port::{Hook, MAX_RESULT, Moment};
 use harness_core::event::{Action, Event, Kind};
-use harness_core::text::hex;
+use harness_core::text::sha256;
 use serde_json::{Value as Json, json};
 
 use crate::runtime::{Provenance, Runtime, remove};
@@ -33,7 +33,7 @@ fn the_manifest_lists_every_fixture_with_its_hash_and_origin() {
             files.filter_map(|file| Some(file.to_str()?.strip_suffix(".json")?.into())).collect();
         assert_eq!(on_disk, manifest.fixtures.keys().cloned().collect::<BTreeSet<_>>());
         for (name, fixture) in runtime.fixtures() {
-            let hash = hex(&hmac_sha256::Hash::hash(&runtime.bytes(name)));
+            let hash = sha256(runtime.bytes(name));
             assert_eq!(hash, fixture.sha256, "{}/{name}", runtime.name);
         }
         let is_due = |name: &&str| !manifest.lacks.iter().any(|lacked| lacked == name);

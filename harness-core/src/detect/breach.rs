@@ -3,9 +3,7 @@
 use std::fmt;
 
 use crate::event::key;
-use crate::text::{one_line, shorten};
-
-const LONGEST_PATH: usize = 200;
+use crate::text::short_line;
 
 /// Where a rule is broken, as far as that can be said. A command or a reply has no file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +37,7 @@ impl Breach {
 impl fmt::Display for Breach {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path.as_deref().unwrap_or_default();
-        formatter.write_str(&one_line(&shorten(path, LONGEST_PATH)))?;
+        formatter.write_str(&short_line(path))?;
         self.line.map_or(Ok(()), |line| write!(formatter, ":{line}"))
     }
 }

@@ -1,10 +1,8 @@
 //! What was really done, as the files and the runtime tell it afterwards.
 
-use super::mcp::quote;
 use super::{Action, Event, Kind, Status, Witness};
 use crate::change::Change;
-use crate::shell::Command;
-use crate::shell::internal::Writer;
+use crate::shell::internal::{Writer, quote};
 
 /// What a call did, or with no call, all that a session, a working tree or a commit changed.
 #[derive(Debug, Clone)]
@@ -102,11 +100,10 @@ impl Event {
 
     /// The index of its first command that commits or pushes, as `subcommand` says.
     pub fn git_command(&self, subcommand: &str) -> Option<usize> {
-        self.commands().position(|command: &Command| {
-            command.program() == "git"
-                && command.operands().next() == Some(subcommand)
+        self.commands().position(|command| {
+            command.is_git(&[subcommand])
                 && !command.details().is_remote
-                && !["--dry-run", "--help"].iter().any(|flag| command.has_flag(flag))
+                && !command.has_any_flag(&["--dry-run", "--help"])
         })
     }
 }

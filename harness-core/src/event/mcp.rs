@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 use super::{Action, Call, Edit, Event, Kind, Read, Step, Witness, Write};
 use crate::document::{Node, Table, parse_toml};
 use crate::finding::{Finding, Findings};
+use crate::shell::internal::quote;
 
 /// What runtimes put between a server's name and its tool's.
 const SEPARATORS: [char; 5] = ['_', '-', ':', '/', '.'];
@@ -327,14 +328,6 @@ fn quote_path(path: &str) -> String {
         None if path == "~" => path.to_owned(),
         None => quote(path),
     }
-}
-
-pub(super) fn quote(text: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte);
-    if !text.is_empty() && text.bytes().all(is_plain) {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 fn read_names(node: &Node) -> Result<Vec<String>, Finding> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::merge::Merger;
+use super::merge::{Merger, Ours};
 use crate::settings::Step;
 
 /// The top-level key under which events list their handlers.
@@ -25,9 +25,9 @@ impl Merger<'_> {
         path: &[Step],
         name: &str,
         groups: &[Json],
-        recorded: Option<&Json>,
-        wanted: Option<&Json>,
+        ours: Ours,
     ) -> Option<Json> {
+        let Ours { recorded, wanted } = ours;
         self.note_if_empty(path, name, recorded);
         let [recorded_handler, wanted_handler] = [recorded, wanted]
             .map(|groups| groups.and_then(|it| it.pointer("/0/hooks/0").or_else(|| it.get(0))));
@@ -47,11 +47,11 @@ impl Merger<'_> {
             handler_path
                 .extend(handler.into_iter().flat_map(|at| [Step::Key(HOOKS), Step::Index(at)]));
             is_settled &= if copy == 0 {
-                self.table(&handler_path, name, recorded_handler, wanted_handler).as_ref()
-                    == wanted_handler
+                let ours = Ours { recorded: recorded_handler, wanted: wanted_handler };
+                self.table(&handler_path, name, ours).as_ref() == wanted_handler
             } else {
-                self.fields(&handler_path, name, recorded_handler.or(wanted_handler), None)
-                    .is_none()
+                let surplus = Ours { recorded: recorded_handler.or(wanted_handler), wanted: None };
+                self.fields(&handler_path, name, surplus).is_none()
             };
             if handler.is_some()
                 && self.document.get(&group_path).is_some_and(|it| it[HOOKS] == json!([]))

@@ -1,10 +1,9 @@
 //! The backup folders under `.harness/` that hold adopted files.
 
-use std::fs;
 use std::path::Path;
 
 use super::{Action, Change, Planner};
-use crate::source::{Ignores, literal_pattern, read_lossy};
+use crate::source::{Ignores, entries_in, literal_pattern, read_lossy};
 
 /// Files that were there before ours; they come back on uninstall.
 pub(super) const ORIGINALS: &str = ".harness/originals";
@@ -81,7 +80,7 @@ pub fn restorations(root: &Path) -> Vec<Change> {
     let (mut changes, mut staying) = (Vec::new(), Vec::new());
     let mut folders = vec![ORIGINALS.to_owned()];
     while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(root.join(&folder)).into_iter().flatten().flatten() {
+        for entry in entries_in(root.join(&folder)) {
             let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
             match path[ORIGINALS.len() + 1..].strip_suffix(SUFFIX) {
                 Some(home)

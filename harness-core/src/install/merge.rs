@@ -43,15 +43,22 @@ pub(super) fn merge(
         outcome: Outcome { found, displaced, ..Outcome::default() },
     };
     for section in keys(Some(recorded), Some(wanted)) {
-        let (recorded, wanted) = (recorded.get(section), wanted.get(section));
-        let owned = if wanted.or(recorded).is_some_and(Json::is_object) {
-            merger.section(section, recorded, wanted)
+        let ours = Ours { recorded: recorded.get(section), wanted: wanted.get(section) };
+        let owned = if ours.wanted.or(ours.recorded).is_some_and(Json::is_object) {
+            merger.section(section, ours)
         } else {
-            merger.preference(&[Step::Key(section)], section, recorded, wanted)
+            merger.preference(&[Step::Key(section)], section, ours)
         };
         merger.outcome.owned.extend(owned.map(|owned| (section.to_owned(), owned)));
     }
     merger.outcome
+}
+
+/// One entry as we wrote it last time, and as we want it now.
+#[derive(Clone, Copy)]
+pub(super) struct Ours<'a> {
+    pub(super) recorded: Option<&'a Json>,
+    pub(super) wanted: Option<&'a Json>,
 }
 
 pub(super) struct Merger<'a> {
@@ -63,38 +70,32 @@ pub(super) struct Merger<'a> {
 
 /// Each method merges one entry and returns what to record as ours.
 impl Merger<'_> {
-    fn section(
-        &mut self,
-        section: &str,
-        recorded: Option<&Json>,
-        wanted: Option<&Json>,
-    ) -> Option<Json> {
+    fn section(&mut self, section: &str, ours: Ours) -> Option<Json> {
+        let Ours { recorded, wanted } = ours;
         let path = [Step::Key(section)];
         match self.document.get(&path) {
             None => return wanted.inspect(|wanted| self.document.set(&path, wanted)).cloned(),
             Some(Json::Object(_)) => {}
-            Some(_) => return self.replace(&path, section, recorded, wanted),
+            Some(_) => return self.replace(&path, section, ours),
         }
         self.note_if_empty(&path, section, recorded);
         let mut owned = Map::new();
         for key in keys(recorded, wanted) {
-            let (recorded, wanted) = (
-                recorded.and_then(|section| section.get(key)),
-                wanted.and_then(|section| section.get(key)),
-            );
+            let [recorded, wanted] = [recorded, wanted].map(|section| section?.get(key));
+            let ours = Ours { recorded, wanted };
             let (path, name) = ([Step::Key(section), Step::Key(key)], format!("{section}.{key}"));
             let entry = match (self.document.get(&path), wanted.or(recorded)) {
                 (None, _) => wanted.inspect(|wanted| self.document.set(&path, wanted)).cloned(),
                 (Some(Json::Array(groups)), Some(Json::Array(_))) if section == HOOKS => {
-                    self.hook(&path, &name, &groups, recorded, wanted)
+                    self.hook(&path, &name, &groups, ours)
                 }
                 (Some(Json::Object(_)), Some(Json::Object(_))) => {
-                    self.named_table(&path, &name, recorded, wanted)
+                    self.named_table(&path, &name, ours)
                 }
                 (Some(_), Some(Json::Object(_) | Json::Array(_))) => {
-                    self.replace(&path, &name, recorded, wanted)
+                    self.replace(&path, &name, ours)
                 }
-                (Some(_), _) => self.preference(&path, &name, recorded, wanted),
+                (Some(_), _) => self.preference(&path, &name, ours),
             };
             owned.extend(entry.map(|entry| (key.to_owned(), entry)));
         }
@@ -102,13 +103,8 @@ impl Merger<'_> {
         (!owned.is_empty()).then_some(Json::Object(owned))
     }
 
-    fn preference(
-        &mut self,
-        path: &[Step],
-        name: &str,
-        recorded: Option<&Json>,
-        wanted: Option<&Json>,
-    ) -> Option<Json> {
+    fn preference(&mut self, path: &[Step], name: &str, ours: Ours) -> Option<Json> {
+        let Ours { recorded, wanted } = ours;
         let live = self.document.get(path);
         if live.is_some() && live.as_ref() != recorded {
             // The user set this. Do not own it even if it equals ours, or uninstalling would remove
@@ -123,13 +119,8 @@ impl Merger<'_> {
     }
 
     /// Merges a table. If it existed before ours, removal takes out only the fields that we added.
-    fn named_table(
-        &mut self,
-        path: &[Step],
-        name: &str,
-        recorded: Option<&Json>,
-        wanted: Option<&Json>,
-    ) -> Option<Json> {
+    fn named_table(&mut self, path: &[Step], name: &str, ours: Ours) -> Option<Json> {
+        let Ours { recorded, wanted } = ours;
         let added = self.outcome.found.remove(name);
         let was_added =
             |key: &str| added.iter().flat_map(|keys| keys.split(' ')).any(|it| it == key);
@@ -149,29 +140,24 @@ impl Merger<'_> {
             }
             return None;
         }
-        let owned = self.table(path, name, recorded, wanted);
+        let owned = self.table(path, name, ours);
         let after = self.document.get(path).unwrap_or_default();
-        let (ours, theirs): (Vec<_>, Vec<_>) = keys(Some(&before), Some(&after))
+        let (own_keys, theirs): (Vec<_>, Vec<_>) = keys(Some(&before), Some(&after))
             .into_iter()
             .partition(|key| was_added(key) || before.get(key).is_none());
         let is_intact = theirs.iter().all(|key| before.get(key) == after.get(key));
         if (added.is_some() || recorded.is_none()) && owned.is_some() && is_intact {
-            self.outcome.found.insert(name.to_owned(), ours.join(" "));
+            self.outcome.found.insert(name.to_owned(), own_keys.join(" "));
         }
         owned
     }
 
     /// Merges a table's fields. On removal, restores the user's values that `--adopt` overwrote.
-    pub(super) fn table(
-        &mut self,
-        path: &[Step],
-        name: &str,
-        recorded: Option<&Json>,
-        wanted: Option<&Json>,
-    ) -> Option<Json> {
+    pub(super) fn table(&mut self, path: &[Step], name: &str, ours: Ours) -> Option<Json> {
+        let Ours { recorded, wanted } = ours;
         let (live, edits) = (self.document.get(path)?, self.outcome.edited.len());
         let theirs = self.outcome.displaced.get(name).filter(|_| wanted.is_none()).cloned();
-        let owned = self.fields(path, name, recorded, wanted.or(theirs.as_ref()));
+        let owned = self.fields(path, name, Ours { wanted: wanted.or(theirs.as_ref()), ..ours });
         if theirs.is_some() && owned == theirs {
             self.outcome.displaced.remove(name);
             return None;
@@ -184,19 +170,14 @@ impl Merger<'_> {
         owned
     }
 
-    pub(super) fn fields(
-        &mut self,
-        path: &[Step],
-        name: &str,
-        recorded: Option<&Json>,
-        wanted: Option<&Json>,
-    ) -> Option<Json> {
+    pub(super) fn fields(&mut self, path: &[Step], name: &str, ours: Ours) -> Option<Json> {
+        let Ours { recorded, wanted } = ours;
         let live = self.document.get(path)?;
         let field =
             |table: Option<&Json>, key: &str| table.and_then(|table| table.get(key)).cloned();
         let is_edited = |key: &str| {
             live.get(key).cloned().is_some_and(|live| {
-                ![recorded, wanted].iter().any(|ours| field(*ours, key).as_ref() == Some(&live))
+                ![recorded, wanted].iter().any(|table| field(*table, key).as_ref() == Some(&live))
             })
         };
         // To remove the table, everything in it must be ours or the runtime's.
@@ -219,13 +200,8 @@ impl Merger<'_> {
     }
 
     /// For a value whose shape is not the one that we wrote.
-    fn replace(
-        &mut self,
-        path: &[Step],
-        name: &str,
-        recorded: Option<&Json>,
-        wanted: Option<&Json>,
-    ) -> Option<Json> {
+    fn replace(&mut self, path: &[Step], name: &str, ours: Ours) -> Option<Json> {
+        let Ours { recorded, wanted } = ours;
         let live = self.document.get(path);
         let is_ours = live.as_ref() == recorded || live.as_ref() == wanted;
         if is_ours || (wanted.is_some() && self.may_overwrite(name)) {

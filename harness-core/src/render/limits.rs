@@ -8,7 +8,7 @@ use std::path::Path;
 use super::{Content, Output, Projection, Runtime, Templates};
 use crate::finding::{Findings, Lint, Span};
 use crate::model::Config;
-use crate::source::under;
+use crate::source::{entries_in, under};
 
 /// The search for nested instruction files only feeds a warning, so it is capped for large
 /// repositories.
@@ -126,8 +126,7 @@ fn sizes_on_disk(root: &Path, top: &str, name: &str) -> Sizes {
         if seen >= MOST_FOLDERS {
             continue;
         }
-        let entries = fs::read_dir(root.join(&folder)).into_iter().flatten().flatten();
-        let mut children: Vec<String> = entries
+        let mut children: Vec<String> = entries_in(root.join(&folder))
             .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
             .filter_map(|entry| entry.file_name().into_string().ok())
             .filter(|child| !child.starts_with('.') && !NEVER_SEARCHED.contains(&child.as_str()))

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,7 +14,7 @@ use super::runtime::Runtime;
 use crate::document::{Node, Spanned, parse_toml};
 use crate::finding::{Finding, Findings, Lint, Span, suggest};
 use crate::model::{Catalog, Config};
-use crate::source::{LARGEST_FILE, SourceFile, Sources};
+use crate::source::{LARGEST_FILE, SourceFile, Sources, entries_in};
 
 /// The folder of files that several runtimes read.
 const CROSS_RUNTIME: &str = "cross-runtime";
@@ -156,8 +155,7 @@ impl Templates {
 /// The folders with a manifest, among `files` and in the project.
 fn known_runtimes(root: &Path, files: &Files) -> Vec<String> {
     let supplied = files.keys().filter_map(|name| name.strip_suffix(MANIFEST)?.strip_suffix('/'));
-    let folders = fs::read_dir(root.join(Templates::FOLDER)).into_iter().flatten().flatten();
-    let own = folders
+    let own = entries_in(root.join(Templates::FOLDER))
         .filter(|folder| folder.path().join(MANIFEST).is_file())
         .filter_map(|folder| folder.file_name().into_string().ok())
         .filter(|name| crate::parse::check_id(name, &Span::file(Templates::FOLDER)).is_ok());

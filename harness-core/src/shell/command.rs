@@ -151,6 +151,17 @@ impl Command {
         self.reading.operands.iter().map(|index| &self.details.arguments[*index])
     }
 
+    #[doc(hidden)]
+    pub fn has_any_flag(&self, flags: &[&str]) -> bool {
+        flags.iter().any(|flag| self.has_flag(flag))
+    }
+
+    /// Whether it is `git` with one of `subcommands`.
+    #[doc(hidden)]
+    pub fn is_git(&self, subcommands: &[&str]) -> bool {
+        self.program == "git" && self.operands().next().is_some_and(|it| subcommands.contains(&it))
+    }
+
     /// Each option as written, without its value, and whether it is a global one.
     #[doc(hidden)]
     pub fn flag_names(&self) -> impl Iterator<Item = (&str, bool)> {

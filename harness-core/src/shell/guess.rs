@@ -3,6 +3,8 @@
 //! After a syntax error, quoting and command boundaries are unknown. So every word is treated as
 //! the start of a command, and the result is judged like any other line.
 
+use crate::text::is_listed;
+
 /// The longest guess that is made.
 const MAX_BYTES: usize = 256 << 10;
 /// The most words in a guessed command, unless it starts a statement.
@@ -38,8 +40,7 @@ fn extended(mut guess: String, text: &str) -> Option<String> {
     let is_operator = |word: &str| matches!(word, "|" | ">");
     for statement in plain.split([';', '&', '\n', '(', ')', '{', '}', '`']) {
         let words = statement.split_whitespace().map(|word| word.trim_end_matches('\\'));
-        let mut words: Vec<_> =
-            words.filter(|word| !RESERVED.split(' ').any(|it| it == *word)).collect();
+        let mut words: Vec<_> = words.filter(|word| !is_listed(word, RESERVED)).collect();
         words.dedup_by(|word, previous| is_operator(word) && is_operator(previous));
         for (start, first) in words.iter().enumerate() {
             if *first == "|" || first.starts_with('-') {

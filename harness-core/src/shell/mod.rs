@@ -17,6 +17,7 @@ mod location;
 mod opened;
 mod options;
 mod parse;
+mod quoting;
 mod script;
 #[doc(hidden)]
 pub mod sed;
@@ -39,6 +40,7 @@ pub mod internal {
     pub use super::command::{Details, Relation};
     pub use super::inline::{inline_programs, looks_like_a_write};
     pub use super::location::{Anchor, Location, Overwrite};
+    pub use super::quoting::{quote, single_quoted};
     pub use super::success::Doubt;
     pub use super::table::Table;
     pub use super::value::{Origin, Stream, Value};

@@ -23,7 +23,7 @@ pub fn programs_and_files(command: &Command) -> (Vec<Value>, Vec<&Value>) {
     let mut programs = command.values_of(&["-e", "--expression"]);
     // BSD sed takes the empty backup suffix of `-i ''` as a word of its own.
     let mut operands = command.operand_values().filter(|operand| !operand.text.is_empty());
-    if programs.is_empty() && !command.has_flag("-f") && !command.has_flag("--file") {
+    if programs.is_empty() && !command.has_any_flag(&["-f", "--file"]) {
         programs.extend(operands.next().cloned());
     }
     (programs, operands.collect())
@@ -40,7 +40,7 @@ pub fn read(program: &str) -> Effects {
 
 /// What `sed -i` does to each file. It is empty where the `new_text` of its `programs` tells that best.
 pub(super) fn edits(command: &Command, programs: &[Value], new_text: &[String]) -> Vec<Edit> {
-    let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
+    let has = |flags: &[&str]| command.has_any_flag(flags);
     let program = Vec::from_iter(programs.iter().map(|program| &*program.text)).join("\n");
     if program.len() > LONGEST_FOLLOWED {
         return Vec::new();

@@ -105,8 +105,5 @@ fn has_a_writing_program(command: &Command) -> bool {
 
 /// As `git show main:src/a.rs` does.
 fn shows_a_stored_file(command: &Command) -> bool {
-    let mut operands = command.operands();
-    command.program() == "git"
-        && matches!(operands.next(), Some("show" | "cat-file"))
-        && operands.any(|operand| operand.contains(':'))
+    command.is_git(&["show", "cat-file"]) && command.operands().any(|operand| operand.contains(':'))
 }

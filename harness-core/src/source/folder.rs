@@ -46,6 +46,11 @@ pub(super) fn read(sources: &Sources, folder: &str, findings: &mut Findings) -> 
     walk.files
 }
 
+/// The entries of `folder` that can be read, in no order. A missing folder has none.
+pub fn entries_in(folder: impl AsRef<Path>) -> impl Iterator<Item = DirEntry> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
 /// Whether a file of this name is one that tools leave behind, and so is never read.
 pub fn is_litter(name: &str) -> bool {
     LITTER.contains(&name)

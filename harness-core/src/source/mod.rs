@@ -12,7 +12,7 @@ use std::io;
 use std::path::Path;
 
 pub use bounded::{LARGEST_FILE, open, read_lossy, regular_file};
-pub use folder::{is_litter, read_folder};
+pub use folder::{entries_in, is_litter, read_folder};
 pub use git::{Ignores, literal_pattern, tracked_files_named};
 pub use misnamed::{find_misnamed, misnamed};
 pub(crate) use sources::Sources;

@@ -117,9 +117,7 @@ fn concerns(hook: &Hook) -> impl Fn(&str) -> bool {
     let words = hook.event.as_ref().map(EventWords::of);
     let finished = LazyCell::new(|| hook.finished_call.as_ref().map(EventWords::of));
     let is_due = LazyCell::new(|| tree::is_due(hook));
-    let may_write = LazyCell::new(|| {
-        hook.finished_call.as_ref().or(hook.event.as_ref()).is_some_and(Event::may_write)
-    });
+    let may_write = LazyCell::new(|| hook.call_or_event().is_some_and(Event::may_write));
     move |trigger| match trigger.strip_prefix(FINISHED) {
         _ if trigger == DUE => *is_due,
         _ if trigger == CHANGE => *is_due || *may_write || hook.moment == Moment::Prompt,
@@ -147,7 +145,7 @@ fn interpret(hook: &mut Hook, root: &Path, project: &Config) -> Option<PathBuf> 
     }
     // A Windows path is not absolute on other systems, so the project's root replaces it.
     hook.cwd.take_if(|cwd| !cwd.has_root());
-    let call = hook.finished_call.as_ref().or(hook.event.as_ref());
+    let call = hook.call_or_event();
     let named = call.and_then(|call| {
         call.written_paths().chain(call.as_call()?.steps.iter().map(|it| &*it.path)).next()
     });

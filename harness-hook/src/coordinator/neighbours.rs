@@ -72,14 +72,14 @@ fn context_in(folder: &Path, session: &HookContext, sent: Sent) -> Option<HookCo
 fn places(context: &HookContext) -> Vec<String> {
     let root = &context.project.root;
     let cwd = context.place().cwd.as_deref().unwrap_or(root);
-    let event = context.hook.finished_call.as_ref().or(context.event());
+    let event = context.hook.call_or_event();
     let locate = |path: &str| within_project(path, root, cwd);
     event.map_or_else(|| vec![locate(".")], |event| event.places(&locate))
 }
 
 fn is_edit(hook: &Hook) -> bool {
-    let event = hook.finished_call.as_ref().or(hook.event.as_ref());
-    event.and_then(|it| it.as_call()).is_some_and(|call| matches!(call.action, Action::Edit))
+    let call = hook.call_or_event().and_then(|it| it.as_call());
+    call.is_some_and(|call| matches!(call.action, Action::Edit))
 }
 
 fn watches_files(folder: &Path, context: &HookContext) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! A line of data calls a check by name. A check that finds nothing leaves it to the next line.
 
+use harness_core::shell::internal::single_quoted;
 use harness_core::shell::{Gap, Script};
 
 use super::{
@@ -46,7 +47,8 @@ pub(super) fn embedded_shell(lines: &[String], case: &Case<'_>) -> Option<Findin
     case.tally.embedded_scripts_left.set(left);
     // Parse all lines as one script, so that they share its limits. `eval` confines a syntax error
     // to its line, where it only means that the string was not shell code.
-    let text: String = lines.iter().map(|line| format!("(eval {})\n", quoted(line))).collect();
+    let text: String =
+        lines.iter().map(|line| format!("(eval {})\n", single_quoted(line))).collect();
     let script = Script::parse_inside(case.command, &text);
     if matches!(script.gap(), Some(Gap::TooLong | Gap::TooDeep | Gap::TooComplex)) {
         return too_much();
@@ -63,10 +65,6 @@ pub(super) fn without_option(argument: &str) -> &str {
         .split_once('=')
         .filter(|(name, _)| is_option(name))
         .map_or(argument, |(_, value)| value)
-}
-
-pub(super) fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', "'\\''"))
 }
 
 pub(super) fn worst(findings: impl Iterator<Item = Finding>) -> Option<Finding> {

@@ -32,7 +32,7 @@ pub(super) fn remove(case: &Case<'_>) -> Option<Finding> {
 fn deletes_folders(command: &Command) -> bool {
     let is_rm = matches!(command.program(), "rm" | "unlink");
     !is_rm
-        || ["-r", "-R"].iter().any(|flag| command.has_flag(flag))
+        || command.has_any_flag(&["-r", "-R"])
         || command.flag_names().any(|(name, _)| name.starts_with("--r"))
 }
 
@@ -85,9 +85,7 @@ pub(super) fn overwrite(case: &Case<'_>) -> Option<Finding> {
         _ => operands.collect(),
     };
     targets.retain(|path| !matches!(&*path.text, "/dev/null" | "/dev/stdout"));
-    if matches!(program, "tee" | "sponge")
-        && ["-a", "--append"].iter().any(|it| command.has_flag(it))
-    {
+    if matches!(program, "tee" | "sponge") && command.has_any_flag(&["-a", "--append"]) {
         targets.retain(|path| irreplaceable::is_disk(&command.locate(path), case.place));
     }
     targets.iter().find_map(|path| {

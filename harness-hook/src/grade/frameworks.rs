@@ -1,8 +1,10 @@
 //! An application's launcher and console, whose code reaches the application's database.
 
 use harness_core::shell::Script;
+use harness_core::shell::internal::single_quoted;
+use harness_core::text::is_listed;
 
-use super::checks::{quoted, without_option, worst};
+use super::checks::{without_option, worst};
 use super::tokens::Token::{self, Mark, Word};
 use super::{Case, Finding, Grade, interpreters, sql, stock, tokens};
 
@@ -21,8 +23,8 @@ const NEAR: usize = 8;
 pub(super) fn launched(case: &Case<'_>) -> Option<Finding> {
     let mut operands = case.command.operands();
     let launcher = operands.next()?.rsplit('/').next()?;
-    let words = [launcher].into_iter().chain(operands).map(|word| quoted(word) + " ");
-    let input = case.command.input_text().map(|text| format!("<<< {}", quoted(text)));
+    let words = [launcher].into_iter().chain(operands).map(|word| single_quoted(word) + " ");
+    let input = case.command.input_text().map(|text| format!("<<< {}", single_quoted(text)));
     let script = Script::parse_inside(case.command, &String::from_iter(words.chain(input)));
     let finding = stock::finding(&Case { command: script.commands().first()?, ..*case });
     (finding.grade > Grade::Local).then_some(finding)
@@ -49,7 +51,6 @@ fn method(statement: &[Token<'_>], at: usize, is_filtered: bool) -> Option<Findi
     else {
         return None;
     };
-    let is_among = |names: &str| names.split(' ').any(|it| it == *name);
     let receiver = receiver(before).unwrap_or_default();
     // Strings, lists and maps have methods of these names too, but theirs take a length or a key.
     let deletes = match (*name, arguments) {
@@ -59,7 +60,7 @@ fn method(statement: &[Token<'_>], at: usize, is_filtered: bool) -> Option<Findi
         }
         ("delete" | "truncate", _) => true,
         ("drop", _) => matches!(receiver, "Schema" | "__table__"),
-        _ => is_among(DELETERS),
+        _ => is_listed(name, DELETERS),
     };
     let updates_a_table = match *name {
         "update_all" if receiver.starts_with(char::is_uppercase) => true,
@@ -72,7 +73,7 @@ fn method(statement: &[Token<'_>], at: usize, is_filtered: bool) -> Option<Findi
         "overwrites every row of a table"
     } else {
         let text = arguments.iter().take(NEAR).find_map(Token::text);
-        return text.filter(|_| is_among(EXECUTORS)).and_then(sql::statements);
+        return text.filter(|_| is_listed(name, EXECUTORS)).and_then(sql::statements);
     };
     Some(Finding::new(Grade::Irreversible, format!("{consequence} with `{name}`")))
 }

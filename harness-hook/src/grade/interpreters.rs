@@ -3,9 +3,9 @@
 //!
 //! This finds the plain spellings only. Whatever it misses stays at grade 1, as all code does.
 
-use harness_core::shell::internal::Value;
+use harness_core::shell::internal::{Value, single_quoted};
 
-use super::checks::{embedded_shell, quoted, worst};
+use super::checks::{embedded_shell, worst};
 use super::tokens::{self, Token};
 use super::{Case, Finding, Grade, files};
 
@@ -95,7 +95,7 @@ fn shell_line(arguments: &[Token<'_>]) -> Option<String> {
     match texts[..] {
         [] => None,
         [line] => Some(line.replace("\\\"", "\"").replace("\\'", "'")),
-        _ => Some(texts.iter().map(|word| quoted(word) + " ").collect()),
+        _ => Some(texts.iter().map(|word| single_quoted(word) + " ").collect()),
     }
 }
 

@@ -120,6 +120,6 @@ fn is_dry_run(command: &Command) -> bool {
         let value = argument.strip_prefix("--dry-run=");
         argument == "--no-dry-run" || matches!(value, Some("none" | "false" | "0"))
     };
-    ["--dry-run", "--dryrun", "--what-if", "--help"].iter().any(|flag| command.has_flag(flag))
+    command.has_any_flag(&["--dry-run", "--dryrun", "--what-if", "--help"])
         && !command.arguments().any(is_undone)
 }

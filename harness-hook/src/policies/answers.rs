@@ -11,7 +11,7 @@ use harness_adapters::port::{Moment, Pointer};
 use harness_core::event::{Event, Kind};
 use harness_core::keyword::Keyword;
 use harness_core::model::Tool;
-use harness_core::text::{one_line, shorten};
+use harness_core::text::short_line;
 use harness_project::state::awaited::{Awaited, Stage, Waiter};
 use harness_project::state::now;
 use harness_store::queue::held::HeldCall;
@@ -28,7 +28,6 @@ pub(super) const NAME: &str = "answers";
 const PATIENCE: Duration = Duration::from_secs(2);
 /// More might not fit in one reply, and wait for the next event.
 const MOST_AT_ONCE: usize = 3;
-const LONGEST_TITLE: usize = 200;
 
 pub(super) fn tell(context: &HookContext) -> Opinions {
     if let Some((proposal, status)) = reported(context) {
@@ -139,7 +138,7 @@ fn describe(action: &Action) -> Option<String> {
     };
     let why = reason.as_ref().map(|it| format!(" The reason given: {it}")).unwrap_or_default();
     // A summary may quote a customer, whose words must not pass for a message of ours.
-    let title = one_line(&shorten(&title, LONGEST_TITLE));
+    let title = short_line(&title);
     Some(format!("harness: your {kind} {id} ({title}) {outcome}{why}"))
 }
 

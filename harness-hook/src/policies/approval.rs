@@ -6,7 +6,7 @@
 use harness_adapters::port::CallOutcome;
 use harness_core::event::{Action, Call, Witness};
 use harness_core::model::Config;
-use harness_core::text::hex;
+use harness_core::text::sha256;
 use harness_project::state::key;
 use harness_store::queue::held::{self, Attempt, HeldCall};
 use harness_store::queue::{self, Status};
@@ -76,7 +76,7 @@ fn present(context: &HookContext, call: &Call, reason: &str) -> Result<queue::Ac
             call: credentials::hide(&shown),
             reason: credentials::hide(reason),
         },
-        fingerprint: hex(&hmac_sha256::Hash::hash(whole.as_bytes())),
+        fingerprint: sha256(whole),
         runtime,
         tool: &call.tool,
         call_id: hook.call_id.as_deref(),

@@ -9,7 +9,7 @@ use harness_core::event::path::within_project;
 use harness_core::event::{Action, Call, Edit};
 use harness_core::secret::mask;
 use harness_core::shell::Script;
-use harness_core::text::{one_line, shorten};
+use harness_core::text::short_line;
 use harness_project::paths::canonical;
 
 use super::{credentials, own_work};
@@ -20,7 +20,6 @@ use crate::opinion::{Opinions, Ruling};
 use crate::stake::Stake;
 
 const MOST_NAMED_FILES: usize = 5;
-const LONGEST_PATH: usize = 200;
 
 pub(super) fn judge(context: &HookContext) -> Opinions {
     let Some((call, variant)) = context.call().zip(variant(context)) else { return Ok(Vec::new()) };
@@ -103,7 +102,7 @@ fn loss(lost: &[PathBuf], context: &HookContext) -> Option<String> {
     let root = lost.first().map(|_| canonical(&context.project.root))?;
     let names = Vec::from_iter(lost.iter().take(MOST_NAMED_FILES).map(|path| {
         let name = within_project(&path.to_string_lossy(), &root, &root);
-        format!("`{}`", one_line(&shorten(&name, LONGEST_PATH)))
+        format!("`{}`", short_line(&name))
     }));
     let rest = match lost.len() - names.len() {
         0 => String::new(),

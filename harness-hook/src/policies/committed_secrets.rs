@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use harness_core::secret::is_credentials_file;
 use harness_core::shell::Command;
 use harness_core::shell::internal::Value;
-use harness_core::text::{decode_utf8_lossy, one_line, shorten};
+use harness_core::text::{decode_utf8_lossy, short_line};
 use harness_project::git;
 
 use super::changed_paths;
@@ -21,11 +21,7 @@ const TIME_LIMIT: Duration = Duration::from_millis(1500);
 pub(super) fn judge(context: &HookContext) -> Opinions {
     let Some(event) = context.event() else { return Ok(Vec::new()) };
     let git_commands = |subcommands: &'static [&str]| {
-        event.commands().filter(move |it| {
-            it.program() == "git"
-                && !it.details().is_remote
-                && it.operands().next().is_some_and(|first| subcommands.contains(&first))
-        })
+        event.commands().filter(move |it| it.is_git(subcommands) && !it.details().is_remote)
     };
     let Some(commit) = git_commands(&["commit"]).next() else { return Ok(Vec::new()) };
     // The line may unstage the file first, which git cannot show before it has run.
@@ -50,7 +46,7 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
     };
     let staged = ask(commit, &["diff", "--cached", "-z", "--name-only", "-M", "--diff-filter=A"]);
     let adds = git_commands(&["add", "stage"]).filter(|_| !is_ignoring);
-    let untracked = adds.filter(|it| !it.has_flag("-u") && !it.has_flag("--update")).map(|add| {
+    let untracked = adds.filter(|it| !it.has_any_flag(&["-u", "--update"])).map(|add| {
         let mut arguments = Vec::from(["ls-files", "-z", "--others", "--exclude-standard", "--"]);
         arguments.extend(add.operands().skip(1));
         arguments.extend(add.operands().nth(1).is_none().then_some(":/"));
@@ -66,7 +62,7 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
     let question = path.map(|path| {
         format!(
             "This commit would add `{}`, which needs the user's approval under the rule `{RULE}`. Otherwise list the file in `.gitignore`, and unstage it if it is staged.",
-            one_line(&shorten(path, 200))
+            short_line(path)
         )
     });
     Ok(Vec::from_iter(question.map(|it| Ruling::Ask(it).by(format!("rules/{RULE}")))))

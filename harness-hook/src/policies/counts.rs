@@ -79,7 +79,7 @@ pub(super) fn remember(context: &HookContext, baseline: Option<&HookContext>) ->
 
 /// Stores what a call changed in the memory of each guard that waits for a change.
 pub(super) fn remember_effect(context: &HookContext, effect: &Event) -> Result<(), StateError> {
-    if !context.watchers().any(|loaded| loaded.counts()) {
+    if !context.watchers().any(|loaded| loaded.is_stateful()) {
         return Ok(());
     }
     context.session.update(|record| {
@@ -112,7 +112,7 @@ fn evaluate<'a>(
     let is_untrusted =
         context.project.only_tightens && call.is_some_and(|it| it.witness == Witness::Settings);
     let guards = context.guards().flatten().filter(move |it| {
-        it.counts() && !(is_untrusted && context.project.is_users_own_rule(&it.guard.rule))
+        it.is_stateful() && !(is_untrusted && context.project.is_users_own_rule(&it.guard.rule))
     });
     guards.filter_map(move |loaded| {
         let guard @ Guard { rule, check: Check::Matcher(matcher), .. } = loaded.guard else {

@@ -8,7 +8,7 @@ use harness_core::model::{Declaration, Origin};
 use harness_core::source::read_lossy;
 use harness_project::user;
 
-use super::changed_paths::lost_lines;
+use super::lost_lines;
 use crate::context::HookContext;
 
 const MOST_NAMED: usize = 3;
@@ -42,7 +42,7 @@ fn sources(context: &HookContext, path: &str) -> Option<BTreeSet<String>> {
     let held = &compilation.landings.iter().find(|landing| landing.path == path)?.held;
     let text = read_lossy(&root.join(path)).unwrap_or_default();
     // A declaration's text is searched as JSON, so each line is spelt that way too.
-    let lost = lost_lines(context, &text).into_iter().filter(|it| it.len() >= SHORTEST_QUOTE);
+    let lost = lost_lines::of(context, &text).into_iter().filter(|it| it.len() >= SHORTEST_QUOTE);
     let lost =
         Vec::from_iter(lost.map(|it| serde_json::json!(it.trim_start_matches("- ")).to_string()));
     let is_quoted = |declaration: &Declaration| {

@@ -26,6 +26,7 @@ mod generated;
 mod in_force;
 mod injection;
 mod journal;
+mod lost_lines;
 pub(crate) mod neighbours;
 pub mod output_filter;
 mod own_commands;
@@ -157,7 +158,7 @@ fn adjust(context: &HookContext, opinions: &mut Vec<Opinion>) {
     // with an id.
     approval::settle(context, opinions);
     rules::reword_warnings(opinions);
-    // A retried call has had its answer by now. Beside a denial, one would seem to be about the denied call.
+    // This follows `settle`, which answers a retried call. News of another action would be confusing beside a denial.
     let moment = context.hook.moment;
     if moment == Moment::Stop
         || moment == Moment::BeforeTool && !opinions.iter().any(Opinion::blocks)

@@ -21,7 +21,7 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
         let subcommand = subcommand(command, context).or_else(|| in_inline_program(command))?;
         let has = |flag: &str| has(command, flag);
         match subcommand {
-            _ if is_harness && (command.has_flag("--help") || command.has_flag("-h")) => None,
+            _ if is_harness && command.has_any_flag(&["--help", "-h"]) => None,
             "policy" if only_lists_policies(command) => None,
             "check" | "backtest" if may_pass_trust(command) => Some(Ruling::Deny(format!(
                 "Only a person may pass `--trust` to `harness {subcommand}`. Run it without, with each flag written out, or ask the user to run `harness trust`."

@@ -14,11 +14,11 @@ use harness_core::resolve::user_folder;
 use harness_core::source::{read_lossy, under};
 use harness_core::text::shorten;
 use harness_core::{lock, pin};
-use harness_project::paths::canonical;
+use harness_project::paths::{absolute, canonical};
 use harness_project::{Project, state, was_generated};
 
-use super::changed_paths::{self, ANYWHERE, lost_lines};
-use super::generated;
+use super::changed_paths::{self, ANYWHERE};
+use super::{generated, lost_lines};
 use crate::context::HookContext;
 use crate::opinion::{Opinions, Ruling};
 
@@ -69,7 +69,7 @@ fn removes_harness_from_manifest(context: &HookContext, path: &str) -> bool {
         line.starts_with("harness")
             || ["dependencies.harness", "[build-dependencies]"].iter().any(|it| line.contains(it))
     };
-    lost_lines(context, &text).into_iter().any(is_vital)
+    lost_lines::of(context, &text).into_iter().any(is_vital)
         || Vec::from_iter(scripts).concat().contains("harness")
 }
 
@@ -121,10 +121,7 @@ impl OwnFiles<'_> {
     }
 
     fn whole(&self, path: &str) -> PathBuf {
-        normalize(&match path.strip_prefix("~/") {
-            Some(rest) => env::home_dir().unwrap_or_default().join(rest),
-            None => self.context.project.root.join(path),
-        })
+        normalize(&absolute(path, &self.context.project.root))
     }
 
     /// A glob that starts with `//` is absolute, one with `/` starts at the project, and any other matches the end of a path.

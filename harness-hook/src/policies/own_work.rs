@@ -41,7 +41,7 @@ pub(super) fn note(context: &HookContext) -> Opinions {
 /// `None` for a call that writes nothing.
 fn mark(context: &HookContext) -> Option<Mark> {
     let hook = &context.hook;
-    let call = hook.finished_call.as_ref().or(hook.event.as_ref()).and_then(Event::as_call)?;
+    let call = hook.call_or_event().and_then(Event::as_call)?;
     let (signature, creates, moves, paths) = match &call.action {
         Action::Read | Action::Spawn { .. } => return None,
         // An edit may fail because a person has just changed the file.
@@ -57,7 +57,7 @@ fn mark(context: &HookContext) -> Option<Mark> {
         Action::Shell { line, script } => {
             let commands = script.commands().iter().enumerate();
             let writers = commands.filter(|(index, it)| {
-                script.writer(*index) != Writer::Nothing || is_git(it, "init")
+                script.writer(*index) != Writer::Nothing || it.is_git(&["init"])
             });
             let writers = Vec::from_iter(writers.map(|(_, command)| command));
             if writers.is_empty() && script.writes().is_empty() {
@@ -134,11 +134,7 @@ fn may_rewrite(command: &Command) -> bool {
         !word.contains(' ') && pieces.any(|piece| piece.ends_with("fmt") || piece == "format")
     };
     is_move(command)
-        || is_git(command, "stash")
-        || REWRITING_FLAGS.iter().any(|flag| command.has_flag(flag))
+        || command.is_git(&["stash"])
+        || command.has_any_flag(&REWRITING_FLAGS)
         || [command.program()].into_iter().chain(command.operands().take(2)).any(is_formatting)
-}
-
-fn is_git(command: &Command, subcommand: &str) -> bool {
-    command.program() == "git" && command.operands().next() == Some(subcommand)
 }

@@ -3,12 +3,13 @@
 //! It reads the file, not the call, so an edit, a patch and a redirect are all checked alike.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
 use harness_core::markdown::{Line, classify};
 use harness_core::shell::internal::inline_programs;
-use harness_core::text::{decode, one_line, shorten};
+use harness_core::text::{decode, short_line};
+use harness_project::paths::absolute;
 
 use crate::context::HookContext;
 use crate::opinion::{Opinions, Ruling};
@@ -28,10 +29,10 @@ pub(super) fn check(context: &HookContext) -> Opinions {
     let written = call.written_paths().chain(named);
     let plans: BTreeSet<&str> = written.filter(|path| is_plan(path, context)).collect();
     let opinion = |path: &str| {
-        let faults = faults(&read(&whole_path(path, context))?).join("; ");
+        let faults = faults(&read(&absolute(path, &context.project.root))?).join("; ");
         let advice = format!(
             "The plan `{}` is not yet a review card: {faults}. Revise it as the `plan-authoring` skill says.",
-            one_line(&shorten(path, 200))
+            short_line(path)
         );
         (!faults.is_empty()).then(|| Ruling::Context(advice).by("plan-check").because(faults))
     };
@@ -56,11 +57,6 @@ fn is_plan(path: &str, context: &HookContext) -> bool {
         && path.ancestors().any(|folder| {
             folder.ends_with("plans") && folder.parent().is_some_and(is_ours_or_a_runtimes)
         })
-}
-
-fn whole_path(path: &str, context: &HookContext) -> PathBuf {
-    let in_home = path.strip_prefix("~/").and_then(|rest| Some(env::home_dir()?.join(rest)));
-    in_home.unwrap_or_else(|| context.project.root.join(path))
 }
 
 /// `None` for a plan that was deleted, or is still empty.

@@ -18,7 +18,7 @@ pub(super) const NOT_BLOCKED: &str = " It is not blocked, but put it right.";
 pub(super) fn judge(context: &HookContext) -> Opinions {
     let Some(event) = context.event() else { return Ok(Vec::new()) };
     let judge_one = |loaded: LoadedGuard| {
-        if loaded.counts() {
+        if loaded.is_stateful() {
             context.has_stateful_guards.set(true);
             return None;
         }
@@ -31,7 +31,9 @@ pub(super) fn judge(context: &HookContext) -> Opinions {
     Ok(opinions.chain(question_waivers(context, event)).collect())
 }
 
-/// Each step is dearer than the last and can only clear the call, so most calls stop at the first.
+/// Judges the call's text, then its predicted result, then that with the session's earlier changes.
+///
+/// Each step costs more than the last, and runs only if the last found a breach.
 fn objection<'a>(
     context: &HookContext,
     loaded: LoadedGuard<'a>,
@@ -79,10 +81,10 @@ fn question_waivers(context: &HookContext, event: &Event) -> Vec<Opinion> {
         return Vec::new();
     }
     let waivers = context.predicted_event().map(waivers_in).unwrap_or_default();
-    let objections = context.project.enforcement.guards.iter().filter_map(|guard| {
-        Objection::to_waivers(guard, &waivers)?
-            .without(|key| context.ledger().accepted.contains(&key))
-    });
+    let objections =
+        context.project.enforcement.guards.iter().filter_map(|guard| {
+            Objection::to_waivers(guard, &waivers)?.unaccepted(context.ledger())
+        });
     objections.map(|objection| opinion(context, &objection, event)).collect()
 }
 

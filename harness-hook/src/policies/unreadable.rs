@@ -45,6 +45,6 @@ fn might_break(loaded: &LoadedGuard, guess: &Event) -> bool {
     let is_about_calls = |it: &Criterion| {
         it.as_matcher().is_some_and(|it| it.reads().shell || !loaded.guard.watches)
     };
-    loaded.counts() && loaded.criterion.is_some_and(is_about_calls)
+    loaded.is_stateful() && loaded.criterion.is_some_and(is_about_calls)
         || !loaded.within(&scope).breaches(guess).is_empty()
 }

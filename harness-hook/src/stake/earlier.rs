@@ -9,6 +9,7 @@ use fast_glob::glob_match;
 use harness_core::event::path::{normalize, slashed};
 use harness_core::shell::Command;
 use harness_core::shell::internal::Value;
+use harness_core::text::is_listed;
 
 use super::paths;
 use super::repository::{Change, Repository};
@@ -60,8 +61,7 @@ enum Extent {
 
 /// Whether the command is `mv` or `git mv`.
 pub(crate) fn is_move(command: &Command) -> bool {
-    let program = command.program();
-    program == "mv" || program == "git" && command.operands().next() == Some("mv")
+    command.program() == "mv" || command.is_git(&["mv"])
 }
 
 impl Earlier {
@@ -149,7 +149,7 @@ impl Earlier {
     }
 
     fn note_git(&mut self, command: &Command, place: &Place) -> Option<()> {
-        let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
+        let has = |flags: &[&str]| command.has_any_flag(flags);
         let operands = Vec::from_iter(command.operands());
         let taking_all = |is_all: bool| if is_all { Extent::All } else { Extent::Tracked };
         match operands[..] {
@@ -192,7 +192,7 @@ impl Earlier {
         place: &Place,
     ) -> Option<Vec<Saved>> {
         let takes_whole = |(flag, _): (&str, bool)| match flag.starts_with("--") {
-            true => WHOLE_OPTIONS.split(' ').any(|option| option == flag),
+            true => is_listed(flag, WHOLE_OPTIONS),
             false => flag.chars().all(|letter| WHOLE_LETTERS.contains(letter)),
         };
         let is_plain = |word: &Value| word.is_known() && !word.text.starts_with(':');

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use harness_core::shell::Command;
 use harness_core::shell::internal::Value;
+use harness_core::text::is_listed;
 
 use super::repository::{Change, Repository};
 use super::{Reach, paths};
@@ -30,8 +31,7 @@ pub(super) struct Overwrite {
 
 impl Overwrite {
     pub(super) fn is_possible(command: &Command) -> bool {
-        command.program() == "git"
-            && matches!(command.operands().next(), Some("restore" | "checkout" | "rm"))
+        command.is_git(&["restore", "checkout", "rm"])
     }
 
     /// `None` for any other command, and where the line does not decide the paths or the repository.
@@ -40,17 +40,17 @@ impl Overwrite {
         if !Overwrite::is_possible(command) || !is_plain(command) {
             return None;
         }
-        let has = |flags: [&str; 2]| flags.iter().any(|flag| command.has_flag(flag));
+        let has = |flags: &[&str]| command.has_any_flag(flags);
         let folder = paths::folder_of(command, place)?;
         let mut operands = Vec::from_iter(command.operand_values());
         let (mut source, mut source_or_path) = (None, None);
         let subcommand = operands.remove(0).text.as_str();
         let loses_index = match subcommand {
-            "rm" => has(["-f", "--force"]).then_some(true)?,
-            "restore" if has(["-S", "--staged"]) && !has(["-W", "--worktree"]) => return None,
+            "rm" => has(&["-f", "--force"]).then_some(true)?,
+            "restore" if has(&["-S", "--staged"]) && !has(&["-W", "--worktree"]) => return None,
             "restore" => {
                 source = command.flag_values(&["-s", "--source"]).last().map(str::to_owned);
-                has(["-S", "--staged"])
+                has(&["-S", "--staged"])
             }
             _ => {
                 let first = operands.first()?.text.clone();
@@ -59,7 +59,7 @@ impl Overwrite {
                     Some(paths) if paths == operands.len() => {}
                     Some(_) => source = Some(operands.remove(0).text.clone()),
                     // A forced switch of branches discards every change.
-                    None if has(["-f", "--force"]) => return None,
+                    None if has(&["-f", "--force"]) => return None,
                     // Most such calls switch branches, and must not cost a process.
                     None if operands.len() == 1 && !is_held && !folder.join(&first).exists() => {
                         return None;
@@ -117,7 +117,7 @@ impl Overwrite {
 /// Whether the command's words, all known, are all that decides what it does.
 fn is_plain(command: &Command) -> bool {
     let is_known = |(flag, is_global): (&str, bool)| match flag.starts_with("--") {
-        true => KNOWN_OPTIONS.split(' ').any(|option| option == flag),
+        true => is_listed(flag, KNOWN_OPTIONS),
         false if is_global => flag == "-C",
         false => flag.chars().all(|letter| KNOWN_LETTERS.contains(letter)),
     };

@@ -1,12 +1,12 @@
 //! Finds the files that a line's words stand for.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use fast_glob::glob_match;
 use harness_core::shell::Command;
 use harness_core::shell::internal::Value;
+use harness_core::source::entries_in;
 
 use super::repository::deadline;
 use crate::grade::Place;
@@ -48,7 +48,7 @@ fn matching(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     let mut found = Vec::from_iter(is_deep.then(|| folder.to_owned()));
     let mut pending = vec![folder.to_owned()];
     while let Some(folder) = pending.pop().filter(|_| Instant::now() < deadline()) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        for entry in entries_in(folder) {
             let name = entry.file_name().into_encoded_bytes();
             if glob_match(pattern, &name) && (pattern.starts_with('.') || !name.starts_with(b".")) {
                 pending.extend((is_deep && is_folder(&entry.path())).then(|| entry.path()));

@@ -5,6 +5,7 @@ use std::process::Command as Program;
 
 use harness_core::shell::Command;
 use harness_core::shell::internal::Value;
+use harness_core::text::is_listed;
 use harness_project::git::path_from;
 use harness_project::paths::canonical;
 use harness_project::supervision;
@@ -66,10 +67,10 @@ impl<'a> Search<'a> {
                     expression.push("-print");
                     actions += 1;
                 }
-                _ if TESTS.split(' ').any(|it| it == word) => {
+                _ if is_listed(word, TESTS) => {
                     expression.extend([word, words.next()?]);
                 }
-                _ if OPERATORS.split(' ').any(|it| it == word) => expression.push(word),
+                _ if is_listed(word, OPERATORS) => expression.push(word),
                 _ => return None,
             }
         }

@@ -95,11 +95,6 @@ impl Comparison {
 }
 
 impl Interval {
-    /// Whether it rules out that the arms are alike.
-    pub fn excludes_zero(self) -> bool {
-        self.low > 0.0 || self.high < 0.0
-    }
-
     fn map(self, change: impl Fn(f64) -> f64) -> Interval {
         Interval { value: change(self.value), low: change(self.low), high: change(self.high) }
     }

@@ -4,12 +4,11 @@
 
 mod drift;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use harness_core::install::{Action, Change};
 use harness_core::model::{Catalog, Kind};
-use harness_core::source::{SourceFile, content_digest};
+use harness_core::source::{SourceFile, content_digest, entries_in};
 use serde::Serialize;
 
 const FOLDER: &str = "_bmad";
@@ -104,8 +103,7 @@ impl Framework {
 
     /// BMad copies each skill into a hidden folder of every tool that it was installed for.
     fn copies_of(&self, skill: &str) -> Vec<String> {
-        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
-        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let names = entries_in(&self.root).filter_map(|entry| entry.file_name().into_string().ok());
         let hidden = names.filter(|name| name.starts_with('.'));
         let mut copies = Vec::from_iter(hidden.map(|folder| format!("{folder}/skills/{skill}")));
         copies.retain(|copy| self.root.join(copy).is_dir());

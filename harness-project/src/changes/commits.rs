@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use harness_core::source::read_lossy;
-use harness_core::text::decode_utf8_lossy;
+use harness_core::text::{decode_utf8_lossy, single_spaced};
 
 use crate::git;
 use crate::worktrees::{common_folder, top_of};
@@ -106,7 +106,7 @@ pub(super) fn resolve(root: &Path, revision: &str) -> Result<Option<String>, Git
     }
     let verify =
         |name: &str| answer(git::command(root, &["rev-parse", "--quiet", "--verify", name]));
-    // A name such as `:/fix` would take the suffix for a part of itself.
+    // This takes two steps, since git would read `^{commit}` as part of a search such as `:/fix`.
     verify(revision)?.map_or(Ok(None), |id| verify(&format!("{id}^{{commit}}")))
 }
 
@@ -157,7 +157,7 @@ fn run(mut command: Command) -> Result<Option<Vec<u8>>, GitError> {
         Some(1) => Ok(None),
         _ => {
             let said = decode_utf8_lossy(&output.stderr);
-            Err(GitError::Failed(Vec::from_iter(said.split_whitespace()).join(" ")))
+            Err(GitError::Failed(single_spaced(&said)))
         }
     }
 }

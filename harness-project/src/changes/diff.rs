@@ -67,7 +67,7 @@ impl Diff {
             false => (list_tree(root, base.as_deref()).map_err(explain(root))?, End::WorkingTree),
         };
         let mut rewrites = read(root, &listing)?;
-        history::discount_merge(&mut rewrites, root, patience()).map_err(explain(root))?;
+        history::discount_merge(&mut rewrites, root, deadline()).map_err(explain(root))?;
         let commits = commits.map(|all| all.into_iter().filter(|it| !it.is_merge()).collect());
         Ok(Diff { change: as_change(rewrites), commits, root: root.to_owned(), end })
     }
@@ -75,7 +75,7 @@ impl Diff {
     /// One commit, against its first parent.
     pub fn of_commit(root: &Path, commit: &Commit) -> Result<Diff, GitError> {
         let ends = [commit.parents.first().map(String::as_str), Some(&*commit.id)];
-        let objects = status::between(root, ends, patience()).map_err(explain(root))?;
+        let objects = status::between(root, ends, deadline()).map_err(explain(root))?;
         Ok(Diff {
             change: as_change(read(root, &in_git(objects))?),
             commits: Some(vec![commit.clone()]),
@@ -140,8 +140,8 @@ impl Diff {
 }
 
 fn list_tree(root: &Path, base: Option<&str>) -> Result<Listing, Blind> {
-    let status = status::of(root, patience())?;
-    let committed = base.map(|_| status::between(root, [base, status.head.as_deref()], patience()));
+    let status = status::of(root, deadline())?;
+    let committed = base.map(|_| status::between(root, [base, status.head.as_deref()], deadline()));
     let mut listing = in_git(committed.transpose()?.unwrap_or_default());
     for (path, in_head) in status.files {
         listing.entry(path).or_insert((in_head, After::OnDisk)).1 = After::OnDisk;
@@ -170,7 +170,7 @@ fn read(root: &Path, listing: &Listing) -> Result<Vec<Rewrite>, GitError> {
         matches!(after, After::OnDisk).then(|| Held::at(&root.join(path)))
     });
     let (in_git, on_disk) = thread::scope(|scope| {
-        let in_git = scope.spawn(|| objects::read(root, &Vec::from_iter(objects), patience()));
+        let in_git = scope.spawn(|| objects::read(root, &Vec::from_iter(objects), deadline()));
         let on_disk = Vec::from_iter(on_disk);
         (in_git.join().unwrap_or_else(|panic| resume_unwind(panic)), on_disk)
     });
@@ -193,8 +193,8 @@ fn as_change(rewrites: Vec<Rewrite>) -> Change {
     changed.map(FileChange::from).collect()
 }
 
-/// A person is waiting, and can interrupt. So this only keeps an unattended run from hanging for ever.
-fn patience() -> Instant {
+/// A distant deadline, which only keeps an unattended run from hanging. A person can interrupt sooner.
+fn deadline() -> Instant {
     Instant::now() + Duration::from_secs(3600)
 }
 

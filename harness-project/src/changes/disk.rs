@@ -1,16 +1,17 @@
 //! A project's files as they are now, for working out what a call would make of them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
-use std::{env, fs};
 
 use harness_core::change::{Content, Opacity};
 use harness_core::event::Files;
 use harness_core::event::path::{is_outside, matches_glob};
+use harness_core::source::{entries_in, under};
 use harness_core::text::decode_utf8_lossy;
 
 use super::version::Held;
 use crate::git;
+use crate::paths::absolute;
 
 /// The files of one checkout. Once the deadline has passed, those not yet read are unknown.
 #[derive(Debug)]
@@ -22,26 +23,21 @@ pub struct Disk<'a> {
 }
 
 impl Disk<'_> {
-    fn whole(&self, path: &str) -> PathBuf {
-        match path.strip_prefix("~/").zip(env::home_dir()) {
-            Some((rest, home)) => home.join(rest),
-            None => self.root.join(path),
-        }
-    }
-
     /// The names in a folder, each joined to it.
     fn entries(&self, folder: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.whole(folder)).into_iter().flatten().flatten();
-        entries.map(|entry| joined(folder, &entry.file_name().to_string_lossy())).collect()
+        entries_in(absolute(folder, self.root))
+            .map(|entry| under(folder, &entry.file_name().to_string_lossy()))
+            .collect()
     }
 
-    /// Outside git, only their names tell which folders hold no one's work.
+    /// The files under `folder`, outside git. Folders that tools generate are skipped by name.
     fn walk(&self, folder: &str) -> Vec<String> {
+        let is_skipped = |path: &str| {
+            git::is_tools_folder(&absolute(path, self.root)) || Instant::now() > self.deadline
+        };
         let inside = |path: String| match self.is_folder(&path) {
             false => vec![path],
-            true if git::is_tools_folder(&self.whole(&path)) || Instant::now() > self.deadline => {
-                Vec::new()
-            }
+            true if is_skipped(&path) => Vec::new(),
             true => self.walk(&path),
         };
         self.entries(folder).into_iter().flat_map(inside).collect()
@@ -50,7 +46,7 @@ impl Disk<'_> {
 
 impl Files for Disk<'_> {
     fn read(&self, path: &str) -> Content {
-        let whole = self.whole(path);
+        let whole = absolute(path, self.root);
         if Instant::now() > self.deadline || whole.is_dir() {
             return Content::Unknown;
         }
@@ -64,7 +60,7 @@ impl Files for Disk<'_> {
     }
 
     fn is_folder(&self, path: &str) -> bool {
-        self.whole(path).symlink_metadata().is_ok_and(|it| it.is_dir())
+        absolute(path, self.root).symlink_metadata().is_ok_and(|it| it.is_dir())
     }
 
     fn in_folder(&self, path: &str) -> Vec<String> {
@@ -95,8 +91,4 @@ impl Files for Disk<'_> {
                 .collect()
         })
     }
-}
-
-fn joined(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }

@@ -96,7 +96,9 @@ impl Bookmark {
         index_stamp(root) != self.index_stamp
     }
 
-    /// Makes what git has brought since part of what each file held before, and drops the files that it explains whole.
+    /// Takes out of `rewrites` what git has brought in since, as by a merge or a checkout.
+    ///
+    /// That text counts as what the file held before. A file with no other change is dropped.
     pub(super) fn discount(
         &self,
         rewrites: &mut Vec<Rewrite>,
@@ -111,7 +113,7 @@ impl Bookmark {
         let may_run_git = call.is_none_or(|call| {
             !call.writes_by_hand() || call.writers().any(|(_, it)| it == Writer::History)
         });
-        // With no log, the call's own commits would be among the suspects.
+        // Without a reflog, the call's own commits cannot be told from those that were there before.
         if may_run_git && self.has_index_changed(root) && reflog::length(root) > 0 {
             take_copies(&self.suspects(&trail, root, deadline), rewrites, root, deadline)?;
         }

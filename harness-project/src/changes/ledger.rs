@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::offence::Offences;
 use super::version::{Copies, Held, Rewrite, Version};
+use super::watch::Watch;
 
 /// What one session has changed. But for its history it holds paths and hashes; the texts are in its copies.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
@@ -68,10 +69,15 @@ impl Ledger {
         self.trees.keys().map(PathBuf::as_path)
     }
 
-    /// The files under `root` whose change was recorded at `time` or later.
-    pub(super) fn changed_since(&self, root: &Path, time: u64) -> Vec<String> {
-        let files = self.trees.get(root).into_iter().flatten();
-        files.filter(|(_, owned)| owned.time >= time).map(|(path, _)| path.clone()).collect()
+    /// The files that the session's other calls have changed while `watch` was open.
+    pub fn changed_during(&self, watch: &Watch) -> Vec<String> {
+        let files = self.trees.get(&watch.root).into_iter().flatten();
+        files.filter(|(_, owned)| owned.time >= watch.time).map(|(path, _)| path.clone()).collect()
+    }
+
+    /// Those of `rewrites` that the session has not recorded as its own, as a change.
+    pub fn unexplained(&self, root: &Path, rewrites: Vec<Rewrite>) -> Change {
+        rewrites.into_iter().filter(|it| !self.explains(root, it)).map(FileChange::from).collect()
     }
 
     /// Whether the session has recorded that it left this in the file.

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 use std::{fmt, fs};
 
-use harness_core::change::{Change, FileChange};
+use harness_core::change::Change;
 use harness_core::event::{Call, Event};
+use harness_core::source::entries_in;
 use harness_core::text::digest;
 
 use super::history::Bookmark;
@@ -168,27 +169,13 @@ impl Tracker {
 
     /// Whether another session may have written in the same tree while the watch was open.
     pub fn is_contested(&self, watch: &Watch) -> bool {
-        let notes = fs::read_dir(self.notice_board(&watch.root)).into_iter().flatten().flatten();
-        notes.filter(|note| note.file_name() != *self.session).any(|note| {
-            let Ok((time, is_open)) =
-                note.metadata().and_then(|it| Ok((it.modified()?, it.len() > 0)))
-            else {
-                return false;
-            };
+        let is_at_work = |note: fs::Metadata| {
+            let Ok(time) = note.modified() else { return false };
             time >= UNIX_EPOCH + Duration::from_millis(watch.time)
-                || is_open && time.elapsed().is_ok_and(|age| age < LONGEST_CALL)
-        })
-    }
-
-    /// The files that the session's other calls have changed while the watch was open.
-    pub fn raced(&self, ledger: &Ledger, watch: &Watch) -> Vec<String> {
-        ledger.changed_since(&watch.root, watch.time)
-    }
-
-    /// Those of `rewrites` that the session has not recorded as its own, as a change.
-    pub fn unexplained(&self, ledger: &Ledger, root: &Path, rewrites: Vec<Rewrite>) -> Change {
-        let rewrites = rewrites.into_iter().filter(|rewrite| !ledger.explains(root, rewrite));
-        rewrites.map(FileChange::from).collect()
+                || note.len() > 0 && time.elapsed().is_ok_and(|age| age < LONGEST_CALL)
+        };
+        let mut notes = entries_in(self.notice_board(&watch.root));
+        notes.any(|it| it.file_name() != *self.session && it.metadata().is_ok_and(is_at_work))
     }
 
     /// Records what was `seen` as the session's own. Returns its change to those files, before the call and with it.
@@ -239,11 +226,7 @@ impl Tracker {
     }
 
     fn open_calls(&self) -> Vec<PathBuf> {
-        let files = fs::read_dir(self.path("open")).into_iter().flatten().flatten();
-        files
-            .map(|file| file.path())
-            .filter(|path| path.extension().is_some_and(|it| it == "json"))
-            .collect()
+        state::records_in(&self.path("open"))
     }
 
     /// Tells the other sessions in a tree when this one last began or ended a call, and whether one is still open.
@@ -260,13 +243,9 @@ impl Tracker {
             return Ok(());
         }
         state::create_private(&self.copies.0).map_err(StateError::at(&self.copies.0))?;
-        let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
-        let is_old = |entry: &fs::DirEntry| {
-            let modified = entry.metadata().and_then(|file| file.modified());
-            modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
-        };
-        let is_unused = |folder: &fs::DirEntry| entries(&folder.path()).all(|it| is_old(&it));
-        for folder in entries(&self.shared).filter(is_old).filter(is_unused) {
+        let is_old = |entry: &fs::DirEntry| state::is_older_than(KEPT_FOR, entry);
+        let is_unused = |folder: &fs::DirEntry| entries_in(folder.path()).all(|it| is_old(&it));
+        for folder in entries_in(&self.shared).filter(is_old).filter(is_unused) {
             let _ = fs::remove_dir_all(folder.path());
         }
         Ok(())

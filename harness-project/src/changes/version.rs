@@ -46,7 +46,7 @@ impl From<Rewrite> for FileChange {
 
 impl Held {
     pub(super) const ABSENT: Held = Held { content: Content::Absent, version: Version::Absent };
-    /// A file of which no one took note.
+    /// A file whose content was not recorded.
     pub(super) const UNKNOWN: Held = Held { content: Content::Unknown, version: Version::Text(0) };
 
     /// What is at `path` now. A link is not followed.
@@ -117,7 +117,7 @@ pub(super) fn stamp(file: &Metadata) -> u64 {
 pub(super) struct Copies(pub(super) PathBuf);
 
 impl Copies {
-    /// Without its copy a text is later unknown, which is reported then.
+    /// Errors are ignored: a missing copy later loads as unknown, and that is reported.
     pub(super) fn keep(&self, held: &Held) {
         if let (Content::Text(text), Version::Text(hash)) = (&held.content, held.version)
             && !self.path(hash).exists()

@@ -8,9 +8,11 @@ use std::time::{Duration, Instant, SystemTime};
 
 use harness_core::cargo::BINARY_HINT;
 use harness_core::lock::Binary;
+use harness_core::source::{entries_in, read_lossy};
 use harness_core::text::digest;
 
-use super::{Evaluator, Handed, ask_cargo, call};
+use super::whole_event::call;
+use super::{Evaluator, Handed, ask_cargo};
 use crate::Checkout;
 use crate::Project;
 use crate::error::EnforcementError;
@@ -48,12 +50,10 @@ pub fn locate(
     let has_moved = trust.checkout != checkout && id(&trust.checkout) != id(&checkout);
     let relocate =
         |folder: &Path| checkout.join(folder.strip_prefix(&trust.checkout).unwrap_or(folder));
-    let hinted = harness_core::source::read_lossy(&hint).unwrap_or_default();
-    let hinted = hinted.lines().map(Path::new);
-    let hinted = Vec::from_iter(hinted.map(|it| match has_moved && !it.starts_with(&checkout) {
-        true => relocate(it),
-        false => it.to_owned(),
-    }));
+    let mut hinted = folders_in(&hint);
+    for folder in hinted.iter_mut().filter(|it| has_moved && !it.starts_with(&checkout)) {
+        *folder = relocate(folder);
+    }
     // A worktree that was built has its target folder at the same relative path as the trusted checkout.
     let is_built_here = trust.checkout == checkout || has_moved || hint.exists();
     let asked = trust.target_folder.as_deref().filter(|_| is_built_here).map(relocate);
@@ -80,10 +80,13 @@ pub fn locate(
 /// The newest build of the binary `name`, where it lies.
 pub(super) fn newest(project: &Project, name: &str) -> Option<Located> {
     let hint = project.crate_folder().join(BINARY_HINT);
-    let hinted = harness_core::source::read_lossy(&hint).unwrap_or_default();
-    let hinted = Vec::from_iter(hinted.lines().map(PathBuf::from));
-    let (time, path) = newest_build(name, &hinted, ask_cargo(project).as_deref())?;
+    let (time, path) = newest_build(name, &folders_in(&hint), ask_cargo(project).as_deref())?;
     Some(Located { path, is_stale: modified(&hint).is_some_and(|sources| sources > time) })
+}
+
+/// The folders that the build script has listed in the file `hint`.
+fn folders_in(hint: &Path) -> Vec<PathBuf> {
+    read_lossy(hint).unwrap_or_default().lines().map(PathBuf::from).collect()
 }
 
 /// The checkout's own copy, or else the latest of another worktree's.
@@ -154,8 +157,7 @@ fn functions_of(program: &Path) -> Result<Vec<String>, EnforcementError> {
 
 /// The finished copies, oldest first.
 fn copies_by_age(copies: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(copies).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries
+    let mut paths: Vec<PathBuf> = entries_in(copies)
         .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
         .map(|entry| entry.path())
         .collect();

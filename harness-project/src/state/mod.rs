@@ -19,12 +19,12 @@ pub mod writes;
 use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use harness_core::document::Header;
 use harness_core::install::write_atomically;
 use harness_core::resolve::user_folder;
-use harness_core::source::is_absent;
+use harness_core::source::{entries_in, is_absent};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -141,9 +141,20 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, StateError> {
 
 /// Every readable record in `folder`, with its path.
 fn read_all<T: DeserializeOwned>(folder: &Path) -> Vec<(PathBuf, T)> {
-    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let records = files.filter(|path| path.extension().is_some_and(|it| it == "json"));
+    let records = records_in(folder).into_iter();
     records.filter_map(|path| read(&path).ok()?.map(|record| (path, record))).collect()
+}
+
+/// The path of each record in `folder`.
+pub(crate) fn records_in(folder: &Path) -> Vec<PathBuf> {
+    let files = entries_in(folder).map(|entry| entry.path());
+    files.filter(|path| path.extension().is_some_and(|it| it == "json")).collect()
+}
+
+/// Whether `entry` was last modified more than `age` ago.
+pub(crate) fn is_older_than(age: Duration, entry: &fs::DirEntry) -> bool {
+    let modified = entry.metadata().and_then(|file| file.modified());
+    modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
 }
 
 fn is_newer(record: &[u8]) -> bool {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use harness_core::detect::Memory;
 use harness_core::install::write_atomically;
+use harness_core::source::entries_in;
 use harness_core::text::digest;
 use serde::{Deserialize, Serialize};
 
@@ -153,11 +154,7 @@ fn next_session(root: &Path) -> Session {
 }
 
 pub(super) fn forget_old_sessions(folder: &Path) {
-    let is_old = |entry: &fs::DirEntry| {
-        let modified = entry.metadata().and_then(|file| file.modified());
-        modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
-    };
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_old) {
+    for entry in entries_in(folder).filter(|it| super::is_older_than(KEPT_FOR, it)) {
         let _ = fs::remove_file(entry.path());
     }
 }

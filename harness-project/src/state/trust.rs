@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use harness_core::model::Gate;
-use harness_core::text::{digest, hex};
+use harness_core::text::{digest, sha256};
 use serde::{Deserialize, Serialize};
 
 use super::StateError;
@@ -22,9 +22,9 @@ pub struct Trust {
     pub(crate) checkout: PathBuf,
     /// Where Cargo said that checkout's binaries go.
     pub(crate) target_folder: Option<PathBuf>,
-    /// The digest of the gate's command, as the user was shown it.
+    /// The SHA-256 of the gate's command, as the user was shown it. A short digest could be made to collide.
     gate: Option<String>,
-    /// The same of each command that a rule runs.
+    /// The SHA-256 of each command that a rule runs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     commands: Vec<String>,
     /// Where this record and the checkout's binaries are kept.
@@ -48,8 +48,8 @@ impl Trust {
             project: identity(root),
             checkout: canonical(root),
             target_folder,
-            gate: gate.map(|gate| command_digest(&gate.command)),
-            commands: commands.iter().map(|command| command_digest(command)).collect(),
+            gate: gate.map(|gate| sha256(&gate.command)),
+            commands: commands.iter().map(sha256).collect(),
             folder,
         };
         super::write(&trust.folder.join(RECORD), &trust)?;
@@ -75,21 +75,16 @@ impl Trust {
 
     /// Whether the user trusted this very command.
     pub fn covers(&self, gate: &Gate) -> bool {
-        self.gate == Some(command_digest(&gate.command))
+        self.gate == Some(sha256(&gate.command))
     }
 
     /// Whether the user trusted this very command of a `run` rule.
     pub fn covers_command(&self, command: &str) -> bool {
-        self.commands.contains(&command_digest(command))
+        self.commands.contains(&sha256(command))
     }
 }
 
 const RECORD: &str = "trust.json";
-
-/// The full SHA-256, since whoever edits the command could find a collision for a short digest.
-fn command_digest(command: &str) -> String {
-    hex(&hmac_sha256::Hash::hash(command.as_bytes()))
-}
 
 /// The checkout's folder in the state. A folder stored under an older id is renamed first.
 fn folder_of(root: &Path) -> Result<PathBuf, StateError> {

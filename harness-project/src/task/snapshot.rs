@@ -3,13 +3,13 @@
 //! Only files that differ from the commit are read. Modification times are ignored.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::time::Instant;
 
 use harness_core::model::Role;
-use harness_core::source::{is_contained, is_executable, under};
+use harness_core::source::{entries_in, is_contained, is_executable, under};
 use harness_core::text::digest;
 use serde::{Deserialize, Serialize};
 
@@ -142,8 +142,7 @@ impl Tree<'_> {
             paths.entry(path.to_owned()).or_insert(Existence::New);
             return Some(());
         }
-        let entries = fs::read_dir(on_disk).into_iter().flatten().flatten();
-        entries.filter(|entry| !is_tools_folder(&entry.path())).try_for_each(|entry| {
+        entries_in(on_disk).filter(|entry| !is_tools_folder(&entry.path())).try_for_each(|entry| {
             self.walk(&under(path, &entry.file_name().to_string_lossy()), paths)
         })
     }

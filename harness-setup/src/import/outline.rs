@@ -1,6 +1,7 @@
 //! Cuts Markdown where a person would: into sections by heading, and those into blocks.
 
 use harness_core::markdown::{Line, classify};
+use harness_core::text::single_spaced;
 
 /// A longer section is cut again at its subheadings.
 const LONGEST_SECTION: usize = 60;
@@ -58,7 +59,7 @@ pub(super) fn blocks(text: &str) -> Vec<Block> {
         block.words = if block.is_verbatim {
             Vec::from_iter(block.text.trim_end().lines().map(str::trim_end)).join("\n")
         } else {
-            Vec::from_iter(block.text.split_whitespace()).join(" ")
+            single_spaced(&block.text)
         };
     }
     blocks

@@ -2,13 +2,12 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use harness_core::event::path::slashed;
 use harness_core::links;
 use harness_core::model::Config;
-use harness_core::source::{Ignores, SourceFile, is_contained, is_litter, under};
+use harness_core::source::{Ignores, SourceFile, entries_in, is_contained, is_litter, under};
 use harness_core::text::decode;
 use harness_project::paths::canonical;
 use serde_json::Value as Json;
@@ -62,8 +61,8 @@ impl Tree {
             self.unsearched.get_or_insert((folder.to_owned(), reason));
             return;
         }
-        let entries = fs::read_dir(&real).into_iter().flatten().flatten();
-        let names = Vec::from_iter(entries.filter_map(|it| it.file_name().into_string().ok()));
+        let names =
+            Vec::from_iter(entries_in(&real).filter_map(|it| it.file_name().into_string().ok()));
         above.push(real);
         for name in names.iter().filter(|name| !is_litter(name)) {
             if self.files.len() >= MOST_FILES {

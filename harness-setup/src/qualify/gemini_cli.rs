@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use harness_core::text::hex;
+use harness_core::text::sha256;
 use harness_project::supervision::Process;
 use serde_json::{Value as Json, json};
 
@@ -75,6 +75,6 @@ impl Client for GeminiCli {
 fn acknowledge_role(rig: &Rig) -> Result<(), Shortfall> {
     let definition = fs::read(rig.path(&format!("project/.gemini/agents/{ROLE}.md")))?;
     let project = rig.path("project").to_string_lossy().into_owned();
-    let record = json!({ project: { ROLE: hex(&hmac_sha256::Hash::hash(&definition)) } });
+    let record = json!({ project: { ROLE: sha256(definition) } });
     Ok(rig.write("home/.gemini/acknowledgments/agents.json", &record.to_string())?)
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use harness_core::keywords;
-use harness_core::text::{one_line, shorten};
+use harness_core::text::{one_line, shorten, single_spaced};
 use serde::Serialize;
 
 const LONGEST_DETAIL: usize = 400;
@@ -95,7 +95,7 @@ impl Qualification {
             Err(Shortfall::Untested(cause)) => (Status::Untested, cause),
             Err(Shortfall::Blocked(cause)) => (Status::EnvironmentallyBlocked, cause),
         };
-        let detail = Vec::from_iter(detail.split_whitespace()).join(" ");
+        let detail = single_spaced(&detail);
         let detail = one_line(&shorten(&detail, LONGEST_DETAIL));
         Qualification { runtime, version: version.map(str::to_owned), capability, status, detail }
     }

@@ -8,6 +8,7 @@ use harness_core::finding::Findings;
 use harness_core::model::{Declaration, Kind};
 use harness_core::pin::Pin;
 use harness_core::source::SourceFile;
+use harness_core::text::sha256;
 
 /// The extensions of what is only read. Any other file of a skill may be a script.
 const DATA: [&str; 13] =
@@ -102,6 +103,6 @@ fn may_be_script(file: &SourceFile) -> bool {
 }
 
 fn file(kind: &'static str, place: String, file: &SourceFile) -> Notable {
-    let content = harness_core::text::hex(&hmac_sha256::Hash::hash(&file.bytes));
+    let content = sha256(&file.bytes);
     Notable { kind, place, value: String::new(), content }
 }

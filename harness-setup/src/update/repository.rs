@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use harness_core::model::{GitInclude, Reference};
 use harness_core::source::read_lossy;
-use harness_core::text::{decode_utf8_lossy, shorten};
+use harness_core::text::{decode_utf8_lossy, shorten, single_spaced};
 use harness_project::git;
 use harness_project::supervision::Process;
 use tempfile::{Builder, TempDir};
@@ -161,9 +161,7 @@ impl Repository {
                 return Ok(output);
             }
             Some((status, _)) if status.success() => "it lists too many files".to_owned(),
-            Some(_) => {
-                Vec::from_iter(read_lossy(&log).unwrap_or_default().split_whitespace()).join(" ")
-            }
+            Some(_) => single_spaced(&read_lossy(&log).unwrap_or_default()),
             None => format!("it took over {} seconds", LONGEST_WAIT.as_secs()),
         };
         let help = "check the URL and the network, and that `git ls-remote <url>` works for you";

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use harness_core::install::{WriteError, draft_of, write_durably};
+use harness_core::source::entries_in;
 use harness_project::state;
 
 use super::journal::{FILE, Journal, Pending};
@@ -65,7 +66,7 @@ impl Install {
         let of_steps = self.journal.pending.iter().flat_map(|pending| {
             pending.states.keys().map(|path| draft_of(Path::new(path), pending.process))
         });
-        let own = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|it| it.path());
+        let own = entries_in(&self.folder).map(|it| it.path());
         let own = own.filter(|path| path.extension().is_some_and(|end| end == "tmp"));
         of_steps.chain(own).map(fs::remove_file).for_each(drop);
     }

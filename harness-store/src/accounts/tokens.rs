@@ -1,7 +1,7 @@
 //! Bearer tokens, with which an agent reads and proposes on an account's behalf.
 
 use harness_core::model::Access;
-use harness_core::text::hex;
+use harness_core::text::sha256;
 use harness_project::state::now;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -89,5 +89,5 @@ pub fn authenticate(db: &Transaction, secret: &str) -> Result<Option<Token>, Sto
 
 /// A quick hash is enough, since a secret is 256 random bits.
 fn hash(secret: &str) -> String {
-    hex(&hmac_sha256::Hash::hash(secret.as_bytes()))
+    sha256(secret)
 }

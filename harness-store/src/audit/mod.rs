@@ -10,7 +10,7 @@ mod verify;
 use std::fmt;
 use std::str::FromStr;
 
-use harness_core::text::hex;
+use harness_core::text::sha256;
 use harness_project::state::now;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -130,7 +130,7 @@ impl Entry {
     fn hash_after(&self, previous: &Head) -> String {
         let Entry { number, time, actor, event, subject, data, .. } = self;
         let fields = json!([VERSION, previous.hash, number, time, actor, event, subject, data]);
-        hex(&hmac_sha256::Hash::hash(fields.to_string().as_bytes()))
+        sha256(fields.to_string())
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use harness_core::text::hex;
+use harness_core::text::sha256;
 use serde_json::{Map, Value};
 
 use super::Entry;
@@ -26,7 +26,7 @@ type Rows = BTreeMap<(&'static str, String), Row>;
 
 /// What the chain records of a password's or a token's hash. Every account can read the chain.
 pub(crate) fn fingerprint(hash: &str) -> String {
-    hex(&hmac_sha256::Hash::hash(hash.as_bytes()))
+    sha256(hash)
 }
 
 /// The kind and key of a row that was added, changed or removed without an entry.

@@ -1,6 +1,6 @@
 //! Detects edits to an action's row. Its latest audit entry holds a digest of the row, called the seal.
 
-use harness_core::text::hex;
+use harness_core::text::sha256;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -23,7 +23,7 @@ struct Data {
 }
 
 pub(crate) fn digest(row: &[Option<String>]) -> String {
-    hex(&hmac_sha256::Hash::hash(json!(row).to_string().as_bytes()))
+    sha256(json!(row).to_string())
 }
 
 /// Whether the action's row still matches the seal in its latest entry.

@@ -1,8 +1,7 @@
 //! Runs an approved action's tool, and records what came of it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 pub use harness_core::model::Effect;
+use harness_core::panic::catch_message;
 use serde_json::{Value, json};
 
 use super::{Action, Preview, Status};
@@ -133,11 +132,7 @@ impl From<StoreError> for Failure {
 }
 
 fn catch_panic<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, Failure> {
-    let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str);
-        let message = message.or(panic.downcast_ref::<&str>().copied());
-        Err(format!("the tool panicked: {}", message.unwrap_or("no message")))
-    });
+    let outcome = catch_message(work).unwrap_or_else(|it| Err(format!("the tool panicked: {it}")));
     outcome.map_err(Failure)
 }
 

@@ -4,12 +4,12 @@
 //! so a new password ends it on every server, as does removing the account.
 
 use axum::http::{HeaderMap, header};
-use harness_core::text::hex;
+use harness_core::text::{hex, sha256};
 use harness_project::state::now;
 use harness_store::accounts::{self, Account};
 use harness_store::random;
 use harness_store::{Store, StoreError, Transaction};
-use hmac_sha256::{HMAC, Hash};
+use hmac_sha256::HMAC;
 
 use super::guard::{host, split_port};
 use crate::passwords;
@@ -63,14 +63,14 @@ impl Cookie {
 
     /// Compares hashes, so that the time taken tells nothing of the token.
     pub(super) fn matches_form_token(&self, token: &str) -> bool {
-        digest(token) == digest(&self.form_token())
+        sha256(token) == sha256(self.form_token())
     }
 
     /// The account that is signed in, with its role as that is now.
     pub(super) fn account(&self, db: &Transaction) -> Result<Option<Account>, StoreError> {
         let select = "SELECT account, password_digest FROM harness_sessions WHERE hash = $1 AND expires > $2";
         let session: Option<(String, String)> =
-            db.query_one(select, (digest(&self.secret), now()))?;
+            db.query_one(select, (sha256(&self.secret), now()))?;
         match session {
             Some((name, opened_by)) if password_digest(db, &name)? == opened_by => {
                 accounts::get(db, &name)
@@ -94,7 +94,7 @@ impl Cookie {
         let fresh = Cookie { secret: random::secret(), ..self.clone() };
         store.write(|db| {
             self.sign_out(db)?;
-            let row = (digest(&fresh.secret), name, &opened_by, now() + LIFETIME);
+            let row = (sha256(&fresh.secret), name, &opened_by, now() + LIFETIME);
             db.execute("INSERT INTO harness_sessions VALUES ($1, $2, $3, $4)", row)
         })?;
         Ok(Some(fresh))
@@ -103,14 +103,10 @@ impl Cookie {
     /// Ends its session, and forgets all that have expired.
     pub(super) fn sign_out(&self, db: &Transaction) -> Result<(), StoreError> {
         let delete = "DELETE FROM harness_sessions WHERE hash = $1 OR expires <= $2";
-        db.execute(delete, (digest(&self.secret), now())).map(drop)
+        db.execute(delete, (sha256(&self.secret), now())).map(drop)
     }
 }
 
 fn password_digest(db: &Transaction, name: &str) -> Result<String, StoreError> {
-    Ok(digest(&accounts::password_hash(db, name)?.unwrap_or_default()))
-}
-
-fn digest(text: &str) -> String {
-    hex(&Hash::hash(text.as_bytes()))
+    Ok(sha256(accounts::password_hash(db, name)?.unwrap_or_default()))
 }

@@ -1,7 +1,6 @@
 //! A tool's typed Rust, behind functions from JSON to JSON.
 
-use std::panic::{self, AssertUnwindSafe};
-
+use harness_core::panic::catch_message;
 use harness_store::queue::Preview;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -126,9 +125,5 @@ fn make_whole_numbers_integers(value: &mut Json) {
 
 /// Runs a project's code, so that a panic in it is an error and not the end of a server.
 pub(crate) fn catch_panic<T>(code: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    panic::catch_unwind(AssertUnwindSafe(code)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str);
-        let message = message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        Err(Error::new(format!("it panicked: {message}")))
-    })
+    catch_message(code).unwrap_or_else(|it| Err(Error::new(format!("it panicked: {it}"))))
 }

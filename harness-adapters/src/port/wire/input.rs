@@ -94,7 +94,7 @@ pub(crate) fn is_shell_or_spawn(hook: &Hook) -> bool {
 
 /// Moves `cwd` to the folder that a shell call names under one of `arguments`.
 pub(crate) fn enter_folder(hook: &mut Hook, arguments: &[&'static str]) -> Result<(), Rejection> {
-    let call = hook.finished_call.as_ref().or(hook.event.as_ref()).and_then(Event::as_call);
+    let call = hook.call_or_event().and_then(Event::as_call);
     let Some(call) = call.filter(|call| matches!(call.action, Action::Shell { .. })) else {
         return Ok(());
     };
@@ -107,6 +107,11 @@ pub(crate) fn enter_folder(hook: &mut Hook, arguments: &[&'static str]) -> Resul
 }
 
 impl Hook {
+    /// The call that has returned, or else the event.
+    pub fn call_or_event(&self) -> Option<&Event> {
+        self.finished_call.as_ref().or(self.event.as_ref())
+    }
+
     /// Whether it is about a call of a tool that the adapter does not know.
     pub fn has_unknown_call(&self) -> bool {
         self.event.iter().chain(&self.finished_call).any(Event::is_unknown_call)

@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use harness_core::text::hex;
+use harness_core::text::sha256;
 use serde_json::{Value as Json, json};
 
 use crate::port::Environment;
@@ -153,5 +153,5 @@ fn hash(handler: &Handler) -> String {
     let mut hashed = json!({ "event_name": "pre_tool_use", "hooks": [fields] });
     handler.matcher.into_iter().for_each(|matcher| hashed["matcher"] = matcher.into());
     hashed.sort_all_objects();
-    format!("sha256:{}", hex(&hmac_sha256::Hash::hash(hashed.to_string().as_bytes())))
+    format!("sha256:{}", sha256(hashed.to_string()))
 }

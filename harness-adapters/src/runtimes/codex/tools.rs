@@ -1,6 +1,7 @@
 //! What each of Codex's tools does.
 
 use harness_core::event::{Action, Call};
+use harness_core::shell::internal::single_quoted;
 use serde_json::Value as Json;
 
 use crate::port::Rejection;
@@ -84,9 +85,7 @@ fn shell_line(arguments: Fields) -> Result<String, Rejection> {
         let line = arguments.any_text(&["command", "cmd"])?;
         return line.map(str::to_owned).ok_or(Rejection::MissingField("command"));
     };
-    let quoted =
-        words.iter().map(|word| Some(format!("'{}'", word.as_str()?.replace('\'', r"'\''"))));
-    let quoted: Option<Vec<_>> = quoted.collect();
+    let quoted: Option<Vec<_>> = words.iter().map(|it| it.as_str().map(single_quoted)).collect();
     let wrong_type =
         Rejection::WrongType { field: "command", expected: "a string or a list of them" };
     quoted.map(|words| words.join(" ")).ok_or(wrong_type)

@@ -44,9 +44,8 @@ const GENERATED: [&str; 7] = [
 ];
 
 fn any_message(event: &Event, test: fn(&Command, &str) -> Verdict) -> Verdict {
-    let is_own_message = |command: &&Command| {
-        !["--dry-run", "--fixup", "--squash"].iter().any(|flag| command.has_flag(flag))
-    };
+    let is_own_message =
+        |command: &&Command| !command.has_any_flag(&["--dry-run", "--fixup", "--squash"]);
     Verdict::any(git(event, &["commit"]).filter(is_own_message).map(|command| {
         match message(command) {
             Some(message) if GENERATED.iter().any(|start| message.starts_with(start)) => {

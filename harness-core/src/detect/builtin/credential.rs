@@ -69,7 +69,7 @@ impl Search for Credentials {
 
 fn stages(event: &Event, level: Privacy) -> bool {
     git(event, &["add", "stage"])
-        .filter(|command| !command.has_flag("-n") && !command.has_flag("--dry-run"))
+        .filter(|command| !command.has_any_flag(&["-n", "--dry-run"]))
         .flat_map(|command| command.operands().skip(1))
         .filter(|path| ![":!", ":^", ":(exclude"].iter().any(|magic| path.starts_with(magic)))
         .any(|path| privacy(path) == level)

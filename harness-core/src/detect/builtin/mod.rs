@@ -102,8 +102,5 @@ impl Builtin {
 
 /// The commands of the line that run one of git's `subcommands`.
 fn git<'a>(event: &'a Event, subcommands: &'a [&str]) -> impl Iterator<Item = &'a Command> {
-    event.commands().filter(|command| {
-        command.program() == "git"
-            && command.operands().next().is_some_and(|first| subcommands.contains(&first))
-    })
+    event.commands().filter(|command| command.is_git(subcommands))
 }

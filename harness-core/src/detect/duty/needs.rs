@@ -12,7 +12,7 @@ use crate::event::path::{as_path, escape_glob, matches_glob};
 use crate::event::{FinishedCall, Status};
 use crate::finding::{Finding, Findings};
 use crate::shell::Command;
-use crate::shell::internal::{Doubt, Relation, Writer};
+use crate::shell::internal::{Doubt, Relation, Writer, single_quoted};
 use crate::text::one_line;
 
 /// The text of each `<name>`, by that spelling.
@@ -201,7 +201,7 @@ fn is_done_by(needs: &Condition, view: EventView, admits: &dyn Fn(usize) -> bool
     let only_tells = |command: &Command| {
         command.arguments().any(|it| it == "--help")
             || ["make", "just"].contains(&command.program())
-                && ["-n", "--dry-run"].iter().any(|flag| command.has_flag(flag))
+                && command.has_any_flag(&["-n", "--dry-run"])
     };
     let commands = view.event.script().map_or(&[][..], |script| script.commands());
     let admits = |index| admits(index) && !commands.get(index).is_some_and(only_tells);
@@ -269,7 +269,7 @@ fn spell_for(key: &str, text: &str) -> String {
     let is_plain = |it: char| it.is_ascii_alphanumeric() || "_-.@+".contains(it);
     match key {
         "shell" if text.chars().all(is_plain) => text.to_owned(),
-        "shell" => format!("'{}'", text.replace('\'', r"'\''")),
+        "shell" => single_quoted(text),
         "flags" | "without_flags" | "installed" => text.to_owned(),
         "path" | "read" | "cwd" | "env" | "tool" | "spawn" | "branch" => escape_glob(text),
         _ => regex_lite::escape(text),

@@ -1,11 +1,10 @@
 //! The little that `harness` needs from a `Cargo.toml`.
 
-use std::fs;
 use std::path::Path;
 
 use crate::document::{Node, parse_toml};
 use crate::finding::Finding;
-use crate::source::{SourceFile, under};
+use crate::source::{SourceFile, entries_in, under};
 
 /// A package that calls `harness::build()`.
 #[derive(Debug, Clone)]
@@ -64,8 +63,7 @@ impl Manifest {
             .filter_map(|bin| existing(string(bin, "name")?, string(bin, "path")?))
             .collect();
         let mut found = Vec::from_iter(existing(package, "src/main.rs"));
-        for entry in fs::read_dir(root.join(folder).join("src/bin")).into_iter().flatten().flatten()
-        {
+        for entry in entries_in(root.join(folder).join("src/bin")) {
             let name = entry.file_name().to_string_lossy().into_owned();
             found.extend(match name.strip_suffix(".rs") {
                 Some(stem) => existing(stem, &format!("src/bin/{name}")),

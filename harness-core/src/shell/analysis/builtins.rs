@@ -83,7 +83,7 @@ impl Analysis {
         let is_array = command.has_flag("-a");
         let is_local = self.scope.depth > 0
             && !matches!(command.program(), "export" | "readonly")
-            && !["-g", "-p", "-f", "-F"].iter().any(|flag| command.has_flag(flag));
+            && !command.has_any_flag(&["-g", "-p", "-f", "-F"]);
         for operand in command.operand_values() {
             let name = &operand.text[..name_length(&operand.text)];
             if is_local {

@@ -5,6 +5,7 @@ use std::mem::take;
 use crate::shell::command::{Command, Relation};
 use crate::shell::dialect::Dialect;
 use crate::shell::success::{Doubt, Known, Successes};
+use crate::text::is_listed;
 
 /// Programs whose status does not tell how the commands that they run ended.
 const HIDE_STATUS: &str =
@@ -286,19 +287,16 @@ pub(super) fn doubt_inside(command: &Command) -> Option<Doubt> {
     } else if detaches(command) {
         Some(Doubt::Background)
     } else {
-        is_among(HIDE_STATUS, command).then_some(Doubt::Ignored)
+        is_listed(command.program(), HIDE_STATUS).then_some(Doubt::Ignored)
     }
 }
 
 fn detaches(command: &Command) -> bool {
-    let is_container = is_among("docker podman nerdctl docker-compose podman-compose", command);
-    command.program() == "disown"
-        || command.details.relation != Relation::Alone && is_among(DETACH, command)
+    let program = command.program();
+    let is_container = is_listed(program, "docker podman nerdctl docker-compose podman-compose");
+    program == "disown"
+        || command.details.relation != Relation::Alone && is_listed(program, DETACH)
         || is_container
             && command.reading.has("remote")
-            && (command.has_flag("-d") || command.has_flag("--detach"))
-}
-
-fn is_among(programs: &str, command: &Command) -> bool {
-    programs.split(' ').any(|program| program == command.program())
+            && command.has_any_flag(&["-d", "--detach"])
 }

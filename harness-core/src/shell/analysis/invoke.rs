@@ -146,7 +146,7 @@ impl Analysis {
             launch = Launch::default();
         }
         if command.program() == "env" {
-            let clears = command.has_flag("-i") || command.has_flag("--ignore-environment");
+            let clears = command.has_any_flag(&["-i", "--ignore-environment"]);
             let unset: Vec<_> = command.flag_values(&["-u", "--unset"]).collect();
             if (clears || !unset.is_empty()) && self.budget.spend(launch.environment.len() * STEP) {
                 let is_kept = |name: &str| !clears && !unset.contains(&name);

@@ -85,7 +85,7 @@ impl Analysis {
             "ssh" | "scp" | "sftp" => {
                 command.flag_values(&["-o"]).filter_map(ssh_setting).collect()
             }
-            "command" if command.has_flag("-v") || command.has_flag("-V") => return Vec::new(),
+            "command" if command.has_any_flag(&["-v", "-V"]) => return Vec::new(),
             _ => Vec::new(),
         };
         let texts = command.values_of(&command.reading.options_for("text"));

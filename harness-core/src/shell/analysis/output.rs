@@ -42,9 +42,7 @@ impl Analysis {
         let own = match command.program() {
             "curl" | "wget" | "fetch" | "http" | "https" | "xh" | "nc" | "ncat" => Origin::Download,
             "gh" if command.operands().next() == Some("api") => Origin::Download,
-            "base64" | "base32"
-                if ["-d", "-D", "--decode"].iter().any(|it| command.has_flag(it)) =>
-            {
+            "base64" | "base32" if command.has_any_flag(&["-d", "-D", "--decode"]) => {
                 Origin::Decoder
             }
             "xxd" if command.arguments().any(|it| it.starts_with("-r")) => Origin::Decoder,
@@ -148,7 +146,7 @@ fn temporary_path(command: &Command) -> String {
     let directory = command.values_of(&["-p"]).pop();
     match (directory, command.operand_values().next()) {
         (Some(directory), _) => format!("{}/tmp.{UNKNOWN}", directory.path()),
-        (None, Some(template)) if !command.has_flag("-t") && !command.has_flag("--tmpdir") => {
+        (None, Some(template)) if !command.has_any_flag(&["-t", "--tmpdir"]) => {
             format!("{}{UNKNOWN}", template.path())
         }
         _ => format!("/tmp/tmp.{UNKNOWN}"),

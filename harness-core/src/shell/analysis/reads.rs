@@ -115,8 +115,8 @@ fn spell(Location { anchor, path }: &Location) -> Option<String> {
 }
 
 fn reading(command: &Command) -> Option<FileUse> {
+    let has = |flags: &[&str]| command.has_any_flag(flags);
     let operands = || Vec::from_iter(command.operand_values().cloned());
-    let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
     let is_among = |programs: &str| is_listed(command.program(), programs);
     let (files, prints) = match command.program() {
         "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" => return search(command, 0),
@@ -144,7 +144,7 @@ fn reading(command: &Command) -> Option<FileUse> {
                 program.ends_with("{print$1}") && splits_at_equals(command, &["-F"])
                     || matches!(&*program, "keys" | "keys[]" | "length" | "empty")
             });
-            (files, !prints_names && !has(&["-i"]))
+            (files, !prints_names && !command.has_flag("-i"))
         }
         "cut" => {
             let prints_names = splits_at_equals(command, &["-d", "--delimiter"])
@@ -157,7 +157,7 @@ fn reading(command: &Command) -> Option<FileUse> {
         "xargs" if command.operands().next().is_none_or(|it| matches!(it, "echo" | "printf")) => {
             (Vec::new(), true)
         }
-        "perl" | "ruby" if has(&["-n", "-p"]) => (operands(), !has(&["-i"])),
+        "perl" | "ruby" if has(&["-n", "-p"]) => (operands(), !command.has_flag("-i")),
         "rtk" if command.operands().next() == Some("read") => (operands().split_off(1), true),
         "openssl" => {
             let is_given = |option: &str| command.arguments().any(|it| it == option);
@@ -203,8 +203,8 @@ fn splits_at_equals(command: &Command, flags: &[&str]) -> bool {
 
 /// `grep` and its kin, after `subcommands` operands that only name the search.
 fn search(command: &Command, subcommands: usize) -> Option<FileUse> {
-    let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
-    if has(&["--files"]) {
+    let has = |flags: &[&str]| command.has_any_flag(flags);
+    if command.has_flag("--files") {
         return None;
     }
     let mut operands = command.operand_values().skip(subcommands).cloned();
@@ -218,7 +218,7 @@ fn search(command: &Command, subcommands: usize) -> Option<FileUse> {
 
     let only_counts = has(&["-q", "--quiet", "--silent", "-c", "--count", "-l"])
         || has(&["--files-with-matches", "--files-without-match"])
-        || has(&["-L"]) && command.program() != "rg";
+        || command.has_flag("-L") && command.program() != "rg";
     // Such as `grep -o '^[A-Z_]*='`.
     let is_name = |pattern: &Value| {
         let name = pattern.text.strip_prefix('^').map(|name| name.replace("[^=]", ""));
@@ -229,7 +229,6 @@ fn search(command: &Command, subcommands: usize) -> Option<FileUse> {
 }
 
 fn git(command: &Command) -> Option<FileUse> {
-    let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
     let operands = command.operand_values().skip(1);
     let (files, prints) = match command.operands().next()? {
         "grep" => return search(command, 1),
@@ -238,13 +237,14 @@ fn git(command: &Command) -> Option<FileUse> {
             (paths.collect(), true)
         }
         "blame" => (operands.cloned().collect(), true),
-        "log" if !has(&["-p", "--patch"]) => return None,
+        "log" if !command.has_any_flag(&["-p", "--patch"]) => return None,
         // Git shows nothing of a file that it does not track, and private files seldom are.
-        "diff" if !has(&["--no-index"]) => return None,
+        "diff" if !command.has_flag("--no-index") => return None,
         "diff" | "log" => {
             let summaries = ["--stat", "--numstat", "--name-only", "--name-status", "--quiet"];
             // A path such as `:!.env` names what is left out.
-            (operands.filter(|it| !it.text.starts_with(':')).cloned().collect(), !has(&summaries))
+            let files = operands.filter(|it| !it.text.starts_with(':')).cloned().collect();
+            (files, !command.has_any_flag(&summaries))
         }
         _ => return None,
     };

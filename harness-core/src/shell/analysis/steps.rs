@@ -7,6 +7,7 @@ use crate::edit::{Edit, Step};
 use crate::shell::command::{Command, base_name};
 use crate::shell::value::{Stream, Value};
 use crate::shell::{location, opened};
+use crate::text::is_listed;
 
 /// The options of `patch` and `git apply` that do not change what a diff does.
 const PLAIN_PATCH_OPTIONS: &str = "-s -f -N -u -t -l -v -3 -i --silent --quiet --force --forward --batch \
@@ -71,7 +72,7 @@ impl Analysis {
 
     /// Records the steps of a command that no [write](crate::shell::FileWrite) stands for.
     pub(super) fn record_steps(&mut self, command: &Command, context: &Context) {
-        let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
+        let has = |flags: &[&str]| command.has_any_flag(flags);
         let operands = || command.operand_values().filter(|operand| !operand.text.is_empty());
         match (command.program(), command.operands().next()) {
             _ if command.is_a_script() && !command.reading.has("interpreter") => {}
@@ -116,7 +117,7 @@ impl Analysis {
         let is_plain = |(flag, is_global): (&str, bool)| {
             is_global
                 || flag.strip_prefix("-p").is_some_and(|count| count.parse::<u8>().is_ok())
-                || PLAIN_PATCH_OPTIONS.split(' ').any(|plain| plain == flag)
+                || is_listed(flag, PLAIN_PATCH_OPTIONS)
         };
         // An operand of `patch` is the file to change, whichever the diff names.
         let names_a_target = command.program() == "patch"
@@ -143,7 +144,7 @@ impl Analysis {
     }
 
     fn copy_steps(&mut self, command: &Command, mut sources: Vec<&Value>, context: &Context) {
-        let has = |flags: &[&str]| flags.iter().any(|flag| command.has_flag(flag));
+        let has = |flags: &[&str]| command.has_any_flag(flags);
         let directory = command.values_of(&["-t", "--target-directory"]).pop();
         let Some(written) = directory.as_ref().or_else(|| sources.pop()) else { return };
         let target = command.join(written);

@@ -151,7 +151,7 @@ impl Analysis {
                 );
             }
             "cp" | "mv" | "install" | "ln" => return self.record_copies(command, context),
-            "sed" | "gsed" if command.has_flag("-i") || command.has_flag("--in-place") => {
+            "sed" | "gsed" if command.has_any_flag(&["-i", "--in-place"]) => {
                 return self.record_edits(command, context);
             }
             "perl" | "ruby" if command.has_flag("-i") => (operands(), None),
@@ -175,7 +175,7 @@ impl Analysis {
             let edit = match command.program() {
                 _ if self.budget.gap.is_some() => None,
                 "tee" | "sponge" => {
-                    let appends = command.has_flag("-a") || command.has_flag("--append");
+                    let appends = command.has_any_flag(&["-a", "--append"]);
                     filling(content.as_deref(), appends, context)
                 }
                 "touch" => Some(Edit::Append(String::new())),
@@ -217,7 +217,7 @@ impl Analysis {
 
     /// `diffs` names the files that hold the patch; with none, it is the command's input.
     fn record_patch(&mut self, command: &Command, mut diffs: Vec<Value>, context: &Context) {
-        if [
+        if command.has_any_flag(&[
             "--check",
             "--stat",
             "--numstat",
@@ -226,10 +226,7 @@ impl Analysis {
             "--abort",
             "--continue",
             "--skip",
-        ]
-        .iter()
-        .any(|flag| command.has_flag(flag))
-            && !command.has_flag("--apply")
+        ]) && !command.has_flag("--apply")
             || command.has_flag("--cached")
         {
             return;
@@ -326,8 +323,7 @@ fn downloads(command: &Command) -> Vec<Value> {
     let is_curl = command.program() == "curl";
     let named =
         command.values_of(if is_curl { &["-o", "--output"] } else { &["-O", "--output-document"] });
-    if !named.is_empty() || is_curl && !command.has_flag("-O") && !command.has_flag("--remote-name")
-    {
+    if !named.is_empty() || is_curl && !command.has_any_flag(&["-O", "--remote-name"]) {
         return named;
     }
     let names =

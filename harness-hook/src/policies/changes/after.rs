@@ -8,12 +8,12 @@ use harness_core::change::Change;
 use harness_core::detect::Criterion;
 use harness_core::event::path::is_outside;
 use harness_core::event::{Action, Event, FinishedCall, Kind, Status};
-use harness_core::text::{one_line, shorten};
+use harness_core::text::short_line;
 use harness_project::changes::{Blind, CallName, Ledger, Tracker, Watch};
 use harness_project::state::StateError;
 
 use super::lint::Linting;
-use super::losses::{cannot_track, once, report_blind};
+use super::losses::{once, report_blind, with_tracker};
 use super::{duties, outgoing, review};
 use crate::context::HookContext;
 use crate::objection::Objection;
@@ -45,11 +45,10 @@ pub(in crate::policies) fn judge(context: &HookContext) -> Opinions {
     let Some(call) = context.hook.finished_call.as_ref().filter(|_| context.is_watching()) else {
         return Ok(Vec::new());
     };
-    let told = context.tracker().and_then(|tracker| {
-        let outcome = tracker.update(|ledger| take_note(context, &tracker, ledger, call))?;
-        outcome.map_or(Ok(Vec::new()), |outcome| tell(context, &tracker, outcome))
-    });
-    Ok(told.unwrap_or_else(|error| Vec::from_iter(cannot_track(context, &error))))
+    with_tracker(context, |tracker| {
+        let outcome = tracker.update(|ledger| take_note(context, tracker, ledger, call))?;
+        outcome.map_or(Ok(Vec::new()), |outcome| tell(context, tracker, outcome))
+    })
 }
 
 /// Updates the ledger; `None` if another hook has done so for this call.
@@ -64,9 +63,9 @@ fn take_note(
     let mut seen = tracker.look(&watch, Some(event), context.tree.started + LOOK);
     let is_contested = !seen.others.is_empty() && tracker.is_contested(&watch);
     let doubtful = if is_contested { std::mem::take(&mut seen.others) } else { Vec::new() };
-    let doubtful = tracker.unexplained(ledger, &watch.root, doubtful);
+    let doubtful = ledger.unexplained(&watch.root, doubtful);
     let mut call = FinishedCall::new(event.clone(), context.hook.status);
-    call.raced = tracker.raced(ledger, &watch);
+    call.raced = ledger.changed_during(&watch);
     let [earlier, change] = tracker.record(ledger, &watch.root, &seen, event.writes_by_hand());
     if !change.is_empty() {
         ledger.has_turn_changed = true;
@@ -156,9 +155,7 @@ fn tell(
     if !shown.is_empty() {
         tracker.update(|ledger| ledger.accepted.extend(shown.iter().flat_map(Objection::keys)))?;
     }
-    let objections = objections
-        .into_iter()
-        .filter_map(|it| it.without(|key| context.ledger().accepted.contains(&key)));
+    let objections = objections.into_iter().filter_map(|it| it.unaccepted(context.ledger()));
     opinions.extend(objections.map(|objection| {
         let rule = &objection.guard.rule;
         let remedy = if objection.holds_back() {
@@ -205,7 +202,6 @@ fn only_fresh<'a>(
 
 /// Tells the user of each file that a rule is about and cannot read.
 fn report_unread(context: &HookContext, change: &Change) -> Vec<Opinion> {
-    const LONGEST_PATH: usize = 200;
     let call = context.hook.finished_call.as_ref().and_then(Event::as_call);
     // An editing tool showed its text, which was judged then.
     let is_edit = call.is_some_and(|call| matches!(call.action, Action::Edit));
@@ -216,7 +212,7 @@ fn report_unread(context: &HookContext, change: &Change) -> Vec<Opinion> {
             loaded.criterion.and_then(Criterion::as_matcher)?.undecided(in_scope.change()?);
         let file = undecided.files().next()?;
         let why = file.opacity().map_or("unknown as it was before".to_owned(), |it| it.to_string());
-        let (rule, path) = (&loaded.guard.rule, one_line(&shorten(file.path(), LONGEST_PATH)));
+        let (rule, path) = (&loaded.guard.rule, short_line(file.path()));
         Some(once(
             context,
             &format!("rules/{rule}: {why}"),

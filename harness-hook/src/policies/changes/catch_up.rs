@@ -108,8 +108,7 @@ fn remark(context: &HookContext, objection: Objection) -> Option<Opinion> {
         return Some(objection.without(is_told)?.noticed(&problem));
     }
     let ledger = context.tracker().ok()?.ledger();
-    let objection =
-        objection.without(|key| ledger.accepted.contains(&key)).filter(Objection::holds_back)?;
+    let objection = objection.unaccepted(&ledger).filter(Objection::holds_back)?;
     context.tree.shown.borrow_mut().extend(objection.keys());
     Some(objection.ruled(Ruling::Ask, &format!("This needs the user's approval, as {problem}.")))
 }

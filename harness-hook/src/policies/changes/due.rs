@@ -12,7 +12,7 @@ use harness_project::changes::Tracker;
 use harness_project::state::StateError;
 
 use super::lint::Linting;
-use super::losses::cannot_track;
+use super::losses::with_tracker;
 use super::{duties, outgoing, review};
 use crate::context::HookContext;
 use crate::guards::subject;
@@ -43,7 +43,7 @@ pub(in crate::policies) fn judge_commit(context: &HookContext) -> Opinions {
     let is_done = |act: &&str| context.is_watching() && outgoing::command(context, act).is_some();
     let act = ["commit", "push"].into_iter().find(is_done);
     let Some(act) = act else { return Ok(Vec::new()) };
-    reporting_errors(context, |tracker| {
+    with_tracker(context, |tracker| {
         let (broken, mut opinions) =
             broken(context, tracker, context.tree_root(), Some(LINTING_BEFORE_A_CALL))?;
         for objection in broken {
@@ -81,7 +81,7 @@ pub(in crate::policies) fn judge_stop(context: &HookContext) -> Opinions {
     if !context.is_watching() {
         return Ok(Vec::new());
     }
-    reporting_errors(context, |tracker| {
+    with_tracker(context, |tracker| {
         let (ledger, mut opinions) = (context.ledger(), warn_of_unfinished_calls(context, tracker));
         let is_at_work =
             ledger.has_turn_changed || ledger.is_blocking_stop && context.hook.is_repeated_stop;
@@ -137,9 +137,7 @@ fn broken<'a>(
     let judged = if linting.is_some() { change } else { Change::default() };
     outgoing::remember(context, tracker, root, &judged, &objections)?;
     let mut remarks = linting.map_or(Ok(Vec::new()), |linting| linting.finish(tracker))?;
-    let standing = objections
-        .into_iter()
-        .filter_map(|it| it.without(|key| context.ledger().accepted.contains(&key)));
+    let standing = objections.into_iter().filter_map(|it| it.unaccepted(context.ledger()));
     let (holding, warnings): (Vec<_>, Vec<_>) = standing.partition(Objection::holds_back);
     // The model was told of the other warnings when it wrote them, but these rules have only run now.
     let from_commands = warnings.iter().filter(|it| {
@@ -159,10 +157,7 @@ fn warn_of_unfinished_calls(context: &HookContext, tracker: &Tracker) -> Vec<Opi
     let objections = tracker.end_all().into_iter().flat_map(|watch| {
         let seen = tracker.look(&watch, None, deadline);
         let rewrites = [seen.named, seen.others].concat();
-        review::of_unknown_author(
-            context,
-            tracker.unexplained(context.ledger(), &watch.root, rewrites),
-        )
+        review::of_unknown_author(context, context.ledger().unexplained(&watch.root, rewrites))
     });
     let notices = objections.map(|objection| {
         let rule = &objection.guard.rule;
@@ -171,12 +166,4 @@ fn warn_of_unfinished_calls(context: &HookContext, tracker: &Tracker) -> Vec<Opi
         ))
     });
     notices.collect()
-}
-
-fn reporting_errors(
-    context: &HookContext,
-    work: impl FnOnce(&Tracker) -> Result<Vec<Opinion>, StateError>,
-) -> Opinions {
-    let opinions = context.tracker().and_then(|tracker| work(&tracker));
-    Ok(opinions.unwrap_or_else(|error| Vec::from_iter(cannot_track(context, &error))))
 }

@@ -31,7 +31,7 @@ pub(super) fn settle(
     }
     let is_shell = call.event.script().is_some();
     if call.status == Status::Unknown && is_shell && duties(context).next().is_some() {
-        call.status = context.adapter.status(&context.hook);
+        call.status = context.status();
     }
     let is_blind = call.status == Status::Unknown && is_shell;
     let effect = Event::effect(change, Some(call));

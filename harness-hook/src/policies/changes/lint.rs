@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use harness_core::detect::{Criterion, Linter, Report};
 use harness_core::event::Event;
 use harness_core::secret::mask;
-use harness_core::text::{digest, one_line, shorten};
+use harness_core::text::{digest, short_line};
 use harness_project::changes::{Rewrite, Tracker};
 use harness_project::linter::{self, LintError};
 use harness_project::state::StateError;
@@ -18,8 +18,6 @@ use super::losses::once;
 use crate::context::HookContext;
 use crate::objection::Objection;
 use crate::opinion::{Opinion, Ruling};
-
-const LONGEST_QUOTE: usize = 200;
 
 /// The commands that one event runs in one checkout.
 pub(super) struct Linting<'a> {
@@ -106,7 +104,7 @@ impl<'a> Linting<'a> {
         }
         let (outcome, rewrites) = linter::run(linter, self.root, paths, Some(self.deadline));
         if let Some(first) = rewrites.first().filter(|_| self.can_wait) {
-            let path = one_line(&shorten(&first.path, LONGEST_QUOTE));
+            let path = short_line(&first.path);
             let others = if rewrites.len() > 1 { " and other files" } else { "" };
             let told = format!(
                 "The command of the rule `{rule}` rewrote `{path}`{others}. Read a file again before you edit it."
@@ -118,7 +116,7 @@ impl<'a> Linting<'a> {
             Ok(report) => return Some(Report { may_rewrite: true, ..report }),
             Err(LintError::TimedOut) if self.can_wait => self.slow.borrow_mut().push(name),
             Err(error) => {
-                let why = one_line(&shorten(&mask(&error.to_string()), LONGEST_QUOTE));
+                let why = short_line(&mask(&error.to_string()));
                 let problem = format!("the command of the rule `{rule}` checked nothing, as {why}");
                 let cause = format!("rules/{rule}: unverified");
                 opinions.push(match self.can_wait {

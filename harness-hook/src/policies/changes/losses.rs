@@ -3,12 +3,12 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use harness_project::changes::{Blind, Ledger};
+use harness_project::changes::{Blind, Ledger, Tracker};
 use harness_project::state::{StateError, now};
 
 use super::NAME;
 use crate::context::HookContext;
-use crate::opinion::{Opinion, Ruling};
+use crate::opinion::{Opinion, Opinions, Ruling};
 
 /// How long a tree that was too slow is left alone, so that not every call waits for it.
 const REST: Duration = Duration::from_secs(5 * 60);
@@ -35,4 +35,13 @@ pub(super) fn once(context: &HookContext, cause: &str, problem: impl Display) ->
     let ruling =
         if is_news { Ruling::Notice(format!("harness: {problem}")) } else { Ruling::Logged };
     ruling.by(NAME).because(cause)
+}
+
+/// Runs `work` with the session's tracker. A failure to keep its records is reported, and blocks nothing.
+pub(super) fn with_tracker(
+    context: &HookContext,
+    work: impl FnOnce(&Tracker) -> Result<Vec<Opinion>, StateError>,
+) -> Opinions {
+    let opinions = context.tracker().and_then(|tracker| work(&tracker));
+    Ok(opinions.unwrap_or_else(|error| Vec::from_iter(cannot_track(context, &error))))
 }

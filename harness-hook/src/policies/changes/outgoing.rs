@@ -10,7 +10,7 @@ use harness_core::event::path::normalize;
 use harness_core::event::{Event, folder_of};
 use harness_core::shell::Command;
 use harness_project::changes::{Outgoing, Tracker};
-use harness_project::paths::canonical;
+use harness_project::paths::{absolute, canonical};
 use harness_project::state::StateError;
 use harness_project::worktrees::{checkout_holding, top_of};
 
@@ -93,7 +93,7 @@ pub(super) fn judge(context: &HookContext, tracker: &Tracker) -> Vec<Opinion> {
 /// The names of the commits that `push` sends.
 fn pushed_commits(push: &Command) -> Vec<&str> {
     let refspecs = Vec::from_iter(push.operand_values().skip(2));
-    if push.has_flag("--delete") || push.has_flag("-d") {
+    if push.has_any_flag(&["--delete", "-d"]) {
         return Vec::new();
     }
     if refspecs.is_empty() || refspecs.iter().any(|it| !it.is_known()) {
@@ -115,14 +115,11 @@ fn stages_anew(context: &HookContext, commit: &Command, path: &str) -> bool {
         })
     };
     let stages_it = |command: &Command| {
-        let mut operands = command.operands();
-        command.program() == "git"
-            && operands.next().is_some_and(|it| STAGING.contains(&it))
-            && (operands.all(|it| it.starts_with("HEAD")) || names_it(command))
+        command.is_git(&STAGING)
+            && (command.operands().skip(1).all(|it| it.starts_with("HEAD")) || names_it(command))
     };
     let commands = context.event().into_iter().flat_map(Event::commands);
-    commit.has_flag("-a")
-        || commit.has_flag("--all")
+    commit.has_any_flag(&["-a", "--all"])
         || names_it(commit)
         || commands.take_while(|it| !std::ptr::eq(*it, commit)).any(stages_it)
 }
@@ -130,10 +127,6 @@ fn stages_anew(context: &HookContext, commit: &Command, path: &str) -> bool {
 /// The folder in which `command` runs, if the line shows it.
 fn folder(context: &HookContext, command: &Command) -> Option<PathBuf> {
     let cwd = context.hook.cwd.as_ref().unwrap_or(&context.project.root);
-    let whole = |path: &str| match path.strip_prefix("~/").zip(std::env::home_dir()) {
-        Some((rest, home)) => home.join(rest),
-        None => cwd.join(path),
-    };
-    let folder = folder_of(command, &|path| whole(path).to_string_lossy().into())?;
+    let folder = folder_of(command, &|path| absolute(path, cwd).to_string_lossy().into())?;
     Some(canonical(&normalize(&context.project.root.join(folder))))
 }

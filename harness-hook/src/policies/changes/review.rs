@@ -17,7 +17,7 @@ pub(super) fn objections<'a>(
     let mut waivers = effect.change().map(objection::waivers).unwrap_or_default();
     let mut objections = Vec::new();
     for loaded in context.watchers() {
-        if matches!(loaded.criterion, Some(Criterion::Matcher(_)) | None) && !loaded.counts() {
+        if matches!(loaded.criterion, Some(Criterion::Matcher(_)) | None) && !loaded.is_stateful() {
             objections.extend(Objection::new(loaded.guard, loaded.breaches(effect)));
         }
         objections.extend(Objection::to_waivers(loaded.guard, &waivers));

@@ -11,6 +11,7 @@ use std::env;
 
 use harness_core::event::Action;
 use harness_core::shell::Script;
+use harness_core::shell::internal::single_quoted;
 
 pub use self::saved::{open, show};
 use crate::context::HookContext;
@@ -52,7 +53,7 @@ fn filtered_line(context: &HookContext) -> Option<String> {
 /// would not. Output goes to a file, because a pipe would wait for background children. The trap
 /// shows the output if the line exits the shell.
 fn wrap(line: &str, binary: &str) -> String {
-    let filter = format!("'{}' {SUBCOMMAND}", binary.replace('\'', r"'\''"));
+    let filter = format!("{} {SUBCOMMAND}", single_quoted(binary));
     format!(
         r#"harness_log=$({filter}) || harness_log=
 harness_show() {{ [ -z "$harness_log" ] || {filter} "$harness_log" || cat "$harness_log" || :; }}

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 
-use harness_core::text::{decode_utf8_lossy, shorten};
+use harness_core::text::{decode_utf8_lossy, shorten, without_escapes};
 
 /// How many lines at the end are always kept.
 const TAIL: usize = 20;
@@ -100,11 +100,7 @@ impl Reduction {
 
 /// The line as a terminal would leave it: no colours, and only the last state of a progress bar.
 fn plain(line: &str) -> String {
-    let mut pieces = line.trim_end().rsplit('\r').next().unwrap_or_default().split("\x1b[");
-    let first = pieces.next();
-    let after_codes =
-        pieces.map(|piece| piece.split_once(char::is_alphabetic).map_or("", |(_, rest)| rest));
-    first.into_iter().chain(after_codes).collect()
+    without_escapes(line.trim_end().rsplit('\r').next().unwrap_or_default())
 }
 
 fn is_progress(line: &str) -> bool {

@@ -7,6 +7,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use harness_core::source::entries_in;
 use harness_core::text::digest;
 use harness_project::state;
 use harness_store::random;
@@ -82,8 +83,7 @@ fn check_private(_: &Path, _: &File) -> io::Result<()> {
 }
 
 fn prune(folder: &Path) {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut files: Vec<_> = entries
+    let mut files: Vec<_> = entries_in(folder)
         .filter_map(|entry| Some((Reverse(entry.metadata().ok()?.modified().ok()?), entry.path())))
         .collect();
     files.sort();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use harness_core::model::Gate;
-use harness_core::source::is_executable;
+use harness_core::source::{entries_in, is_executable};
 use harness_core::text::hex;
 use harness_project::git::status::{ARGUMENTS, Record, WITH_HEAD};
 use harness_project::git::{self, is_tools_folder};
@@ -56,8 +56,7 @@ impl Tree {
     }
 
     fn folder(&mut self, folder: &Path, depth: usize) -> Option<()> {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        let mut paths: Vec<PathBuf> = entries_in(folder).map(|entry| entry.path()).collect();
         paths.retain(|path| !is_tools_folder(path));
         paths.sort();
         paths.iter().try_for_each(|path| self.entry(path, depth))

@@ -3,7 +3,7 @@
 use harness_core::model::Kind;
 use harness_core::parse::is_id;
 use harness_core::source::SourceFile;
-use harness_core::text::shorten;
+use harness_core::text::{shorten, single_spaced};
 use serde_json::{Map, Value as Json};
 
 use super::{Reader, take_text};
@@ -36,7 +36,7 @@ impl Reader<'_> {
         // With no description, the runtimes show the first line too.
         let description = take_text(keys, "description")
             .unwrap_or_else(|| shorten(first_line, LONGEST_BORROWED_DESCRIPTION));
-        let description = Vec::from_iter(description.split_whitespace()).join(" ");
+        let description = single_spaced(&description);
 
         let mut own = vec![("description", Json::from(description))];
         let body = self.tree.anchor_links(body, self.path);

@@ -5,6 +5,7 @@ use crate::shell::dialect::Dialect;
 use crate::shell::gap::{Gap, STEP};
 use crate::shell::parse::{Parser, is_metacharacter, maybe, only};
 use crate::shell::syntax::{Assignment, Chain, Expansion, List, Node, Part, Stage, Word};
+use crate::text::is_listed;
 
 /// The keywords of PowerShell and nushell that are followed by expressions and a block.
 const BLOCK_KEYWORDS: &str = "if elseif else while until do for foreach loop switch match default \
@@ -51,7 +52,7 @@ impl Parser<'_> {
                 let name = self.take_through("=").trim().to_owned();
                 self.assigned(name)
             }
-            (PowerShell | Nu, _) if BLOCK_KEYWORDS.split(' ').any(|it| it == keyword) => {
+            (PowerShell | Nu, _) if is_listed(keyword, BLOCK_KEYWORDS) => {
                 return Some(self.arguments(true).into_stage(Node::Expansions));
             }
             (Cmd, "rem" | "::") => {
