@@ -31,7 +31,6 @@ fn the_files_stay_the_source_and_the_diff_is_small() {
         ".agents/skills/rule-drafting/SKILL.md",
         ".claude/settings.json",
         ".claude/skills/rule-drafting/SKILL.md",
-        ".harness/install",
         "harness.lock",
         "harness.toml",
     ];
@@ -55,6 +54,36 @@ fn at_warn_a_teammate_without_the_binary_is_not_blocked() {
     project.run("enforce --level deny").expect(0).says("is now at `deny`");
     without_binary().expect(2);
     deploys(&project, "deny");
+}
+
+#[test]
+fn a_teammate_is_told_whom_to_ask_until_the_project_names_a_command() {
+    let project = enforced(TEXT);
+    let files = [".claude/settings.json", ".codex/hooks.json"];
+    let lines = || files.map(|it| project.json(it)["hooks"]["PreToolUse"][0]["hooks"][0].clone());
+    let told = |hook: &serde_json::Value| {
+        let line = hook["command"].as_str().unwrap();
+        run(project.program("/bin/sh").args(["-c", line]).env("PATH", "/usr/bin:/bin"), "{}")
+    };
+    let approved = lines();
+    for hook in &approved {
+        told(hook).expect(2).says("ask whoever set up this hook").never_says("run:");
+    }
+    project.replace("harness.toml", "[hook]\n", "[hook]\ninstall = 'get harness'\n").generate();
+    assert_eq!(lines(), approved);
+    for hook in &approved {
+        told(hook).expect(2).says("To repair it, run: get harness");
+    }
+}
+
+#[test]
+fn a_hook_that_codex_has_approved_keeps_its_line() {
+    let project = repository(&[("CLAUDE.md", TEXT)]);
+    project.write("harness.toml", "runtimes = ['codex']").generate();
+    let line = || project.json(".codex/hooks.json")["hooks"]["PreToolUse"].clone();
+    let approved = line();
+    project.run("enforce").expect(0).says("drafted 2 new rules");
+    assert_eq!(line(), approved);
 }
 
 #[test]

@@ -6,18 +6,21 @@ use crate::event::path::{normalize, slashed};
 use crate::model::Config;
 use crate::parse::rust::Manifest;
 
+/// A command that names a person, for a project that has no install command.
+const WHOM_TO_ASK: &str = "\
+git log -1 --format='Ask %an how to install harness.' -- harness.toml
+  # The project names no install command. Ask whoever maintains harness.toml to record one as hook.install.";
+
 /// What the hook's registration prints after "To repair it, run:".
 ///
 /// It is kept in a file, since Codex asks for approval again whenever the registered line changes.
-/// Some registrations join its lines, so the second is an indented comment.
-pub(super) fn install_advice(config: &Config, manifest: Option<&Manifest>) -> String {
+/// Some registrations join its lines, so all but the first are indented comments.
+pub(super) fn install_advice(config: &Config, manifest: Option<&Manifest>) -> Option<String> {
     let command = install_command(config, manifest);
-    let command = command.as_deref().unwrap_or(
-        "the install command that your team uses. Ask whoever maintains harness.toml, who can record it there as hook.install.",
-    );
-    format!(
+    let command = command.as_deref().or(config.has_install_file.then_some(WHOM_TO_ASK))?;
+    Some(format!(
         "{command}\n  # harness must be on PATH. An install inside the project, as in node_modules or .venv, is not.\n"
-    )
+    ))
 }
 
 /// The project's own `hook.install`, or else the source of its `harness` dependency.

@@ -192,7 +192,7 @@ pub fn compile_with(request: Request, drafts: &[SourceFile]) -> Result<Compilati
         catalog: &catalog,
         stances: &stances,
         hook,
-        install: Some(&install),
+        install: install.as_deref(),
     };
     let mut projection = render(&subject, &templates, findings);
     check_limits(root, &config, &templates, &projection, findings);

@@ -45,6 +45,8 @@ pub struct Config {
     pub on_missing: OnMissing,
     /// The command that installs `harness` for this project.
     pub install: Option<String>,
+    /// Whether `.harness/install` is written even when no install command is known.
+    pub has_install_file: bool,
     /// Whether a write that no rule can read is denied.
     pub is_strict: bool,
     /// Whether the output of tests and builds is cut down to what matters.
@@ -110,6 +112,7 @@ impl Default for Config {
             lints: Vec::new(),
             on_missing: OnMissing::Deny,
             install: None,
+            has_install_file: true,
             is_strict: false,
             filters_output: false,
             gate: None,

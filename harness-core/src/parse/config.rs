@@ -109,12 +109,13 @@ pub fn read_config(node: &Node, findings: &mut Findings) -> Config {
         config.identity = IDENTITY_KEYS.iter().filter_map(read).collect();
     }
     if let Some(node) = table.get("hook") {
-        let keys = ["on_missing", "install", "strict", "filter_output"];
+        let keys = ["on_missing", "install", "install_file", "strict", "filter_output"];
         let mut hook = Table::open(node, &keys, table.findings);
         config.on_missing = hook.optional("on_missing", Node::keyword).unwrap_or(config.on_missing);
         config.is_strict = hook.flag("strict");
         config.filters_output = hook.flag("filter_output");
         config.install = hook.optional("install", read_line).map(|line| line.text);
+        config.has_install_file = hook.optional("install_file", Node::boolean).unwrap_or(true);
     }
     table.explain_misplaced_keys(KEYS);
     config

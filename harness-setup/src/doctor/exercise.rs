@@ -31,8 +31,9 @@ const REPAIR: &str = "mend the other problems listed here; failing that, reinsta
 /// Whether the line is safe to run. A cloned project's settings are untrusted, so its line must be
 /// one that `harness` generates, unless the user trusts the project.
 pub(super) fn may_run(subject: &Subject, setup: &dyn Setup, registered: &Registered) -> bool {
-    let is_stock = |on_missing: &str| {
-        let settings = json!({ "runtimes": [setup.name()], "catalog": false, "hook": { "on_missing": on_missing } });
+    let is_stock = |(on_missing, install_file): (&str, bool)| {
+        let hook = json!({ "on_missing": on_missing, "install_file": install_file });
+        let settings = json!({ "runtimes": [setup.name()], "catalog": false, "hook": hook });
         let (written, nowhere) = (Node::from_json(&settings, &Span::file("")), nowhere());
         let stock = subject.stock;
         let request = UserRequest { folder: &nowhere, written: &written, home: &nowhere, stock };
@@ -47,7 +48,7 @@ pub(super) fn may_run(subject: &Subject, setup: &dyn Setup, registered: &Registe
     registered.level == Level::User
         || setup.plugin_line() == Some(&registered.line)
         || subject.project.as_ref().is_some_and(is_trusted)
-        || ["deny", "warn"].into_iter().any(is_stock)
+        || [("deny", true), ("warn", true), ("deny", false), ("warn", false)].into_iter().any(is_stock)
 }
 
 /// Fails unless `line`, run in `folder`, lets a harmless call pass and denies a forbidden one.

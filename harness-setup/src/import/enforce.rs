@@ -63,6 +63,7 @@ pub fn plan(
     let mut config: DocumentMut = old.clone().unwrap_or_else(new).parse().unwrap_or_default();
     let enforce = level.unwrap_or(Enforce::Warn);
     choose_on_missing(&mut config, &before, enforce);
+    leave_out_install_file(&mut config, &before);
 
     let texts = instructions(&tree, &before);
     let level = Level { enforce: Some(enforce), is_chosen: level.is_some() };
@@ -101,6 +102,15 @@ fn choose_on_missing(config: &mut DocumentMut, before: &Compilation, enforce: En
     {
         hook.remove("on_missing");
         hook.set_implicit(true);
+    }
+}
+
+/// Saves a file, but changes Codex's line. So a hook that may have been approved keeps both.
+fn leave_out_install_file(config: &mut DocumentMut, before: &Compilation) {
+    if !before.registers_hook
+        && let Some(hook) = config.entry("hook").or_insert_with(table).as_table_like_mut()
+    {
+        hook.entry("install_file").or_insert(value(false));
     }
 }
 

@@ -37,6 +37,7 @@ impl<'a> Subject<'a> {
         context.insert("servers", &servers.collect::<Vec<_>>());
         context.insert("hook", &self.hook);
         context.insert("on_missing", &self.config.on_missing);
+        context.insert("install_file", &self.config.has_install_file);
         context.insert("presentation", &self.presentation().map(Primitive::id));
         context.insert("has_skills", &!self.catalog.skills.is_empty());
         View { native, held, ..View::of(context) }
