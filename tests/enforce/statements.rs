@@ -56,6 +56,13 @@ fn a_command_is_held_in_each_spelling_and_no_further() {
             &["go get -u"],
             &["go mod tidy"],
         ),
+        ("Never edit logs, `gen/`, or run `make a`.", &["make a", "gen/a <- a"], &["make b"]),
+        (
+            "Do not run `bun test` from the root.",
+            &["bun test"],
+            &["cd a && bun test", "bun test a"],
+        ),
+        ("Package manager: pnpm", &["npm i a", "yarn add a"], &["npm i -g pnpm", "npm view a"]),
         (
             "Commit messages must follow Conventional Commits.",
             &["git commit -m Stuff"],
@@ -129,6 +136,47 @@ fn what_the_user_may_allow_is_put_to_the_user() {
 }
 
 #[test]
+fn an_everyday_command_is_free_once_the_user_has_named_it() {
+    let project = enforced("Do not run `npm run build` unless asked.\n\n```sh\nnpm run build\n```");
+    act(&project, "npm run build").decides("ask");
+    project.hook("claude-code", "UserPromptSubmit", json!({ "prompt": "Build it, please." }));
+    act(&project, "npm run build").decides("none");
+}
+
+#[test]
+fn a_document_is_read_before_its_folder_is_changed() {
+    let text = "Before changing `engine/`, read `SPEC.md`.";
+    let project = repository(&[("AGENTS.md", text), ("SPEC.md", "")]);
+    project.run("enforce --level deny").expect(0);
+    act(&project, "web/a.c <- a").decides("none");
+    act(&project, "engine/a.c <- a").decides("deny");
+    act(&project, "cat SPEC.md").decides("none");
+    act(&project, "engine/a.c <- a").decides("none");
+}
+
+fn write(project: &Sandbox, path: &str) {
+    let input = json!({ "file_path": project.root.join(path), "content": "a" });
+    let call = json!({ "tool_name": "Write", "tool_input": input, "tool_use_id": path });
+    project.hook("claude-code", "PreToolUse", call.clone());
+    project.write(path, "a").hook("claude-code", "PostToolUse", call);
+}
+
+#[test]
+fn a_duty_is_armed_only_by_the_files_that_its_words_name() {
+    for text in [
+        "Run `make lint` before committing Rust changes.",
+        "# Guide\n\n## Rust\n\n- Run `make lint` before committing.",
+        "After changing the models in `db/`, run `make lint` before you commit.",
+    ] {
+        let project = enforced(text);
+        write(&project, "web/a.ts");
+        act(&project, "git commit -am a").decides("none");
+        write(&project, "db/a.rs");
+        act(&project, "git commit -am a").decides("deny");
+    }
+}
+
+#[test]
 fn a_duty_is_armed_by_code_and_not_by_prose() {
     for text in [
         "Always run `make lint` before committing.",
@@ -137,15 +185,9 @@ fn a_duty_is_armed_by_code_and_not_by_prose() {
         "```sh\nmake e2e\nmake lint  # run before every commit\n```",
     ] {
         let project = enforced(text);
-        let write = |path: &str| {
-            let input = json!({ "file_path": project.root.join(path), "content": "a" });
-            let call = json!({ "tool_name": "Write", "tool_input": input, "tool_use_id": path });
-            project.hook("claude-code", "PreToolUse", call.clone());
-            project.write(path, "a").hook("claude-code", "PostToolUse", call);
-        };
-        write("notes.md");
+        write(&project, "notes.md");
         act(&project, "git commit -am a").decides("none");
-        write("src/a.c");
+        write(&project, "src/a.c");
         act(&project, "git commit -am a").decides("deny").says("`make lint`");
         act(&project, "make lint && git commit -am a").decides("none");
     }

@@ -48,7 +48,9 @@ pub(super) fn may_run(subject: &Subject, setup: &dyn Setup, registered: &Registe
     registered.level == Level::User
         || setup.plugin_line() == Some(&registered.line)
         || subject.project.as_ref().is_some_and(is_trusted)
-        || [("deny", true), ("warn", true), ("deny", false), ("warn", false)].into_iter().any(is_stock)
+        || [("deny", true), ("warn", true), ("deny", false), ("warn", false)]
+            .into_iter()
+            .any(is_stock)
 }
 
 /// Fails unless `line`, run in `folder`, lets a harmless call pass and denies a forbidden one.

@@ -60,6 +60,7 @@ fn respell(line: &str, from: &str, to: &str) -> Option<String> {
 }
 
 /// What a ban must leave alone.
+#[derive(Clone)]
 pub(super) struct Allowed<'a> {
     /// The commands that the files recommend where the ban applies.
     pub(super) lines: Vec<&'a str>,
@@ -74,6 +75,8 @@ pub(super) struct Proviso<'a> {
     pub(super) without: Vec<&'a str>,
     /// Only the command with no further operand is meant.
     pub(super) is_bare: bool,
+    /// Only a run at the project's root is meant.
+    pub(super) is_at_root: bool,
     /// What the same sentence recommends.
     pub(super) instead: Vec<&'a str>,
 }
@@ -154,7 +157,9 @@ pub(super) fn ban(command: &Written, proviso: &Proviso, allowed: &Allowed) -> Op
     }
     let exempt = allowed.nested.iter().filter(|(_, lines)| !held(&check, lines).is_empty());
     let exempt = Vec::from_iter(exempt.map(|(folder, _)| format!("!{folder}/")));
-    if !exempt.is_empty() {
+    if proviso.is_at_root {
+        check.table["violation"]["cwd"] = json!(".");
+    } else if !exempt.is_empty() {
         check.table["violation"]["cwd"] = one_or_many(exempt);
     }
     let instead = proviso.instead.iter().filter(|it| Written::parse(it, false).is_some());
@@ -164,6 +169,19 @@ pub(super) fn ban(command: &Written, proviso: &Proviso, allowed: &Allowed) -> Op
     check.table["quiet"] = json!(quiet);
     let is_sound = exceptions.len() <= MOST_EXCEPTIONS && held(&check, &allowed.lines).is_empty();
     is_sound.then_some(check)
+}
+
+/// `check` for an act that the user may request. Asking about one just requested would only nag.
+pub(super) fn unless_requested(mut check: Check) -> Option<Check> {
+    if PHRASES.says("drastic", &check.name) {
+        return Some(check);
+    }
+    check.criterion().get("shell")?;
+    let word = PHRASES.get("requested_word").captures(&check.name)?[1].to_owned();
+    check.table["violation"]["not_after"] = json!({ "prompt": format!(r"(?i)\b{word}") });
+    let requested = json!([{ "prompt": format!("Please {word}.") }, check.table["fires"][0]]);
+    check.table["quiet"].as_array_mut()?.push(requested);
+    (word != "commit").then_some(check)
 }
 
 /// Forbids a long flag or a variable's value, whichever command gets it.
@@ -210,8 +228,9 @@ pub(super) fn duty(
     let (mut needs, mut lines) = (Vec::new(), Vec::new());
     for choice in choices {
         let choice = PHRASES.get("assignments").replace(choice, "");
-        // A lone unknown word, such as `clippy`, may be a tool's name and no program.
-        let mut command = Written::parse(&choice, choice.contains([' ', '/']))?;
+        // A lone word, such as `clippy`, may be a tool's name and no program.
+        (choice.contains(' ') || PHRASES.says("lone_check", &choice)).then_some(())?;
+        let mut command = Written::parse(&choice, true)?;
         if command.has_placeholder {
             command.words.pop_if(|word| word.starts_with('-'));
         }

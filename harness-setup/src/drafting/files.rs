@@ -65,6 +65,15 @@ impl Home<'_> {
         })
     }
 
+    /// The files that a word such as "Rust" or "frontend" stands for.
+    pub(super) fn topic(self, word: &str) -> Option<Files> {
+        match PHRASES.topics.get(word) {
+            Some(kind) => self.kind(kind),
+            None if PHRASES.says("part_of_the_project", word) => self.files(word),
+            None => None,
+        }
+    }
+
     /// The entry `name` of the table of files.
     pub(super) fn kind(self, name: &str) -> Option<Files> {
         let globs = PHRASES.files.get(name)?.clone();
@@ -83,8 +92,8 @@ impl Files {
 }
 
 /// Forbids what `meaning` says to the files that `spans` name. With `is_old`, new files are free.
-pub(super) fn guard(meaning: Meaning, spans: &[&str], is_old: bool, home: Home) -> Option<Check> {
-    let named = Vec::from_iter(spans.iter().filter_map(|span| Some((*span, home.files(span)?))));
+pub(super) fn guard(meaning: Meaning, spans: &[String], is_old: bool, home: Home) -> Option<Check> {
+    let named = Vec::from_iter(spans.iter().filter_map(|span| Some((span, home.files(span)?))));
     let name = named.first()?.0;
     let is_output = named
         .iter()
@@ -120,6 +129,41 @@ pub(super) fn guard(meaning: Meaning, spans: &[&str], is_old: bool, home: Home) 
     };
     let table = json!({ "violation": violation, "fires": [fires], "quiet": [quiet] });
     Some(Check { name: format!("no {verb} {name}"), table })
+}
+
+/// After a change to `changed`, each of the files that `spans` name must change too.
+pub(super) fn updates(spans: &[&str], changed: &Files, home: Home) -> Vec<Check> {
+    let duty = |span: &&str| {
+        let needed = home.files(span)?;
+        let (when, needs) = (one_or_many(changed.globs.clone()), one_or_many(needed.globs));
+        let (first, second) =
+            (json!({ "path": changed.example }), json!({ "path": needed.example }));
+        let duty = json!({ "when": { "path": when }, "needs": { "path": needs } });
+        let table = json!({ "duty": duty, "fires": [[first]], "quiet": [[first, second]] });
+        Some(Check { name: format!("update {span}"), table })
+    };
+    spans.iter().filter_map(duty).collect()
+}
+
+/// The documents that `spans` name must be read before `changed` is, or else before a pull request.
+pub(super) fn reads_first(spans: &[&str], changed: Option<&Files>, home: Home) -> Vec<Check> {
+    let check = |span: &&str| {
+        let document = home.files(span).filter(|it| home.root.join(&it.example).is_file())?;
+        PHRASES.says("document", span).then_some(())?;
+        // A runtime loads its instruction files with no call that the hook sees.
+        (!PHRASES.says("instruction_file", span)).then_some(())?;
+        let (mut violation, act) = match changed {
+            Some(it) => {
+                (json!({ "path": one_or_many(it.globs.clone()) }), json!({ "path": it.example }))
+            }
+            None => (json!({ "shell": "gh pr create" }), json!("gh pr create")),
+        };
+        violation["not_after"] = json!({ "read": one_or_many(document.globs) });
+        let quiet = json!([[{ "read": document.example }, act]]);
+        let table = json!({ "violation": violation, "fires": [act], "quiet": quiet });
+        Some(Check { name: format!("read {span}"), table })
+    };
+    spans.iter().filter_map(check).collect()
 }
 
 /// A pattern for an argument that names a path of `glob`.

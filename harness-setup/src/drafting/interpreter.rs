@@ -5,6 +5,7 @@ use regex_lite::{Captures, Regex};
 
 use super::check::Check;
 use super::commands::{self, Allowed, Proviso, Written};
+use super::duties::duties;
 use super::files::{self, Files, Home, Reach};
 use super::phrases::{Meaning, PHRASES};
 use super::reading::Reading;
@@ -24,12 +25,25 @@ pub(super) struct Interpreter<'a, 'b> {
 
 impl<'a> Interpreter<'a, '_> {
     pub(super) fn demand(&self) -> Demand<'a> {
+        let (mut checks, strictest) =
+            if self.reading.is_only_duty { (Vec::new(), Enforce::Deny) } else { self.matches() };
+        if !(self.reading.is_only_duty && self.is_choice) {
+            checks.extend(duties(self.reading, self.statement, self.home).unwrap_or_default());
+        }
+        commands::merge(&mut checks);
+        checks.retain(Check::is_proved);
+        let (line, quote) = (self.statement.line, self.reading.quote.clone());
+        Demand { from: self.from, line, quote, checks, strictest }
+    }
+
+    /// What the idioms and shapes give, and the strictest level that fits it.
+    fn matches(&self) -> (Vec<Check>, Enforce) {
         let (mut checks, mut strictest) = (Vec::<Check>::new(), Enforce::Deny);
         let mut add = |found: &Captures, mut new: Vec<Check>| {
-            new.retain(|check| check.is_proved() && self.fits(check));
+            let allowed = self.allowed(found);
+            new.retain(|check| check.is_proved() && self.fits(check, &allowed));
             if found.name("asked").is_some() {
-                // Asking about an everyday act that the user has just requested would only nag.
-                new.retain(|check| PHRASES.says("drastic", &check.name));
+                new = new.into_iter().filter_map(commands::unless_requested).collect();
                 strictest = if new.is_empty() { strictest } else { Enforce::Ask };
             }
             for check in new {
@@ -44,7 +58,7 @@ impl<'a> Interpreter<'a, '_> {
                 }
             }
         };
-        let (plain, masked) = (self.reading.plain(), &self.reading.masked);
+        let (plain, masked) = (self.reading.spelled(&self.reading.masked), &self.reading.masked);
         for idiom in &PHRASES.idioms {
             let is_overruled =
                 || idiom.unless.iter().any(|it| it.regex().is_match(&self.from.text));
@@ -66,22 +80,32 @@ impl<'a> Interpreter<'a, '_> {
                 add(&found, self.checks(shape.means, &found).unwrap_or_default());
             }
         }
-        commands::merge(&mut checks);
-        checks.retain(Check::is_proved);
-        let (line, quote) = (self.statement.line, self.reading.quote.clone());
-        Demand { from: self.from, line, quote, checks, strictest }
+        (checks, strictest)
     }
 
     fn is_firm(&self, text: &str, found: &Captures) -> bool {
         found.get(0).is_some_and(|it| self.reading.is_firm(text, it.range(), self.statement))
     }
 
+    /// What a ban must leave alone. Files list a server or a release for people, and forbid it to agents.
+    fn allowed(&self, found: &Captures) -> Allowed<'_> {
+        let mut allowed = self.allowed.clone();
+        for span in self.reading.spans_in(found.name("it").map_or("", |it| it.as_str())) {
+            if found.name("asked").or(found.name("root")).is_some()
+                || PHRASES.says("for_people", span)
+            {
+                allowed.lines.retain(|line| line.trim_start_matches("bin/") != span);
+            }
+        }
+        allowed
+    }
+
     /// Whether `check` leaves the recommended commands alone, and stays within its file's globs.
-    fn fits(&self, check: &Check) -> bool {
+    fn fits(&self, check: &Check, allowed: &Allowed) -> bool {
         let criterion = check.criterion();
         let is_about_files = check.table.get("duty").or(criterion.get("path")).is_some();
         (is_about_files || self.from.paths.is_empty())
-            && (criterion.get("content").is_some() || check.holds(&self.allowed.lines).is_empty())
+            && (criterion.get("content").is_some() || check.holds(&allowed.lines).is_empty())
     }
 
     fn checks(&self, meaning: Meaning, found: &Captures) -> Option<Vec<Check>> {
@@ -90,11 +114,12 @@ impl<'a> Interpreter<'a, '_> {
         let places: Option<Vec<_>> = spans("within").iter().map(|it| self.home.files(it)).collect();
         let reach =
             Reach { within: Files::union(places?), spares_tests: found.name("shipped").is_some() };
-        let endorsed = self.reading.endorsed();
+        let (endorsed, allowed) = (self.reading.endorsed(), self.allowed(found));
         let proviso = Proviso {
             with: spans("with"),
             without: spans("without"),
-            is_bare: found.name("bare").is_some(),
+            is_bare: found.name("bare").or(found.name("root")).is_some(),
+            is_at_root: found.name("root").is_some(),
             instead: endorsed.iter().map(String::as_str).collect(),
         };
         let is_flag = |it: &&str| it.starts_with('-') && !it.contains(' ');
@@ -112,11 +137,12 @@ impl<'a> Interpreter<'a, '_> {
         // A project's own tool is known by the other commands that its files list.
         let is_run = |span: &str| {
             let program = span.split_inclusive(' ').next().filter(|it| it.ends_with(' '));
+            let program = program.filter(|it| !PHRASES.says("keyword", it));
             let is_listed = |program| self.allowed.lines.iter().any(|it| it.starts_with(program));
             found.name("run").is_some() || program.is_some_and(is_listed)
         };
         let ban = |span: &str| match Written::parse(span, is_run(span)) {
-            Some(command) => commands::ban(&command, &proviso, self.allowed).filter(|_| !is_narrow),
+            Some(command) => commands::ban(&command, &proviso, &allowed).filter(|_| !is_narrow),
             None if found.name("with").or(found.name("without")).is_some() => None,
             None => commands::ban_setting(span).filter(|_| !is_narrow).or_else(|| code(span)),
         };
@@ -137,53 +163,28 @@ impl<'a> Interpreter<'a, '_> {
                 let rivals = PHRASES.rivals.get(&targets.first()?.to_lowercase())?;
                 rivals.iter().filter_map(|it| ban(it)).collect()
             }
+            Meaning::Rival => {
+                let is_manager = |it: &&str| PHRASES.says("package_manager", it);
+                spans("own").iter().all(is_manager).then_some(())?;
+                targets.into_iter().filter(is_manager).filter_map(ban).collect()
+            }
             Meaning::Import => targets.into_iter().filter_map(code).collect(),
-            Meaning::Duty => self.duties(found, &targets, reach.within)?,
+            Meaning::Update => files::updates(&targets, &reach.within?, self.home),
+            Meaning::ReadFirst => files::reads_first(&targets, reach.within.as_ref(), self.home),
             _ => {
+                // "Generated code in `src/`" or "in `a.rs`" is only a part of it.
+                let is_part = PHRASES.says("some_files_in", &found[0]);
+                let is_whole = |it: &&str| {
+                    !is_part
+                        || !["broad_path", "one_file"].iter().any(|name| PHRASES.says(name, it))
+                };
+                let start = if found.name("root").is_some() { "./" } else { "" };
+                let paths = targets.into_iter().filter(is_whole).map(|it| format!("{start}{it}"));
+                let paths = Vec::from_iter(paths);
                 let is_old = found.name("old").is_some();
-                Vec::from_iter(files::guard(meaning, &targets, is_old, self.home))
+                Vec::from_iter(files::guard(meaning, &paths, is_old, self.home))
             }
         })
-    }
-
-    fn duties(
-        &self,
-        found: &Captures,
-        targets: &[&str],
-        within: Option<Files>,
-    ) -> Option<Vec<Check>> {
-        let Statement { headings, intros, earlier, is_commented, .. } = self.statement;
-        let comment = intros.last().filter(|it| *is_commented && !self.reading.quote.contains(*it));
-        let is_weakened = self.reading.is_led && self.is_choice
-            // "After edits: `a`" in the middle of a paragraph is about that paragraph's edits.
-            || found.name("terse").is_some() && !earlier.is_empty()
-            || comment.is_some_and(|it| PHRASES.says("hedge", it))
-            || headings.iter().skip(1).chain(intros).any(|it| PHRASES.says("procedure", it));
-        (!is_weakened).then_some(())?;
-        let clause = found.get(0)?.as_str();
-        let occasion = found.name("due").map_or("", |it| it.as_str());
-        let mut due = Vec::from_iter(
-            ["commit", "push", "stop"]
-                .into_iter()
-                .filter(|it| PHRASES.says(&format!("due_{it}"), occasion)),
-        );
-        due.extend(due.is_empty().then_some("stop"));
-        let language =
-            PHRASES.get("language").captures(clause).and_then(|it| self.home.kind(&it[1]));
-        let mut armed_by = within.or(language).or_else(|| self.home.kind("not_prose"))?;
-        let is_choice = found.name("it")?.as_str().contains(" or ");
-        let mut steps = Vec::from_iter(targets.iter().flat_map(|it| it.split("&&")).map(str::trim));
-        if let Some(folder) = steps.iter().find_map(|it| it.strip_prefix("cd ")) {
-            armed_by = self.home.files(&format!("{}/", folder.trim_end_matches('/')))?;
-            steps.retain(|it| !it.starts_with("cd "));
-        }
-        (!is_choice || steps.len() == targets.len()).then_some(())?;
-        let duties = steps.chunks(if is_choice { steps.len().max(1) } else { 1 });
-        Some(
-            duties
-                .filter_map(|it| commands::duty(it, &armed_by.globs, &armed_by.example, &due))
-                .collect(),
-        )
     }
 }
 

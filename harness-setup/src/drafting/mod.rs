@@ -1,11 +1,13 @@
 //! Drafts a rule for each statement of an instruction file that a detector can check.
 //!
 //! `statements` cuts the text up, `interpreter` tries the patterns of `phrases.toml` on each `reading`,
-//! and `commands` and `files` build the detectors. A wrong block costs more than a miss, so a
-//! statement counts only if a pattern covers its whole clause. Nothing here writes a file.
+//! `duties` finds what must run, and `commands` and `files` build the detectors. A wrong block costs
+//! more than a miss, so a ban counts only if a pattern covers its whole clause. Nothing here writes a file.
 
 mod check;
 mod commands;
+mod coordination;
+mod duties;
 mod files;
 mod interpreter;
 mod phrases;

@@ -19,12 +19,23 @@ pub(super) struct Phrases {
     pub(super) spellings: Vec<Vec<String>>,
     pub(super) harmless: Vec<String>,
     pub(super) rivals: BTreeMap<String, Vec<String>>,
+    pub(super) topics: BTreeMap<String, String>,
+    #[serde(rename = "rewrite")]
+    pub(super) rewrites: Vec<Rewrite>,
     #[serde(rename = "shape")]
     pub(super) shapes: Vec<Shape>,
     #[serde(rename = "idiom")]
     pub(super) idioms: Vec<Idiom>,
     #[serde(rename = "construct")]
     pub(super) constructs: Vec<Construct>,
+}
+
+/// A wording, and the plainer one that the other patterns know.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rewrite {
+    pub(super) from: Pattern,
+    pub(super) to: String,
 }
 
 /// One way to say something of the code spans in a sentence.
@@ -42,13 +53,18 @@ pub(super) enum Meaning {
     Ban,
     /// This is the one package manager.
     Only,
+    /// These package managers give way to another.
+    Rival,
     Import,
     Edit,
     Create,
     Delete,
     Stage,
     Read,
-    Duty,
+    /// A change to some files needs a change to others.
+    Update,
+    /// A file must be read before some files are changed, or a pull request is opened.
+    ReadFirst,
 }
 
 /// A well-known demand, with its detector written out.
@@ -120,9 +136,11 @@ mod tests {
         let shapes = PHRASES.shapes.iter().map(|it| &it.pattern);
         let idioms = PHRASES.idioms.iter().flat_map(|it| it.unless.iter().chain([&it.pattern]));
         let constructs = PHRASES.constructs.iter().map(|it| &it.span);
-        for pattern in PHRASES.words.values().chain(shapes).chain(idioms).chain(constructs) {
+        let others = constructs.chain(PHRASES.rewrites.iter().map(|it| &it.from));
+        for pattern in PHRASES.words.values().chain(shapes).chain(idioms).chain(others) {
             assert!(!pattern.regex().as_str().is_empty());
         }
         assert!(PHRASES.constructs.iter().all(|it| PHRASES.files.contains_key(&it.files)));
+        assert!(PHRASES.topics.values().all(|it| PHRASES.files.contains_key(it)));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::coordination::spread;
 use super::phrases::PHRASES;
 use super::statements::{Form, Statement};
 
@@ -10,6 +11,7 @@ const FIRST_MARK: u32 = 0xE000;
 const MOST_SPANS: usize = 256;
 
 /// A sentence in lower case, without emphasis or asides, and with one character for each code span.
+#[derive(Clone)]
 pub(super) struct Reading {
     pub(super) masked: String,
     spans: Vec<String>,
@@ -17,8 +19,8 @@ pub(super) struct Reading {
     asides: String,
     /// What the rule will quote: the statement, after the line that it completes, if any.
     pub(super) quote: String,
-    /// Whether it completes such a line.
-    pub(super) is_led: bool,
+    /// Whether that line can only make it a duty, and says the rest for itself.
+    pub(super) is_only_duty: bool,
 }
 
 impl Reading {
@@ -37,24 +39,43 @@ impl Reading {
             _ => statement.text.clone(),
         };
         let alone = || Reading { quote: statement.text.clone(), ..Reading::of(&own) };
-        for lead in leads(statement) {
-            let led = |start: String| Reading {
+        let mut readings = Vec::new();
+        for lead in leads(statement).into_iter().filter(|it| PHRASES.says("lead_cue", it)) {
+            let led = |start: &str| Reading {
                 quote: format!("{lead}\n{}", statement.text),
-                is_led: true,
                 ..Reading::of(&format!("{start} {own}"))
             };
-            let spoken = Reading::of(&lead.replace('\n', ", ")).masked;
-            if let Some(found) = PHRASES.get("bad_lead").captures(&spoken) {
+            let one_line = lead.replace(":\n", ", ").replace('\n', ", ");
+            let spoken = Reading::of(&one_line).masked;
+            let is_listed = statement.form != Form::Sentence;
+            // Under "Don't", "use `a` instead of `b`" must not be read by itself.
+            if let Some(found) = PHRASES.get("bad_lead").captures(&spoken).filter(|_| is_listed) {
                 let verb = found.iter().skip(1).flatten().next().map_or("", |it| it.as_str());
-                // Under "Don't", "use `a` instead of `b`" must not be read by itself.
                 let is_negative = PHRASES.says("negative_start", &own);
-                return vec![if is_negative { alone() } else { led(format!("never {verb}")) }];
+                readings.push(if is_negative { alone() } else { led(&format!("never {verb}")) });
+                readings.extend(verb.contains("edit").then(|| led("never edit ▸")));
+                return Reading::with_spread(readings);
             }
-            if PHRASES.get("duty_lead").is_match(&spoken) {
-                return vec![led(format!("{} ▸", lead.replace('\n', ", "))), alone()];
+            if is_listed && PHRASES.says("ask_lead", &spoken) {
+                readings.push(led("ask before"));
+            } else if is_listed && PHRASES.says("edit_lead", &spoken) {
+                readings.push(led("never edit ▸"));
+            } else if own.contains('`') && PHRASES.says("occasion_cue", &spoken) {
+                readings.push(Reading { is_only_duty: true, ..led(&format!("{one_line} ▸")) });
             }
         }
-        vec![alone()]
+        readings.push(alone());
+        Reading::with_spread(readings)
+    }
+
+    /// Puts before each reading the one in which its negations are spread out, if that differs.
+    fn with_spread(readings: Vec<Reading>) -> Vec<Reading> {
+        let both = |reading: Reading| {
+            let masked = spread(&reading.masked);
+            let spread = (masked != reading.masked).then(|| Reading { masked, ..reading.clone() });
+            spread.into_iter().chain([reading])
+        };
+        readings.into_iter().flat_map(both).collect()
     }
 
     pub(super) fn of(text: &str) -> Reading {
@@ -83,6 +104,7 @@ impl Reading {
                 });
             masked += &piece.to_lowercase();
         }
+        let masked = PHRASES.get("crossed_line").replace(&masked, "$1 | never |");
         let masked = PHRASES.get("cross").replace(&masked, "never ");
         let masked = PHRASES.get("ornament").replace_all(&masked, "");
         let masked = PHRASES.get("dash").replace_all(&masked, " | ");
@@ -92,8 +114,13 @@ impl Reading {
             asides += &found[0];
             if is_kept { found[0].to_owned() } else { String::new() }
         });
-        let masked = Vec::from_iter(masked.split_whitespace()).join(" ");
-        Reading { masked, spans, asides, quote: String::new(), is_led: false }
+        let mut masked = Vec::from_iter(masked.split_whitespace()).join(" ");
+        if PHRASES.get("cue").is_match(&masked) {
+            for rewrite in &PHRASES.rewrites {
+                masked = rewrite.from.regex().replace_all(&masked, &rewrite.to).into_owned();
+            }
+        }
+        Reading { masked, spans, asides, quote: String::new(), is_only_duty: false }
     }
 
     /// The code spans in a part of [`Reading::masked`].
@@ -106,10 +133,10 @@ impl Reading {
         self.spans.get(index).filter(|_| index < MOST_SPANS).map(String::as_str)
     }
 
-    /// The sentence with its code spans put back, in lower case.
-    pub(super) fn plain(&self) -> String {
+    /// A part of [`Reading::masked`] with its code spans put back, in lower case.
+    pub(super) fn spelled(&self, part: &str) -> String {
         let spell = |it: char| self.span(it).map_or_else(|| it.to_string(), str::to_lowercase);
-        self.masked.chars().map(spell).collect()
+        part.chars().map(spell).collect()
     }
 
     /// The code spans that no negation governs.
@@ -126,18 +153,28 @@ impl Reading {
     /// Whether the clause at `range` of `text`, which is this reading, holds with no condition.
     pub(super) fn is_firm(&self, text: &str, range: Range<usize>, statement: &Statement) -> bool {
         let (before, after) = (&text[..range.start], &text[range.end..]);
-        let intros = statement.intros.iter().filter(|it| it.trim_end_matches('*').ends_with(':'));
-        let mut settings = intros.filter(|it| !self.quote.contains(*it));
-        let mut headings = statement.headings.iter().filter(|it| !self.quote.contains(*it));
         // The match ends in the mark that opens the next clause.
         let last = text[..range.end].chars().next_back().unwrap_or_default();
-        !PHRASES.says("condition_before", before)
+        // The condition of one ban is not that of the next.
+        let before = match text[range.start..].starts_with(';') {
+            true => PHRASES.get("negative_clause").replace_all(before, ""),
+            false => before.into(),
+        };
+        !PHRASES.says("condition_before", &before)
             && !PHRASES.says("exception_after", &format!("{last}{after}"))
-            && !PHRASES.says("exception", &self.asides)
+            && self.stands_free(statement)
+    }
+
+    /// Whether no aside, neighbour or heading of `statement` holds a condition.
+    pub(super) fn stands_free(&self, statement: &Statement) -> bool {
+        let intros = statement.intros.iter().filter(|it| it.trim_end_matches('*').ends_with(':'));
+        let mut above = intros.chain(&statement.headings).filter(|it| !self.quote.contains(*it));
+        let is_condition =
+            |it: &String| PHRASES.says("condition_above", it) && !PHRASES.says("any_work", it);
+        !PHRASES.says("exception", &self.asides)
             && !PHRASES.says("exception_next", &statement.next)
             && !PHRASES.says("condition_earlier", &statement.earlier)
-            && !settings.any(|it| PHRASES.says("condition_above", it))
-            && !headings.any(|it| PHRASES.says("condition_above", it))
+            && !above.any(is_condition)
     }
 }
 
@@ -147,6 +184,7 @@ fn leads(statement: &Statement) -> Vec<String> {
     let mut intros = statement.intros.iter().rev();
     let mut leads = Vec::new();
     match &statement.form {
+        Form::Sentence if statement.opens_section => return Vec::from_iter(heading.cloned()),
         Form::Sentence => return leads,
         Form::Cell { column } => return vec![column.clone()],
         // A plain comment does not hide the sentence above the block.
@@ -159,6 +197,7 @@ fn leads(statement: &Statement) -> Vec<String> {
             leads.push(intro.clone());
             let above = intros.next().or(heading).filter(|_| PHRASES.says("plain_intro", intro));
             leads.extend(above.map(|above| format!("{above}\n{intro}")));
+            leads.extend(heading.filter(|it| PHRASES.says("edit_lead", it)).cloned());
         }
         None => leads.extend(heading.cloned()),
     }

@@ -24,6 +24,8 @@ pub(super) struct Statement {
     pub(super) group: usize,
     /// Whether the last of `intros` is a comment in its code block.
     pub(super) is_commented: bool,
+    /// Whether it is the first sentence under its heading.
+    pub(super) opens_section: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -59,6 +61,10 @@ struct Splitter {
     /// The start of a line of code that ends in a backslash.
     continued: String,
     is_in_comment: bool,
+    /// The folder that a drawn tree starts from.
+    top: String,
+    /// The column and the name of each folder above the tree's current line.
+    folders: Vec<(usize, String)>,
 }
 
 pub(super) fn statements(text: &str) -> Vec<Statement> {
@@ -75,7 +81,7 @@ pub(super) fn statements(text: &str) -> Vec<Statement> {
                     splitter.bullets.clear();
                 }
             }
-            Line::Code { language } => splitter.code(line.trim(), SHELLS.contains(&&*language)),
+            Line::Code { language } => splitter.code(line, SHELLS.contains(&&*language)),
             Line::Closing => {
                 splitter.comment = None;
                 if splitter.bullets.is_empty() {
@@ -153,6 +159,8 @@ impl Splitter {
     }
 
     fn code(&mut self, line: &str, is_shell: bool) {
+        let column = line.chars().take_while(|it| !['├', '└'].contains(it)).count();
+        let line = line.trim();
         if let Some(start) = line.strip_suffix('\\') {
             return self.continued.push_str(start);
         }
@@ -168,7 +176,7 @@ impl Splitter {
         } else {
             let (code, comment) =
                 line.split_once(&format!(" {mark} ")).unwrap_or((line.as_str(), ""));
-            let code = code.trim().trim_start_matches("$ ").to_owned();
+            let code = self.path_in_tree(column, code.trim().trim_start_matches("$ "));
             let form = Form::Code { code, comment: comment.trim().to_owned(), is_shell };
             let text = Vec::from_iter(line.split_whitespace()).join(" ");
             let mut statement = Statement { text, form, ..self.here(self.line) };
@@ -178,13 +186,34 @@ impl Splitter {
         }
     }
 
+    /// The whole path, if `code` is an entry of a drawn tree; else `code`.
+    fn path_in_tree(&mut self, column: usize, code: &str) -> String {
+        let Some((_, name)) = code.split_once("─ ") else {
+            if code.starts_with('│') {
+                return String::new();
+            }
+            // The top line is often the repository's own name, which is no folder in it.
+            self.top = if PHRASES.says("tree_top", code) { code.to_owned() } else { String::new() };
+            self.folders.clear();
+            return code.to_owned();
+        };
+        self.folders.retain(|(above, _)| *above < column);
+        let folders = String::from_iter(self.folders.iter().map(|(_, it)| &**it));
+        let path = format!("{}{folders}{name}", self.top);
+        self.folders.push((column, format!("{}/", name.trim_end_matches('/'))));
+        path
+    }
+
     /// Adds each sentence of `text`, the first in `form`. Returns the last.
     fn add(&mut self, line: usize, text: &str, mut form: Form) -> String {
         let sentences = sentences(text);
+        let follows = |it: &Statement| self.headings.last().is_some_and(|(_, own)| *own == it.text);
+        let opens_section = self.statements.last().is_some_and(follows);
         for (index, sentence) in sentences.iter().enumerate() {
             self.statements.push(Statement {
                 text: sentence.clone(),
                 form: std::mem::take(&mut form),
+                opens_section: index == 0 && opens_section,
                 earlier: sentences[index.saturating_sub(3)..index].join(" "),
                 next: sentences.get(index + 1).cloned().unwrap_or_default(),
                 ..self.here(line)
