@@ -30,11 +30,11 @@ function hook(event, payload) {
 
 // prettier-ignore
 function brokenInstallation(error) {
-  let install = "cargo install --locked --path <a checkout of harness>";
+  let repair = "Install harness and put it on PATH. For the command, ask whoever set up this hook.";
   try {
-    install = readFileSync(new URL("../../.harness/install", import.meta.url), "utf8").trim();
+    repair = "To repair it, run: " + readFileSync(new URL("../../.harness/install", import.meta.url), "utf8").trim();
   } catch {}
-  return "harness is missing or failed" + ` (${error.message}). That is a broken installation, not a rule. To repair it, run: ${install}`;
+  return "harness is missing or failed" + ` (${error.message}). That is a broken installation, not a rule. ${repair}`;
 }
 
 // What both versions do. `describe` looks a session up, and `notify` tells the user.

@@ -152,7 +152,9 @@ pub(super) fn ban(command: &Written, proviso: &Proviso, allowed: &Allowed) -> Op
         violation["operands"] = json!(command.operands());
     }
     if !exceptions.is_empty() {
-        let own = json!({ "shell": one_or_many(exceptions.clone()) });
+        let spelled =
+            |it: &String| Written::parse(it, true).map_or(vec![it.clone()], |it| it.spellings());
+        let own = json!({ "shell": one_or_many(distinct(exceptions.iter().flat_map(spelled))) });
         violation["not"] = violation.get("not").map_or(own.clone(), |other| json!([other, own]));
     }
     let exempt = allowed.nested.iter().filter(|(_, lines)| !held(&check, lines).is_empty());
