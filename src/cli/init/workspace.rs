@@ -1,30 +1,22 @@
 //! Adds the rules crate to a Cargo workspace, so that `cargo build` builds it and every other command works as before.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use harness_core::event::path::matches_glob;
+use harness_core::lock;
+use harness_core::model::Config;
 use harness_core::parse::rust::Manifest;
 use harness_core::source::under;
 use toml_edit::{Array, Item, Value, table, value};
 
 use super::document::Document;
+use crate::cli::project;
 use crate::cli::report::Failure;
 
 /// Deeper than this, no package is looked for.
 const DEEPEST_PACKAGE: usize = 8;
-/// What a package at the root would otherwise publish.
-const FOR_AGENTS: [&str; 9] = [
-    "/.agents",
-    "/.claude",
-    "/.codex",
-    "/.cursor",
-    "/.gemini",
-    "/.harness",
-    "/AGENTS.md",
-    "/harness.lock",
-    "/harness.toml",
-];
 
 /// The folder of the workspace above `package` that it belongs to, if there is one.
 pub(super) fn root_above(package: &Path) -> Option<PathBuf> {
@@ -63,7 +55,7 @@ pub(super) fn join(
                 .to_owned(),
         );
     }
-    if keep_unpublished(&mut manifest).is_some() {
+    if keep_unpublished(&mut manifest, &files_for_agents()?).is_some() {
         notes.push("`package.exclude` keeps the agents' files out of your package".to_owned());
     }
     let packages = packages_in(root, "", DEEPEST_PACKAGE);
@@ -99,8 +91,15 @@ pub(super) fn join(
     Ok((manifests, notes))
 }
 
+/// The files and folders at the root that a package there would otherwise publish.
+fn files_for_agents() -> Result<BTreeSet<String>, Failure> {
+    let outputs = project::compile(&harness_project::nowhere(), None)?.outputs;
+    let tops = outputs.iter().filter_map(|path| path.split('/').next());
+    Ok(tops.chain([Config::FILE, lock::FILE]).map(|top| format!("/{top}")).collect())
+}
+
 /// `None` if there is no package to publish, or it lists or inherits its files.
-fn keep_unpublished(manifest: &mut Document) -> Option<()> {
+fn keep_unpublished(manifest: &mut Document, paths: &BTreeSet<String>) -> Option<()> {
     let package = manifest.toml.as_table_mut().get_mut("package")?.as_table_like_mut()?;
     if package.contains_key("include")
         || package.get("publish").and_then(Item::as_bool) == Some(false)
@@ -109,7 +108,7 @@ fn keep_unpublished(manifest: &mut Document) -> Option<()> {
     }
     let excluded =
         package.entry("exclude").or_insert_with(|| value(Array::new())).as_array_mut()?;
-    for path in FOR_AGENTS {
+    for path in paths {
         if excluded.iter().all(|it| it.as_str() != Some(path)) {
             excluded.push(path);
         }
