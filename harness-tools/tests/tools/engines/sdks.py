@@ -8,10 +8,13 @@ import collections.abc
 import json
 import sys
 import types
-from typing import Annotated, Any, Literal, Union
+from typing import Annotated, Any, Literal, Required, Union, get_args, get_origin
 
 import pydantic
-from typing_extensions import Required, get_args, get_origin, get_type_hints, is_typeddict
+from typing_extensions import (
+    get_type_hints,
+    is_typeddict,
+)
 
 
 def mismatches(value: Any, kind: Any, path: str) -> list[str]:
@@ -42,9 +45,9 @@ def mismatches(value: Any, kind: Any, path: str) -> list[str]:
 
 def field_mismatches(value: dict[str, Any], fields: dict[str, Any], required: set[str], path: str) -> list[str]:
     found = [f"{path}.{name} is missing" for name in required - value.keys()]
-    for name in value:
+    for name, item in value.items():
         known = name in fields
-        found += mismatches(value[name], fields[name], f"{path}.{name}") if known else [f"{path}.{name} is unknown"]
+        found += mismatches(item, fields[name], f"{path}.{name}") if known else [f"{path}.{name} is unknown"]
     return found
 
 
