@@ -7,7 +7,6 @@ use harness_core::event::path::within_project;
 use harness_core::shell::Command;
 use harness_core::shell::internal::{Anchor, Location, inline_programs, looks_like_a_write};
 use harness_project::Locator;
-use serde_json::Value as Json;
 
 use crate::context::HookContext;
 
