@@ -23,6 +23,14 @@ fn an_old_session_keeps_its_counts_its_stance_and_its_figures() {
 }
 
 #[test]
+fn an_old_choice_for_the_next_session_reaches_that_session_alone() {
+    let project = Sandbox::of(&["1/project.toml", "1/next-session.toml"]);
+    let start = |id| json!({ "session_id": id, "source": "startup" });
+    project.hook("claude-code", "SessionStart", start("s1")).says("Spend freely.");
+    project.hook("claude-code", "SessionStart", start("s2")).never_says("Spend freely.");
+}
+
+#[test]
 fn old_trust_still_covers_the_gate() {
     let project = sample();
     project.write("notes.txt", "More.");

@@ -4,7 +4,7 @@
 //! The database's sample is opened by the support desk's tests.
 //!
 //! A `.toml` sample maps paths to their bytes, with `@PROJECT@` and the like for what differs between
-//! machines. No sample holds a pack's or a Rust binary's lock lines, a model's run, or PostgreSQL.
+//! machines.
 
 mod database;
 mod hook;
@@ -12,5 +12,6 @@ mod ledger;
 mod newer;
 mod pins;
 mod project;
+mod rust;
 mod sample;
 mod user;

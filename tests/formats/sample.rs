@@ -36,6 +36,8 @@ impl Sandbox {
     }
 
     fn fill_in(&self, text: String) -> String {
+        let next_session = digest(format!("\0next in {}", self.root.display()).as_bytes());
+        let text = text.replace("@NEXT_SESSION_DIGEST@", &next_session);
         let places =
             [("PROJECT", &self.root), ("HOME", &self.home), ("WORKTREE", &self.worktree())];
         places.into_iter().fold(text, |text, (name, path)| {

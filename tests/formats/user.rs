@@ -21,3 +21,13 @@ fn an_old_install_is_undone_to_the_byte_whether_or_not_it_was_synced_again() {
         assert_eq!(snapshot(&sandbox.home.join(".claude")), originals.into(), "{commands:?}");
     }
 }
+
+#[test]
+fn an_old_sync_that_was_killed_is_finished_or_undone() {
+    for commands in [&["uninstall"][..], &["rollback"], &["sync", "diff", "uninstall"]] {
+        let sandbox = Sandbox::of(&["1/killed-sync.toml"]);
+        commands.iter().for_each(|command| _ = sandbox.run(command).expect(0));
+        let original = [("agents/auditor.md".to_owned(), b"Written by hand.\n".to_vec())];
+        assert_eq!(snapshot(&sandbox.home.join(".claude")), original.into(), "{commands:?}");
+    }
+}

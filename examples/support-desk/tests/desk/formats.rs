@@ -9,6 +9,8 @@ use crate::desk::Desk;
 const DUMP: &str = include_str!("../../../../tests/formats/1/database.sql");
 const HEAD: &str = include_str!("../../../../tests/formats/1/audit-head.txt");
 const TOKEN: &str = include_str!("../../../../tests/formats/1/token.txt");
+const MODEL_RUNS: &str = include_str!("../../../../tests/formats/1/model-runs.sql");
+const COOKIE: &str = include_str!("../../../../tests/formats/1/cookie.txt");
 
 fn sample() -> Desk {
     restore(Desk::on_sqlite(), DUMP)
@@ -123,6 +125,32 @@ fn an_old_account_signs_in_and_an_old_token_keeps_its_surface() {
     assert!(!ask(request(1, "tools/list", json!({}))).to_string().contains("trial_extend"));
     let resolve = call(1, "ticket_resolve", json!({ "ticket": "T-1012", "reply": "Done." }));
     assert_eq!(content(&ask(resolve))["status"], "pending");
+}
+
+#[test]
+fn old_runs_on_a_model_come_back_with_their_calls_and_cost() {
+    let desk = Desk::on_sqlite();
+    desk.execute(MODEL_RUNS);
+    let runs = json!([["proposed", "claude-sonnet-5"], ["escalated", "claude-sonnet-5"]]);
+    assert_eq!(table(&desk, "runs", "status model"), runs);
+    assert_eq!(desk.json("runs 2")["fallback"]["reason"], "invalid_answer");
+    let run = desk.json("runs 1");
+    let calls = run["trace"].as_array().unwrap().iter().filter(|it| it["kind"] == "model_call");
+    assert_eq!(Vec::from_iter(calls.map(|call| &call["stage"])), ["triage", "diagnose"]);
+    assert_eq!(run["cost"], json!({ "dollars": 0.006, "is_estimated": false }));
+}
+
+#[test]
+fn an_old_sign_in_lasts_and_an_old_days_spend_counts() {
+    let desk = Desk::on_sqlite();
+    desk.execute(MODEL_RUNS);
+    // As if the sample had been made today.
+    desk.execute("UPDATE harness_sessions SET expires = unixepoch() + 3600");
+    desk.execute("UPDATE harness_spend SET day = unixepoch() / 86400");
+    let server = Server::start(&desk, "");
+    let mut browser = server.stranger();
+    browser.cookie = format!("{}={}", browser.cookie.split('=').next().unwrap(), COOKIE.trim());
+    browser.get("/usage").expect(200).says("has spent $0.0090 of");
 }
 
 #[test]
