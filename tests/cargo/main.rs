@@ -13,6 +13,7 @@ mod handover;
 mod init;
 mod packs;
 mod rebuilding;
+mod released;
 #[path = "../support/mod.rs"]
 mod support;
 mod tools;
