@@ -62,6 +62,7 @@ fn a_command_is_held_in_each_spelling_and_no_further() {
             &["bun test"],
             &["cd a && bun test", "bun test a"],
         ),
+        ("Never run `tsc`. Running `tsc a.ts` fails.", &["tsc b.ts"], &["make"]),
         ("Package manager: pnpm", &["npm i a", "yarn add a"], &["npm i -g pnpm", "npm view a"]),
         (
             "Commit messages must follow Conventional Commits.",

@@ -127,10 +127,13 @@ fn in_sentence(text: &str) -> Option<String> {
         _ if PHRASES.says("named_command", clause) => (clause.to_owned(), 1),
         _ => (format!("{clause}{}", clauses.get(index + 1).filter(|_| !clause.ends_with('.'))?), 2),
     };
+    // A later clause that demands something else has its own conditions.
+    let later = clauses[index + used..].iter().copied();
+    let later = later.take_while(|it| !PHRASES.says("further_demand", it));
     let is_sound = is_binding(&clauses[index..index + used].concat())
         && PHRASES.says("duty_demand", &clauses[index..index + used].concat())
         && !PHRASES.says("condition_before", PHRASES.get("span").replace(&earlier, "it").trim())
-        && !PHRASES.says("exception_after", &format!("|{}", clauses[index + used..].concat()));
+        && !PHRASES.says("exception_after", &format!("|{}", String::from_iter(later)));
     is_sound.then_some(demand)
 }
 
@@ -138,6 +141,7 @@ fn in_sentence(text: &str) -> Option<String> {
 fn in_item(reading: &Reading, lead: &str, item: &str) -> Option<String> {
     // Under "run `a` before committing:", the items only explain `a`.
     let explains = reading.spans_in(lead).any(|it| it.contains(' '));
+    let item = &*PHRASES.get("duty_aside").replace_all(item, "$1");
     let found = PHRASES.get("duty_item").captures(item)?;
     let is_sound = !explains
         && lead.contains(OCCASION)
