@@ -167,6 +167,8 @@ fn a_duty_is_armed_only_by_the_files_that_its_words_name() {
     for text in [
         "Run `make lint` before committing Rust changes.",
         "# Guide\n\n## Rust\n\n- Run `make lint` before committing.",
+        "Run `make lint` on modified Rust files before committing.",
+        "Run `make lint` before committing Rust changes, then `make ci` before pushing.",
         "After changing the models in `db/`, run `make lint` before you commit.",
     ] {
         let project = enforced(text);

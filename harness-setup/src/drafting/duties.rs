@@ -26,15 +26,30 @@ struct Occasions {
 }
 
 /// The duties that `reading` demands.
-pub(super) fn duties(reading: &Reading, statement: &Statement, home: Home) -> Option<Vec<Check>> {
-    reading.spans_in(&reading.masked).next()?;
+pub(super) fn duties(reading: &Reading, statement: &Statement, home: Home) -> Vec<Check> {
+    // "Run `a` before committing, then `b` before pushing" has an occasion for each.
+    let parts = match PHRASES.get("two_duties").captures(&reading.masked) {
+        Some(found) => vec![found["first"].to_owned(), format!("run {}", &found["second"])],
+        None => vec![reading.masked.clone()],
+    };
+    parts.iter().filter_map(|it| duties_in(it, reading, statement, home)).flatten().collect()
+}
+
+/// Those of one `part` of `reading`, which share their occasions.
+fn duties_in(
+    part: &str,
+    reading: &Reading,
+    statement: &Statement,
+    home: Home,
+) -> Option<Vec<Check>> {
+    reading.spans_in(part).next()?;
     let mut occasions = Occasions::default();
-    let text = occasions.take_from(reading)?;
+    let text = occasions.take_from(part, reading)?;
     let (lead, own) = text.split_once(" ▸ ").unwrap_or(("", &text));
     let demand = if lead.is_empty() { in_sentence(own)? } else { in_item(reading, lead, own)? };
     is_unconditional(reading, statement, &text).then_some(())?;
 
-    let demand = PHRASES.get("duty_aside").replace_all(&demand, "$1");
+    let demand = PHRASES.get("duty_aside").replace_all(&demand, "$1$2");
     let named = PHRASES.get("named_command").captures_iter(&demand);
     let named = Vec::from_iter(named.filter_map(|it| it.name("it")));
     let between = &demand[named.first()?.start()..named.last()?.end()];
@@ -69,9 +84,9 @@ pub(super) fn duties(reading: &Reading, statement: &Statement, home: Home) -> Op
 }
 
 impl Occasions {
-    /// Notes the occasions in `reading`, and returns its text with a mark for each.
-    fn take_from(&mut self, reading: &Reading) -> Option<String> {
-        let mut text = reading.masked.clone();
+    /// Notes the occasions in a `part` of `reading`, and returns it with a mark for each.
+    fn take_from(&mut self, part: &str, reading: &Reading) -> Option<String> {
+        let mut text = part.to_owned();
         for name in ["before", "checklist", "after", "always_due"] {
             let pattern = PHRASES.get(name);
             if name == "always_due" && (text.contains(OCCASION) || !is_plain(&text)) {
@@ -89,6 +104,8 @@ impl Occasions {
             };
             text = pattern.replace_all(&text, mark).into_owned();
         }
+        let named = PHRASES.get("on_changed_files").captures_iter(&text);
+        self.changed.extend(named.map(|found| found["what"].to_owned()));
         text.contains(OCCASION).then_some(text)
     }
 
@@ -110,7 +127,7 @@ fn is_plain(text: &str) -> bool {
 
 /// Whether `text` holds in every case, and tells the reader to act.
 fn is_binding(text: &str) -> bool {
-    let text = PHRASES.get("duty_aside").replace_all(text, "$1");
+    let text = PHRASES.get("duty_aside").replace_all(text, "$1$2");
     !PHRASES.says("duty_hedge", &text)
         && !PHRASES.says("duty_limit", &PHRASES.get("duty_purpose").replace_all(&text, "$1"))
 }
@@ -141,7 +158,7 @@ fn in_sentence(text: &str) -> Option<String> {
 fn in_item(reading: &Reading, lead: &str, item: &str) -> Option<String> {
     // Under "run `a` before committing:", the items only explain `a`.
     let explains = reading.spans_in(lead).any(|it| it.contains(' '));
-    let item = &*PHRASES.get("duty_aside").replace_all(item, "$1");
+    let item = &*PHRASES.get("duty_aside").replace_all(item, "$1$2");
     let found = PHRASES.get("duty_item").captures(item)?;
     let is_sound = !explains
         && lead.contains(OCCASION)

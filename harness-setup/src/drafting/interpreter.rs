@@ -28,7 +28,7 @@ impl<'a> Interpreter<'a, '_> {
         let (mut checks, strictest) =
             if self.reading.is_only_duty { (Vec::new(), Enforce::Deny) } else { self.matches() };
         if !(self.reading.is_only_duty && self.is_choice) {
-            checks.extend(duties(self.reading, self.statement, self.home).unwrap_or_default());
+            checks.extend(duties(self.reading, self.statement, self.home));
         }
         commands::merge(&mut checks);
         checks.retain(Check::is_proved);
