@@ -2,16 +2,17 @@
 //!
 //! The commands here are text in a payload. Nothing runs them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::Result;
 use crate::race::{Contestant, race, succeed};
 use crate::rules::{Rules, violation};
 use crate::table::Table;
-use crate::workshop::{Workshop, write};
+use crate::workshop::{HARNESS, Workshop, write};
 
 const ROUNDS: usize = 1000;
 /// The peer runs in one round of this many.
@@ -23,11 +24,15 @@ const SILENT: &str = "git status --short";
 const PIPELINE: &str = "git diff --stat && cargo test --workspace 2>&1 | tail -n 20";
 const DENIED: &str = "git add .env && git reset --hard";
 
+/// Says whether a reply is the right one.
+type Check = fn(&str) -> bool;
+
 pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
     let stock = Project::new(workshop, "stock", Rules::Enforced(0))?;
     let large = Project::new(workshop, "large", Rules::Enforced(MANY_RULES))?;
+    let nothing = build_empty_program(workshop)?;
     let contestants = [
-        empty_program(workshop)?,
+        stock.run(&nothing, SILENT, is_silent)?,
         stock.safety_net(SILENT, is_silent)?.every(SLOW),
         stock.safety_net(DENIED, is_denial)?.every(SLOW),
         stock.hook(SILENT, is_silent)?,
@@ -60,7 +65,26 @@ pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
             .within(large.over(stock), "the stock catalog", 2.0)
             .under_megabytes(MOST_MEGABYTES);
     }
+    measure_through_shell(&stock, &nothing, table)?;
     measure_extremes(&stock, table)
+}
+
+fn measure_through_shell(project: &Project, nothing: &Path, table: &mut Table) -> Result {
+    let contestants = [
+        project.registered(nothing, SILENT, is_silent)?,
+        project.registered(Path::new(HARNESS), SILENT, is_silent)?,
+        project.registered(Path::new(HARNESS), DENIED, is_denial)?,
+    ];
+    let [empty, silent, denied] = race(ROUNDS, contestants)?;
+    table.row("The empty program, through the shell", Some(empty));
+    for (case, figures) in [("silent", silent), ("denied and logged", denied)] {
+        table.row(format!("Hook, {case}, through the shell"), Some(figures)).within(
+            figures.over(empty),
+            "the empty program",
+            2.0,
+        );
+    }
+    Ok(())
 }
 
 fn measure_extremes(project: &Project, table: &mut Table) -> Result {
@@ -79,12 +103,12 @@ fn measure_extremes(project: &Project, table: &mut Table) -> Result {
     Ok(())
 }
 
-fn empty_program(workshop: &Workshop) -> Result<Contestant<'static>> {
-    let (source, program) = (workshop.path("empty.rs"), workshop.path("empty"));
+/// It is named `harness`, so that the registered command line can start it too.
+fn build_empty_program(workshop: &Workshop) -> Result<PathBuf> {
+    let (source, program) = (workshop.path("empty/main.rs"), workshop.path("empty/harness"));
     write(&source, "fn main() {}")?;
     succeed(Command::new("rustc").args(["-O", "-Cstrip=symbols", "-o"]).args([&program, &source]))?;
-    let command = workshop.command(&program, &workshop.path("home"), "");
-    Ok(Contestant::new(command, is_silent).reading(source))
+    Ok(program)
 }
 
 pub(crate) fn is_silent(reply: &str) -> bool {
@@ -110,20 +134,48 @@ impl<'a> Project<'a> {
         Ok(Project { workshop, root })
     }
 
-    pub(crate) fn hook(&self, line: &str, check: fn(&str) -> bool) -> Result<Contestant<'static>> {
-        let mut command = self.workshop.harness(&self.root, "hook claude-code PreToolUse");
-        command.env("CLAUDE_PROJECT_DIR", &self.root);
-        Ok(Contestant::new(command, check).reading(self.write_payload(line)?))
+    pub(crate) fn hook(&self, line: &str, check: Check) -> Result<Contestant<'static>> {
+        self.run(Path::new(HARNESS), line, check)
     }
 
-    fn safety_net(&self, line: &str, check: fn(&str) -> bool) -> Result<Contestant<'static>> {
+    /// Starts `program` directly, in the hook's place.
+    fn run(&self, program: &Path, line: &str, check: Check) -> Result<Contestant<'static>> {
+        let command = self.workshop.command(program, &self.root, "hook claude-code PreToolUse");
+        self.contestant(command, line, check)
+    }
+
+    /// Starts `program` as Claude Code does: the shell gets the registered line, and finds it on `PATH`.
+    fn registered(&self, program: &Path, line: &str, check: Check) -> Result<Contestant<'static>> {
+        let settings: Json =
+            serde_json::from_slice(&fs::read(self.root.join(".claude/settings.json"))?)?;
+        let registered = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str();
+        let folders = env::var_os("PATH").unwrap_or_default();
+        let folders =
+            program.parent().map(Path::to_owned).into_iter().chain(env::split_paths(&folders));
+        let mut shell = self.workshop.command(Path::new("/bin/sh"), &self.root, "-c");
+        shell.arg(registered.ok_or("`generate` registered no hook")?);
+        shell.env("PATH", env::join_paths(folders)?);
+        self.contestant(shell, line, check)
+    }
+
+    fn safety_net(&self, line: &str, check: Check) -> Result<Contestant<'static>> {
         let command = self.workshop.peer("cc-safety-net", &self.root, "hook --claude-code");
+        self.contestant(command, line, check)
+    }
+
+    fn contestant(
+        &self,
+        mut command: Command,
+        line: &str,
+        check: Check,
+    ) -> Result<Contestant<'static>> {
+        command.env("CLAUDE_PROJECT_DIR", &self.root);
         Ok(Contestant::new(command, check).reading(self.write_payload(line)?))
     }
 
     /// A recorded payload, with this command in it.
     fn write_payload(&self, line: &str) -> Result<PathBuf> {
-        let mut payload: serde_json::Value = serde_json::from_str(include_str!(
+        let mut payload: Json = serde_json::from_str(include_str!(
             "../../tests/fixtures/claude-code/hooks/shell.json"
         ))?;
         payload["cwd"] = json!(self.root);

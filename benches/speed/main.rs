@@ -15,6 +15,7 @@ mod race;
 mod replay;
 mod rules;
 mod rust;
+mod sessions;
 mod table;
 mod usage;
 mod workshop;

@@ -8,6 +8,8 @@ use tempfile::TempDir;
 
 use crate::{Result, peers};
 
+pub(crate) const HARNESS: &str = env!("CARGO_BIN_EXE_harness");
+
 pub(crate) struct Workshop {
     folder: TempDir,
     peers: PathBuf,
@@ -25,7 +27,7 @@ impl Workshop {
     }
 
     pub(crate) fn harness(&self, folder: &Path, arguments: &str) -> Command {
-        self.command(Path::new(env!("CARGO_BIN_EXE_harness")), folder, arguments)
+        self.command(Path::new(HARNESS), folder, arguments)
     }
 
     pub(crate) fn peer(&self, name: &str, folder: &Path, arguments: &str) -> Command {

@@ -6,7 +6,6 @@ mod transcript;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
-use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,24 +16,18 @@ use self::transcript::Call;
 use crate::Result;
 use crate::race::succeed;
 use crate::rules::Rules;
+use crate::sessions::{Sessions, VARIABLE, unreadable};
 use crate::table::Table;
 use crate::workshop::{Workshop, write};
 
-/// Names a folder with Claude Code and Codex transcripts, at any depth.
-const SESSIONS: &str = "HARNESS_BENCH_SESSIONS";
 const HELD: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/held.jsonl");
 
 pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
-    let Some(folder) = env::var_os(SESSIONS).map(PathBuf::from) else {
-        table.row("Real sessions", None).result(format!("not measured; set `{SESSIONS}`"));
-        return Ok(());
-    };
-    let unreadable = |path: &Path, error| format!("cannot read {}: {error}", path.display());
+    let Some(Sessions { folder, paths }) = Sessions::given(table)? else { return Ok(()) };
     let (mut machines, mut seen, mut held) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
     let mut skipped = 0;
-    let paths = transcript::find(&folder).map_err(|error| unreadable(&folder, error))?;
     for (number, path) in paths.iter().enumerate() {
-        let session = transcript::read(path).map_err(|error| unreadable(path, error))?;
+        let session = transcript::read(path).map_err(|error| unreadable(path, &error))?;
         if !session.root.starts_with('/') || session.root == "/" || session.root.contains("..") {
             skipped += 1;
             continue;
@@ -53,7 +46,7 @@ pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
     }
     if seen.is_empty() {
         return Err(
-            format!("{} holds no tool call; help: check `{SESSIONS}`", folder.display()).into()
+            format!("{} holds no tool call; help: check `{VARIABLE}`", folder.display()).into()
         );
     }
     write(Path::new(HELD), &String::from_iter(held.iter().map(|hold| format!("{hold}\n"))))?;

@@ -1,11 +1,9 @@
 //! The tool calls in a Claude Code or Codex transcript, as that runtime's hook would receive them.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::{fs, io};
 
 use serde_json::{Value as Json, json};
-
-use crate::Result;
 
 /// One transcript's calls, and the folder in which its session started.
 #[derive(Default)]
@@ -23,23 +21,8 @@ pub(super) struct Call {
     pub(super) folder: Option<String>,
 }
 
-/// Every `.jsonl` file under `folder`, in the order of their names.
-pub(super) fn find(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            paths.extend(find(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "jsonl") {
-            paths.push(path);
-        }
-    }
-    paths.sort();
-    Ok(paths)
-}
-
 /// A line that is damaged, or of another runtime, holds no call.
-pub(super) fn read(path: &Path) -> Result<Session> {
+pub(super) fn read(path: &Path) -> io::Result<Session> {
     let mut session = Session::default();
     for line in String::from_utf8_lossy(&fs::read(path)?).lines() {
         let may_hold_a_call = line.contains("\"tool_use\"") || line.contains("_call\"");

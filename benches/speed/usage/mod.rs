@@ -1,5 +1,6 @@
-//! `harness usage` beside ccusage and ruleprobe, on made-up Claude Code transcripts.
+//! `harness usage` beside ccusage and ruleprobe, on made-up and on real Claude Code transcripts.
 
+mod real;
 mod transcripts;
 
 use std::env;
@@ -16,6 +17,11 @@ use crate::{Result, peers};
 
 /// Names a Python script that writes other transcripts than ours, and prints their true totals.
 const GENERATOR: &str = "HARNESS_BENCH_GENERATOR";
+
+const USAGE: &str = "usage --json --all";
+const CCUSAGE: &str = "claude daily --json --offline";
+/// Under the home folder.
+const LEDGER: &str = ".local/state/harness/ledger.sqlite";
 
 const HISTORY_MEGABYTES: usize = 1000;
 const SESSION_MEGABYTES: usize = 2;
@@ -58,7 +64,14 @@ pub(crate) fn measure(workshop: &Workshop, table: &mut Table) -> Result {
     table
         .row(format!("`usage`, {} MB, cold", HISTORY_MEGABYTES / 10), Some(small))
         .result(format!("{:.1}× as long for {HISTORY_MEGABYTES} MB", cold.over(small)));
-    Ok(())
+    real::measure(table)
+}
+
+/// A contestant that prints a report as JSON.
+fn reporting<'a>(command: Command, check: impl Fn(&Json) -> bool + 'a) -> Contestant<'a> {
+    Contestant::new(command, move |said| {
+        serde_json::from_str(said).is_ok_and(|report| check(&report))
+    })
 }
 
 /// A home with a history and one new session, and a ledger that has seen only the history.
@@ -74,11 +87,11 @@ struct Corpus<'a> {
 impl<'a> Corpus<'a> {
     fn new(workshop: &'a Workshop, megabytes: usize) -> Result<Self> {
         let (home, new) = (workshop.path("home"), workshop.path("new"));
-        let ledger = home.join(".local/state/harness/ledger.sqlite");
+        let ledger = home.join(LEDGER);
         let earlier_ledger = workshop.path("earlier.sqlite");
 
         let history = generate(&home.join(".claude"), megabytes, 1)?;
-        succeed(&mut workshop.harness(&home, "usage --json --all"))?;
+        succeed(&mut workshop.harness(&home, USAGE))?;
         fs::copy(&ledger, &earlier_ledger)?;
 
         let session = generate(&new, SESSION_MEGABYTES, 2)?;
@@ -89,14 +102,14 @@ impl<'a> Corpus<'a> {
     }
 
     fn harness(&self) -> Contestant<'_> {
-        self.contestant(self.workshop.harness(&self.home, "usage --json --all"), |report| {
+        reporting(self.workshop.harness(&self.home, USAGE), |report| {
             COUNTS.iter().all(|[count, own, _]| self.is_true(count, &report["totals"][own]))
         })
     }
 
     fn ccusage(&self) -> Contestant<'_> {
-        let command = self.workshop.peer("ccusage", &self.home, "claude daily --json --offline");
-        self.contestant(command, |report| {
+        let command = self.workshop.peer("ccusage", &self.home, CCUSAGE);
+        reporting(command, |report| {
             COUNTS.iter().all(|[count, _, own]| self.is_true(count, &report["totals"][own]))
         })
     }
@@ -105,22 +118,12 @@ impl<'a> Corpus<'a> {
     fn ruleprobe(&self) -> Result<Contestant<'_>> {
         let arguments = "report --json --root .claude/projects";
         let command = self.workshop.command(&peers::ruleprobe()?, &self.home, arguments);
-        Ok(self.contestant(command, |report| {
+        Ok(reporting(command, |report| {
             report["detectors"].as_array().into_iter().flatten().any(|row| {
                 row["detector"] == "cache-hygiene/compact"
                     && self.is_true("compactions", &row["hits"])
             })
         }))
-    }
-
-    fn contestant<'b>(
-        &self,
-        command: Command,
-        check: impl Fn(&Json) -> bool + 'b,
-    ) -> Contestant<'b> {
-        Contestant::new(command, move |said| {
-            serde_json::from_str(said).is_ok_and(|report| check(&report))
-        })
     }
 
     fn is_true(&self, count: &str, reported: &Json) -> bool {
