@@ -1,5 +1,6 @@
 //! Plans for files that are wholly ours.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::code::have_same_code;
@@ -64,13 +65,15 @@ impl Planner<'_> {
 
     /// Records `bytes` as ours. Returns whether the last run wanted nothing else at `path`.
     fn record(&mut self, path: &str, bytes: &[u8]) -> bool {
-        let digest = content_digest(bytes);
+        let digest = LazyCell::new(|| content_digest(bytes));
         let recorded = self.before.files.get(path);
-        let is_unchanged = recorded.is_none_or(|digests| digests.contains(&digest));
+        let is_unchanged = recorded.is_none_or(|digests| digests.iter().any(|it| *it == *digest));
         if !self.gathering.contains(path) {
-            let gist = gist(path, bytes).filter(|_| self.is_project);
-            self.after.gists.extend(gist.map(|gist| (digest.clone(), gist)));
-            self.after.files.insert(path.to_owned(), vec![digest]);
+            // Runtimes often get the same text, whose gist is then known.
+            if self.is_project && !self.after.gists.contains_key(&*digest) {
+                self.after.gists.extend(gist(path, bytes).map(|gist| (digest.clone(), gist)));
+            }
+            self.after.files.insert(path.to_owned(), vec![digest.clone()]);
             return is_unchanged;
         }
         self.after.files.insert(path.to_owned(), Vec::new());
