@@ -19,6 +19,8 @@ pub struct Locator {
     /// Caches of resolved paths and of their folders. A transcript names the same few thousands of times.
     paths: RefCell<HashMap<String, Option<String>>>,
     folders: RefCell<HashMap<PathBuf, Option<String>>>,
+    /// The checkout that each place on the disk is spelt from.
+    checkouts: RefCell<HashMap<PathBuf, PathBuf>>,
 }
 
 impl Locator {
@@ -29,6 +31,7 @@ impl Locator {
             home: env::home_dir(),
             paths: RefCell::default(),
             folders: RefCell::default(),
+            checkouts: RefCell::default(),
         }
     }
 
@@ -78,10 +81,15 @@ impl Locator {
     }
 
     fn follow(&self, whole: &Path) -> Option<String> {
-        let real: PathBuf = whole.ancestors().find_map(|above| {
-            Some(above.canonicalize().ok()?.join(whole.strip_prefix(above).ok()?))
+        let (existing, rest) = whole.ancestors().find_map(|above| {
+            Some((above.canonicalize().ok()?, whole.strip_prefix(above).ok()?))
         })?;
-        let checkout = checkout_holding(&real, &self.root).unwrap_or_else(|| canonical(&self.root));
-        Some(within_project(real.to_str()?, &checkout, Path::new("")))
+        let real = existing.join(rest);
+        // What does not exist holds no checkout, so there is no need to look there.
+        let mut checkouts = self.checkouts.borrow_mut();
+        let checkout = checkouts.entry(existing).or_insert_with_key(|existing| {
+            checkout_holding(existing, &self.root).unwrap_or_else(|| canonical(&self.root))
+        });
+        Some(within_project(real.to_str()?, checkout, Path::new("")))
     }
 }

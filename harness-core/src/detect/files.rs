@@ -26,7 +26,8 @@ impl Test {
         }
     }
 
-    fn compares(&self) -> bool {
+    /// Whether it needs a file as it was before, or as it is after.
+    pub(super) fn compares(&self) -> bool {
         self.is_about_result() || matches!(self, Test::Write(pattern) if pattern.compares())
     }
 }
@@ -59,10 +60,10 @@ impl Condition {
         self.holds_through(Test::is_about_a_file, view)
     }
 
-    /// Where the event breaks the rule `rule`, whose violation this is.
-    pub(super) fn breaches(&self, rule: &str, view: EventView) -> Vec<Breach> {
+    /// Where the event breaks the rule `rule`, whose violation this is. `compares` is whether it has a test that does.
+    pub(super) fn breaches(&self, rule: &str, view: EventView, compares: bool) -> Vec<Breach> {
         let mut breaches = Vec::new();
-        if view.effect.is_some() || self.has(Test::compares) {
+        if view.effect.is_some() || compares {
             for file in view.each_file().filter(|file| self.is_broken_in(*file) == Verdict::Yes) {
                 breaches.extend(self.breaches_in(rule, file));
             }

@@ -18,6 +18,7 @@ use crate::finding::Findings;
 pub struct Matcher {
     pub(super) condition: Condition,
     is_stateful: bool,
+    compares: bool,
     /// The sources of events that can match, and of those that can change the memory.
     hit_sources: Sources,
     memory_sources: Sources,
@@ -29,6 +30,7 @@ impl Matcher {
         let condition = super::read::read(node, findings)?;
         Some(Matcher {
             is_stateful: condition.is_stateful(),
+            compares: condition.has(Test::compares),
             hit_sources: condition.sources(),
             memory_sources: condition.memory_sources(),
             condition,
@@ -54,7 +56,9 @@ impl Matcher {
         let can_match =
             if is_effect { !self.is_stateful } else { self.hit_sources.overlaps(source) };
         let breaches = match can_match {
-            true => self.condition.breaches(rule, EventView::new(event, memory, asked)),
+            true => {
+                self.condition.breaches(rule, EventView::new(event, memory, asked), self.compares)
+            }
             false => Vec::new(),
         };
         if self.memory_sources.overlaps(source) || is_effect && self.is_stateful {

@@ -175,7 +175,8 @@ impl Globs {
 }
 
 fn without_slashes(text: &str) -> Cow<'_, str> {
-    if text.contains('/') { text.replace('/', "\0").into() } else { text.into() }
+    // A name is short, and setting up a search for a character would take longer than this.
+    if text.bytes().any(|byte| byte == b'/') { text.replace('/', "\0").into() } else { text.into() }
 }
 
 fn read_glob(node: &Node) -> Result<String, Finding> {

@@ -174,7 +174,8 @@ impl McpTool {
         // `write_file` also stands for `writeFile`.
         let is_named = |name: &String| ends_with(name) || ends_with(&name.replace(['_', '-'], ""));
         let is_given = |name: &String| !matches!(call.input[name], Json::Null | Json::Bool(false));
-        self.names.iter().any(is_named) && !self.unless.iter().any(is_given)
+        self.names.iter().filter(|name| ends_alike(&call.tool, name)).any(is_named)
+            && !self.unless.iter().any(is_given)
     }
 
     fn add_effects(&self, call: &Call, effects: &mut Effects) {
@@ -249,6 +250,15 @@ impl McpTool {
         let sql = (!statements.is_empty()).then(|| format!("sql -c {}", quote(&statements)));
         written.chain(typed).chain(sql).chain(self.runs.as_ref().and_then(|line| fill(line, input)))
     }
+}
+
+/// Whether `tool` ends in the letters of `name`, in any case and whatever `_` or `-` lies between them.
+///
+/// It copies nothing, and rules out nearly every description.
+fn ends_alike(tool: &str, name: &str) -> bool {
+    let [mut own, mut wanted] =
+        [tool, name].map(|it| it.bytes().rev().filter(|byte| !b"_-".contains(byte)));
+    wanted.all(|letter| own.next().is_some_and(|own| own.eq_ignore_ascii_case(&letter)))
 }
 
 impl Effects {

@@ -41,7 +41,8 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// The path with forward slashes on every platform.
 pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    let text = path.to_string_lossy();
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
 }
 
 /// Whether a path, as [`within_project`] spells it, lies outside the project.
