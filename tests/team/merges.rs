@@ -124,6 +124,17 @@ fn both_sides_hold_when_a_branch_with_an_old_lock_file_is_merged() {
 }
 
 #[test]
+fn the_policies_of_both_sides_hold_in_a_conflict() {
+    let lock = Sandbox::new(BARE).generate().read(LOCK);
+    let [ours, theirs] = [r#""both","ours""#, r#""both","theirs""#].map(|names| {
+        lock.replace(r#"{"facts":{"#, &format!(r#"{{"facts":{{"policies":[{names}],"#))
+    });
+    let conflict = format!("<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> topic\n");
+    let enforcement = harness_core::lock::read_enforcement(conflict.as_bytes(), |_| true).unwrap();
+    assert_eq!(enforcement.facts.policies, ["both", "ours", "theirs"]);
+}
+
+#[test]
 fn generating_heals_our_entries_in_a_settings_file_and_leaves_a_persons_conflict() {
     let add_server = |clone: &Sandbox, side: usize| {
         clone.write(format!("primitives/mcp/s{side}.toml"), format!("command = 'c{side}'"));

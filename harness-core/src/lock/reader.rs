@@ -83,6 +83,8 @@ impl Facts {
         (self.stances, self.rendered) = (theirs.stances, theirs.rendered);
         self.guards_shell |= theirs.guards_shell;
         self.controls.append(&mut theirs.controls);
+        theirs.policies.retain(|policy| !self.policies.contains(policy));
+        self.policies.append(&mut theirs.policies);
         self.binary = self.binary.take().or(theirs.binary);
     }
 }
