@@ -35,13 +35,13 @@ impl Change {
             let Some([_, after]) = file.texts().filter(|[_, it]| it.contains(MARK)) else {
                 continue;
             };
-            for number in each.new_lines() {
+            let new_lines = each.new_lines();
+            for &number in &new_lines {
                 // A waiver above a line that is new excuses new text, however old it is itself.
                 let text = after.line(number - 1).trim();
                 let above = number.checked_sub(2).map(|index| after.line(index));
                 let is_under_old = |line: &&str| {
-                    stands_alone(line)
-                        && !file.changed_lines(Side::After).any(|it| it + 2 == number)
+                    stands_alone(line) && new_lines.binary_search(&(number - 1)).is_err()
                 };
                 let rules = waived_by(text)
                     .chain(above.filter(is_under_old).into_iter().flat_map(waived_by));
@@ -77,4 +77,21 @@ fn waived_by(line: &str) -> impl Iterator<Item = &str> {
 /// Whether only a comment's punctuation comes before the waiver.
 fn stands_alone(line: &str) -> bool {
     line.split_once(MARK).is_some_and(|(before, _)| !before.contains(char::is_alphanumeric))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::change::{Change, Content, FileChange};
+
+    #[test]
+    fn a_waiver_that_moves_above_a_new_line_is_new() {
+        let waiver = "# harness-allow a: why\n";
+        let [old, new] = [format!("{waiver}old\n"), format!("{waiver}new\n")].map(Content::text);
+        let change = Change::from_iter([
+            FileChange::new("from", old, Content::Absent),
+            FileChange::new("to", Content::Absent, new),
+        ]);
+        let found = change.new_waivers().into_iter().map(|it| (it.rule, it.path, it.line));
+        assert_eq!(Vec::from_iter(found), [("a", "to", Some(2))]);
+    }
 }
