@@ -69,7 +69,8 @@ pub fn read_enforcement(
             }
         }
     }
-    let mut facts = facts.ok_or_else(|| damaged(1, &"it ends early"))?;
+    let mut facts =
+        facts.filter(|_| side == Side::Both).ok_or_else(|| damaged(1, &"it ends early"))?;
     facts.binary.iter_mut().for_each(|binary| binary.add(std::mem::take(&mut needs)));
     guards.sort_by(|left, right| left.rule.cmp(&right.rule));
     Ok(Enforcement { guards, facts })
@@ -125,4 +126,20 @@ pub fn read_details(lock: impl BufRead) -> Result<Details, Finding> {
         }
     }
     Ok(details)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::read_enforcement;
+
+    #[test]
+    fn a_file_that_ends_inside_a_conflict_is_damaged() {
+        let facts = r#"{"facts":{"stances":{},"guards_shell":true,"rendered":{},"controls":[]}}"#;
+        let lines =
+            [r#"{"harness-lock":2}"#, "<<<<<<< a", facts, "|||||||", "=======", facts, ">>>>>>> b"];
+        for count in 0..=lines.len() {
+            let read = read_enforcement(lines[..count].join("\n").as_bytes(), |_| true);
+            assert_eq!(read.is_ok(), count == lines.len(), "{count} lines");
+        }
+    }
 }
