@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::text::one_line;
+
 /// The longest line that is read.
 pub(super) const MAX_BYTES: usize = 4 << 20;
 /// How deep groups, substitutions, wrappers and shell text may nest.
@@ -41,7 +43,7 @@ impl fmt::Display for Gap {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Gap::Missing("`") => write!(formatter, "a closing backtick is missing"),
-            Gap::Missing(token) => write!(formatter, "a `{token}` is missing"),
+            Gap::Missing(token) => write!(formatter, "a `{}` is missing", one_line(token)),
             Gap::Unexpected(token) if token.is_empty() => write!(formatter, "it ends too early"),
             Gap::Unexpected(token) => write!(formatter, "`{}` is unexpected", token.escape_debug()),
             Gap::TooLong => write!(formatter, "it is longer than {} MiB", MAX_BYTES >> 20),

@@ -153,3 +153,9 @@ fn text_with_a_mistake_has_a_guess_at_its_commands() {
         assert!(guess.commands().iter().any(pushes), "{line}");
     }
 }
+
+#[test]
+fn the_missing_end_of_a_here_string_is_named_on_one_line() {
+    let gap = Script::parse("pwsh -c \"echo @'\na\"").gap().map(ToString::to_string);
+    assert_eq!(gap.as_deref(), Some(r"a `\n'@` is missing"));
+}
