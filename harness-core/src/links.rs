@@ -31,6 +31,7 @@ pub fn localize(text: &str, path: &str) -> String {
         {
             (path, target) = (below, rest);
         }
+        let target = target.trim_start_matches('/');
         Some(match path.matches('/').count() {
             0 if target.is_empty() => "./".to_owned(),
             0 => target.to_owned(),
@@ -99,7 +100,12 @@ fn targets(text: &str) -> Vec<Range<usize>> {
 
 #[cfg(test)]
 mod tests {
-    use super::rewrite;
+    use super::{localize, rewrite};
+
+    #[test]
+    fn a_doubled_slash_makes_no_link_absolute() {
+        assert_eq!(localize("[a](project:docs//a.md)", "docs/AGENTS.md"), "[a](a.md)");
+    }
 
     #[test]
     fn a_target_holds_its_pairs_of_parentheses() {

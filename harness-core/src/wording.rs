@@ -37,15 +37,25 @@ impl Wording {
 
     /// Whether each line of `quotation` is in the text, up to the end of a statement.
     pub fn has(&self, quotation: &str) -> bool {
-        quotation.lines().map(Wording::of).all(|line| {
-            let mut found = self.letters.match_indices(&line.letters);
-            found.any(|(start, line)| self.ends.binary_search(&(start + line.len())).is_ok())
-        })
+        quotation
+            .lines()
+            .map(Wording::of)
+            .all(|line| self.ends.iter().any(|end| self.letters[..*end].ends_with(&line.letters)))
     }
 }
 
 impl fmt::Display for Wording {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.letters)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Wording;
+
+    #[test]
+    fn a_line_is_found_where_it_overlaps_the_one_before() {
+        assert!(Wording::of("Run a test\ntest, test").has("test, test"));
     }
 }
