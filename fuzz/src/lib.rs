@@ -2,9 +2,14 @@
 //!
 //! Nothing here runs a command, or writes outside a temporary folder.
 
+pub mod change;
 pub mod front_matter;
 pub mod hook;
+pub mod instructions;
+pub mod lock;
+pub mod output;
 pub mod patch;
+mod pins;
 pub mod settings;
 pub mod shell;
 pub mod transcript;

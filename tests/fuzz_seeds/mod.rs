@@ -17,7 +17,11 @@ fn replay(folder: &str, check: fn(&[u8])) {
 
 #[test]
 fn every_target_holds_on_its_seeds() {
+    replay("fuzz/seeds/change", targets::change::check);
     replay("fuzz/seeds/front_matter", targets::front_matter::check);
+    replay("fuzz/seeds/instructions", targets::instructions::check);
+    replay("fuzz/seeds/lock", targets::lock::check);
+    replay("fuzz/seeds/output", targets::output::check);
     replay("fuzz/seeds/patch", targets::patch::check);
     replay("fuzz/seeds/settings", targets::settings::check);
     replay("fuzz/seeds/shell", targets::shell::check);

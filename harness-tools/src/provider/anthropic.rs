@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::schema::without_root_branches;
-use super::{Call, Dialect, Function, Reply, Request, Stop, Turn};
-use crate::runs::Usage;
+use super::{Call, Dialect, Function, Reply, Request, Stop, Turn, Usage};
 
 /// The answer is one more tool. It is not forced, since a model that always thinks refuses that.
 pub(super) fn body(model: &str, request: &Request, dialect: Dialect) -> Value {

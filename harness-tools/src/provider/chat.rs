@@ -3,8 +3,7 @@
 use serde_json::{Value, json};
 
 use super::schema::without_root_branches;
-use super::{Call, Dialect, Function, Reply, Request, Stop, Turn};
-use crate::runs::Usage;
+use super::{Call, Dialect, Function, Reply, Request, Stop, Turn, Usage};
 
 pub(super) fn body(model: &str, request: &Request, dialect: Dialect) -> Value {
     let system = json!({ "role": "system", "content": request.system });

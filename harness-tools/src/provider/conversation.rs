@@ -3,7 +3,7 @@
 use harness_core::model::Effort;
 use serde_json::Value;
 
-use crate::runs::Usage;
+use super::Usage;
 
 /// A question whose answer is a JSON object.
 #[derive(Debug, Clone)]

@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::chat::read_arguments;
 use super::schema::without_root_branches;
-use super::{Call, Dialect, Function, Reply, Request, Stop, Turn};
-use crate::runs::Usage;
+use super::{Call, Dialect, Function, Reply, Request, Stop, Turn, Usage};
 
 /// The answer is one more tool. OpenAI is told to store nothing, so each request holds the whole conversation.
 pub(super) fn body(model: &str, request: &Request, dialect: Dialect) -> Value {
