@@ -9,8 +9,8 @@ fn each_wording_gets_its_rule_and_each_near_miss_gets_none() {
     // A folder for each text keeps it from bearing on the others.
     let project = repository(&[("README.md", "")]);
     for (index, (_, text)) in cases.iter().enumerate() {
-        project.write(&format!("c{index}/AGENTS.md"), &text.replace("\\n", "\n"));
-        project.write(&format!("c{index}/GUIDE.md"), "");
+        project.write(format!("c{index}/AGENTS.md"), text.replace("\\n", "\n"));
+        project.write(format!("c{index}/GUIDE.md"), "");
     }
     let report = project.run("enforce --dry-run").expect(0).stdout.clone();
     let wrong = cases.iter().enumerate().filter(|(index, (id, _))| {

@@ -67,7 +67,7 @@ impl Planner<'_> {
     fn record(&mut self, path: &str, bytes: &[u8]) -> bool {
         let digest = LazyCell::new(|| content_digest(bytes));
         let recorded = self.before.files.get(path);
-        let is_unchanged = recorded.is_none_or(|digests| digests.iter().any(|it| *it == *digest));
+        let is_unchanged = recorded.is_none_or(|digests| digests.contains(&digest));
         if !self.gathering.contains(path) {
             // Runtimes often get the same text, whose gist is then known.
             if self.is_project && !self.after.gists.contains_key(&*digest) {
