@@ -107,6 +107,44 @@ fn paths_and_code_are_held_where_the_statement_says() {
 }
 
 #[test]
+fn a_ban_leaves_free_what_it_covers_but_does_not_mean() {
+    check(&[
+        (
+            "Do not edit `vendor/`.\n\nPut fixes in `vendor/patches/`.",
+            &["vendor/a <- a"],
+            &["vendor/patches/a <- a"],
+        ),
+        (
+            "Never edit or commit `.env*`.",
+            &["git add .env.local", ".env.local <- a"],
+            &["git add .env.example", ".env.example <- a"],
+        ),
+        (
+            "Never edit or commit `build/`.",
+            &["a/build/a <- a", "git add build"],
+            &["a/src/build/a <- a", "git add src/build/a"],
+        ),
+        ("Never run the full suite (`pytest`).", &["pytest -q"], &["pytest a.py"]),
+    ]);
+    let project =
+        repository(&[("AGENTS.md", "Never edit `migrations/`."), ("migrations/1.sql", "")]);
+    project.run("enforce --level deny").expect(0);
+    act(&project, "migrations/1.sql <- a").decides("deny");
+    act(&project, "migrations/2.sql <- a").decides("none");
+}
+
+#[test]
+fn a_template_is_read_before_a_pull_request_is_opened() {
+    let template = ".github/pull_request_template.md";
+    let text = format!("When opening a PR, fill in the template at `{template}`.");
+    let project = repository(&[("AGENTS.md", &text), (template, "")]);
+    project.run("enforce --level deny").expect(0);
+    act(&project, "gh pr create").decides("deny");
+    act(&project, &format!("cat {template}")).decides("none");
+    act(&project, "gh pr create").decides("none");
+}
+
+#[test]
 fn a_condition_a_preference_or_a_mere_mention_drafts_nothing() {
     let texts = [
         "Never run `make a` unless the schema changed.",
@@ -170,8 +208,11 @@ fn a_duty_is_armed_only_by_the_files_that_its_words_name() {
         "Run `make lint` on modified Rust files before committing.",
         "Run `make lint` before committing Rust changes, then `make ci` before pushing.",
         "After changing the models in `db/`, run `make lint` before you commit.",
+        "Run `make lint` to lint Rust files before committing.",
+        "After changing the DB, run `make lint` before you commit.",
     ] {
-        let project = enforced(text);
+        let project = repository(&[("AGENTS.md", text), ("db/README.md", "")]);
+        project.run("enforce --level deny").expect(0);
         write(&project, "web/a.ts");
         act(&project, "git commit -am a").decides("none");
         write(&project, "db/a.rs");
@@ -194,6 +235,14 @@ fn a_duty_is_armed_by_code_and_not_by_prose() {
         act(&project, "git commit -am a").decides("deny").says("`make lint`");
         act(&project, "make lint && git commit -am a").decides("none");
     }
+}
+
+#[test]
+fn a_duty_before_a_pull_request_lets_the_turn_end() {
+    let project = enforced("Run `make lint` before sending a PR.");
+    write(&project, "a.c");
+    assert!(!project.hook("claude-code", "Stop", json!({})).stdout.contains("make lint"));
+    act(&project, "git push").decides("deny");
 }
 
 #[test]

@@ -23,7 +23,8 @@ impl<'a> Written<'a> {
         let program = if is_run { "any_program" } else { "known_program" };
         let is_plain = PHRASES.get(program).is_match(words.first()?)
             && words.iter().all(|word| PHRASES.get("plain_word").is_match(word))
-            && !all.iter().any(|word| ["|", "&&", "||", ";", ">"].contains(word));
+            && !all.iter().any(|word| ["|", "&&", "||", ";", ">"].contains(word))
+            && !span.contains("$(");
         is_plain.then_some(Written { words, has_placeholder: end.is_some() })
     }
 
@@ -75,6 +76,8 @@ pub(super) struct Proviso<'a> {
     pub(super) without: Vec<&'a str>,
     /// Only the command with no further operand is meant.
     pub(super) is_bare: bool,
+    /// The ban is on running everything, so that even a lone program is free with an operand.
+    pub(super) is_whole_run: bool,
     /// Only a run at the project's root is meant.
     pub(super) is_at_root: bool,
     /// What the same sentence recommends.
@@ -126,7 +129,8 @@ pub(super) fn ban(command: &Written, proviso: &Proviso, allowed: &Allowed) -> Op
         held(&check, &harmless).into_iter().filter(|it| command.words.len() > 1 && is_longer(it)),
     );
     let recommended = held(&check, &allowed.lines);
-    let mut is_bare = proviso.is_bare && command.words.len() > 1 && !command.has_placeholder;
+    let mut is_bare = (proviso.is_whole_run || proviso.is_bare && command.words.len() > 1)
+        && !command.has_placeholder;
     for line in &recommended {
         let runner = PHRASES.get("runner").find(line).map(|it| it.as_str()).filter(is_wrapped);
         let rest = Vec::from_iter(line.split_whitespace().skip_while(|it| *it != command.words[0]));

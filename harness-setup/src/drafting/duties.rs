@@ -23,6 +23,8 @@ const LONGEST_TITLE: usize = 40;
 struct Occasions {
     due: String,
     changed: Vec<String>,
+    /// Whether it says only "always run", which a check can be held to, and nothing else.
+    is_habit: bool,
 }
 
 /// The duties that `reading` demands.
@@ -72,7 +74,7 @@ fn duties_in(
     };
     let due = occasions.moments()?;
     // "Regenerate it after changes" is about the changes that its section is about.
-    if occasions.due.trim().is_empty() && is_any_change {
+    if occasions.due.trim().is_empty() && is_any_change || occasions.is_habit {
         steps.retain(|it| PHRASES.says("verifies", it) && !PHRASES.says("regenerates", it));
     }
     let duties = steps.chunks(if is_choice { steps.len().max(1) } else { 1 });
@@ -97,10 +99,11 @@ impl Occasions {
                 if name == "after" && !PHRASES.says("names_a_change", &found[0]) {
                     return found[0].to_owned();
                 }
+                self.is_habit |= found.name("habit").is_some();
                 let due = if name == "always_due" { "push" } else { group("due") };
                 self.due.extend([reading.spelled(due).as_str(), " "]);
                 self.changed.push(group("what").to_owned());
-                format!("{}{OCCASION}{}", group("start"), group("end"))
+                format!("{}{}{OCCASION}{}", group("start"), group("habit"), group("end"))
             };
             text = pattern.replace_all(&text, mark).into_owned();
         }
@@ -134,6 +137,7 @@ fn is_binding(text: &str) -> bool {
 
 /// The part of a sentence that names the commands which are due.
 fn in_sentence(text: &str) -> Option<String> {
+    let text = text.replace("e.g.", "such as");
     let clauses = Vec::from_iter(text.split_inclusive([';', '|', '.', '!']));
     let index = clauses.iter().position(|it| it.contains(OCCASION))?;
     let (earlier, clause) = (clauses[..index].concat(), clauses[index]);
@@ -200,16 +204,32 @@ fn files_of_section(text: &str, statement: &Statement, home: Home) -> Option<Fil
 
 /// The files that `words` name: none for any change, and `None` if they cannot be told.
 fn changed_files(words: &str, reading: &Reading, home: Home) -> Option<Vec<Files>> {
-    let rest = PHRASES.get("change_word").replace_all(words, " ");
-    let nouns = rest.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let words = PHRASES.get("vague_rest").replace(words, "$1");
+    let words = &*PHRASES.get("of_a_language").replace_all(&words, "$1");
     let paths = Vec::from_iter(reading.spans_in(words));
     if paths.is_empty() {
-        return nouns.map(|noun| home.topic(noun)).collect();
+        // "Frontend tests" are not all that either word stands for.
+        let kinds = Vec::from_iter(PHRASES.get("joined").split(words).map(nouns));
+        kinds.iter().all(|it| it.len() < 2).then_some(())?;
+        return kinds.concat().iter().map(|noun| home.topic(noun)).collect();
     }
-    // "The models in `db/models/`" are that folder, but "the URLs in `src/`" are not.
-    let is_whole = nouns.count() == 0
+    // "The models in `db/`" are that folder, but "the URLs in `web/app/`" are not.
+    let nouns = nouns(words);
+    let fills = |noun: &String| {
+        PHRASES.says("whole_noun", noun)
+            || paths.iter().all(|it| it.to_lowercase().contains(noun.trim_end_matches('s')))
+    };
+    let is_whole = nouns.is_empty()
         || PHRASES.says("things_in_a_path", words)
+            && nouns.iter().any(fills)
             && !paths.iter().any(|it| PHRASES.says("broad_path", it));
     is_whole.then_some(())?;
     paths.into_iter().map(|it| home.files(it)).collect()
+}
+
+/// Those of `words` that say what has changed.
+fn nouns(words: &str) -> Vec<String> {
+    let rest = PHRASES.get("change_word").replace_all(words, " ");
+    let nouns = rest.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    nouns.map(str::to_owned).collect()
 }

@@ -65,11 +65,11 @@ impl Home<'_> {
         })
     }
 
-    /// The files that a word such as "Rust" or "frontend" stands for.
+    /// The files that a word stands for: a language such as "Rust", or a folder's name.
     pub(super) fn topic(self, word: &str) -> Option<Files> {
         match PHRASES.topics.get(word) {
             Some(kind) => self.kind(kind),
-            None if PHRASES.says("part_of_the_project", word) => self.files(word),
+            None if self.root.join(self.directory).join(word).is_dir() => self.files(word),
             None => None,
         }
     }
@@ -92,14 +92,21 @@ impl Files {
 }
 
 /// Forbids what `meaning` says to the files that `spans` name. With `is_old`, new files are free.
-pub(super) fn guard(meaning: Meaning, spans: &[String], is_old: bool, home: Home) -> Option<Check> {
+pub(super) fn guard(
+    meaning: Meaning,
+    spans: &[String],
+    is_old: bool,
+    writable: &[String],
+    home: Home,
+) -> Option<Check> {
     let named = Vec::from_iter(spans.iter().filter_map(|span| Some((span, home.files(span)?))));
     let name = named.first()?.0;
     let is_output = named
         .iter()
         .any(|(span, _)| PHRASES.get("output").is_match(span.trim_end_matches(['/', '*'])));
     let Files { globs, example } = Files::union(named.into_iter().map(|(_, it)| it).collect())?;
-    let path = one_or_many(globs.clone());
+    let spared = spared(&globs, if meaning == Meaning::Edit { writable } else { &[] }, home);
+    let path = one_or_many([&globs[..], &spared].concat());
     let edit = json!({ "path": example, "before": "a", "after": "b" });
     let (added, other) = (json!({ "path": example, "after": "a" }), json!({ "path": "other" }));
     let (verb, violation, fires, quiet) = match meaning {
@@ -123,12 +130,36 @@ pub(super) fn guard(meaning: Meaning, spans: &[String], is_old: bool, home: Home
         Meaning::Read => ("read", json!({ "read": path }), json!({ "read": example }), other),
         _ => {
             let argument = one_or_many(globs.iter().map(|glob| as_argument(glob)).collect());
-            let violation = json!({ "shell": "git add", "argument": argument });
+            let mut violation = json!({ "shell": "git add", "argument": argument });
+            if !spared.is_empty() {
+                let free = spared.iter().map(|glob| as_argument(&glob[1..]));
+                violation["not"] =
+                    json!({ "shell": "git add", "argument": one_or_many(free.collect()) });
+            }
             ("commit", violation, json!(format!("git add {example}")), json!("git add other"))
         }
     };
     let table = json!({ "violation": violation, "fires": [fires], "quiet": [quiet] });
     Some(Check { name: format!("no {verb} {name}"), table })
+}
+
+/// Negated globs for what `globs` cover but do not mean, such as a `writable` path inside them.
+fn spared(globs: &[String], writable: &[String], home: Home) -> Vec<String> {
+    let mut spared = Vec::new();
+    for glob in globs {
+        if glob.contains(".env") && glob.ends_with('*') {
+            spared.extend(PHRASES.files["env_samples"].iter().cloned());
+        } else if PHRASES.get("ambiguous_output").is_match(glob) {
+            spared.push(format!("**/src/{glob}"));
+        }
+        let Some(folder) = glob.strip_suffix("**").filter(|it| it.ends_with('/')) else { continue };
+        let folder = folder.trim_start_matches("**/");
+        let named = writable.iter().filter(|it| it.contains('/')).filter_map(|it| home.files(it));
+        let is_inside =
+            |it: &String| it != glob && it.trim_start_matches("**/").starts_with(folder);
+        spared.extend(named.flat_map(|it| it.globs).filter(is_inside));
+    }
+    distinct(spared.into_iter().map(|it| format!("!{it}")))
 }
 
 /// After a change to `changed`, each of the files that `spans` name must change too.
@@ -168,9 +199,9 @@ pub(super) fn reads_first(spans: &[&str], changed: Option<&Files>, home: Home) -
 
 /// A pattern for an argument that names a path of `glob`.
 fn as_argument(glob: &str) -> String {
-    let path = glob.rsplit("**/").next().unwrap_or(glob).trim_start_matches("./");
+    let path = glob.trim_start_matches("**/").trim_start_matches("./");
     let (path, end) = path.strip_suffix("/**").map_or((path, "$"), |folder| (folder, "(/|$)"));
-    format!("(^|/){}{end}", escape(path).replace(r"\*", "[^/]*"))
+    format!("(^|/){}{end}", escape(path).replace(r"\*\*/", "(.*/)?").replace(r"\*", "[^/]*"))
 }
 
 /// A hyphen needs no escape outside brackets, and people have to read the pattern.

@@ -7,6 +7,7 @@ use super::check::Check;
 use super::commands::{self, Allowed, Proviso, Written};
 use super::duties::duties;
 use super::files::{self, Files, Home, Reach};
+use super::permissions::Permissions;
 use super::phrases::{Meaning, PHRASES};
 use super::reading::Reading;
 use super::statements::Statement;
@@ -18,6 +19,7 @@ pub(super) struct Interpreter<'a, 'b> {
     pub(super) reading: &'b Reading,
     pub(super) home: Home<'b>,
     pub(super) allowed: &'b Allowed<'b>,
+    pub(super) permissions: &'b Permissions,
     pub(super) samples: &'b [&'b str],
     /// Whether its list or block offers alternatives.
     pub(super) is_choice: bool,
@@ -119,6 +121,7 @@ impl<'a> Interpreter<'a, '_> {
             with: spans("with"),
             without: spans("without"),
             is_bare: found.name("bare").or(found.name("root")).is_some(),
+            is_whole_run: PHRASES.says("whole_run", &self.statement.text),
             is_at_root: found.name("root").is_some(),
             instead: endorsed.iter().map(String::as_str).collect(),
         };
@@ -132,6 +135,7 @@ impl<'a> Interpreter<'a, '_> {
             let label = &self.reading.masked[..found.get(0)?.start()];
             let mut setting = above.map(String::as_str).chain([label]);
             (!setting.any(|it| PHRASES.says("part_of_the_code", it)) || is_narrow).then_some(())?;
+            (is_narrow || !self.permissions.excuse(span)).then_some(())?;
             files::code(span, meaning == Meaning::Import, &reach, self.home, self.samples)
         };
         // A project's own tool is known by the other commands that its files list.
@@ -142,14 +146,16 @@ impl<'a> Interpreter<'a, '_> {
             found.name("run").is_some() || program.is_some_and(is_listed)
         };
         let ban = |span: &str| match Written::parse(span, is_run(span)) {
+            Some(_) if self.permissions.excuse(span) => None,
             Some(command) => commands::ban(&command, &proviso, &allowed).filter(|_| !is_narrow),
             None if found.name("with").or(found.name("without")).is_some() => None,
             None => commands::ban_setting(span).filter(|_| !is_narrow).or_else(|| code(span)),
         };
-        let targets = spans("it");
+        let mut targets = spans("it");
         Some(match meaning {
             // "Not `mv` + `rm`" forbids the pair, and neither of them alone.
             Meaning::Ban if group("it").contains('+') => return None,
+            Meaning::Ban if PHRASES.says("one_purpose", &found[0]) => return None,
             Meaning::Ban => {
                 // "`git push` or `--force`" leaves open what the flag belongs to.
                 let has_command = targets.iter().any(|it| Written::parse(it, false).is_some());
@@ -170,7 +176,15 @@ impl<'a> Interpreter<'a, '_> {
             }
             Meaning::Import => targets.into_iter().filter_map(code).collect(),
             Meaning::Update => files::updates(&targets, &reach.within?, self.home),
-            Meaning::ReadFirst => files::reads_first(&targets, reach.within.as_ref(), self.home),
+            Meaning::ReadFirst | Meaning::Template => {
+                // A runtime loads what `@` names with no call that the hook sees.
+                targets.retain(|it| !self.from.text.contains(&format!("@{it}")));
+                targets
+                    .retain(|it| meaning == Meaning::ReadFirst || PHRASES.says("pr_template", it));
+                let any = found.name("any_change").and_then(|_| self.home.kind("not_prose"));
+                files::reads_first(&targets, reach.within.or(any).as_ref(), self.home)
+            }
+            Meaning::Edit if PHRASES.says("holds_sources", &found[0]) => return None,
             _ => {
                 // "Generated code in `src/`" or "in `a.rs`" is only a part of it.
                 let is_part = PHRASES.says("some_files_in", &found[0]);
@@ -179,10 +193,13 @@ impl<'a> Interpreter<'a, '_> {
                         || !["broad_path", "one_file"].iter().any(|name| PHRASES.says(name, it))
                 };
                 let start = if found.name("root").is_some() { "./" } else { "" };
+                targets.retain(|it| !self.permissions.excuse(it));
                 let paths = targets.into_iter().filter(is_whole).map(|it| format!("{start}{it}"));
                 let paths = Vec::from_iter(paths);
-                let is_old = found.name("old").is_some();
-                Vec::from_iter(files::guard(meaning, &paths, is_old, self.home))
+                let is_old = found.name("old").is_some()
+                    || paths.iter().all(|it| PHRASES.says("append_only", it));
+                let writable = &self.permissions.writable;
+                Vec::from_iter(files::guard(meaning, &paths, is_old, writable, self.home))
             }
         })
     }

@@ -10,6 +10,7 @@ mod coordination;
 mod duties;
 mod files;
 mod interpreter;
+mod permissions;
 mod phrases;
 mod reading;
 mod statements;
@@ -24,6 +25,7 @@ pub(crate) use self::check::Check;
 use self::commands::Allowed;
 use self::files::Home;
 use self::interpreter::Interpreter;
+use self::permissions::Permissions;
 use self::phrases::PHRASES;
 use self::reading::Reading;
 use self::statements::{Form, Statement, statements};
@@ -75,6 +77,8 @@ pub(crate) fn demands<'a>(root: &Path, texts: &'a [Instructions]) -> Vec<Demand<
             lines: beside.iter().flat_map(|it| it.lines()).collect(),
             nested: nested.iter().map(|it| (&*it.from.directory, it.lines())).collect(),
         };
+        let statements = beside.iter().flat_map(|it| &it.statements);
+        let permissions = &Permissions::of(statements.filter_map(|(_, it)| it.first()));
         // A list that offers a choice demands none of its commands.
         let mut is_choice = HashMap::<usize, bool>::new();
         for (statement, _) in own.statements.iter().filter(|(it, _)| it.text.len() < 80) {
@@ -87,7 +91,17 @@ pub(crate) fn demands<'a>(root: &Path, texts: &'a [Instructions]) -> Vec<Demand<
             let mut read = firm.map(|reading| {
                 let home = Home { root, directory };
                 let (from, allowed, samples) = (own.from, &allowed, &samples[..]);
-                Interpreter { from, statement, reading, home, allowed, samples, is_choice }.demand()
+                Interpreter {
+                    from,
+                    statement,
+                    reading,
+                    home,
+                    allowed,
+                    permissions,
+                    samples,
+                    is_choice,
+                }
+                .demand()
             });
             let drafted = read.find(|it| !it.checks.is_empty());
             demands.extend(drafted.or_else(|| own.left(statement)));

@@ -65,6 +65,8 @@ pub(super) enum Meaning {
     Update,
     /// A file must be read before some files are changed, or a pull request is opened.
     ReadFirst,
+    /// A pull request follows a template, which has to be read for that.
+    Template,
 }
 
 /// A well-known demand, with its detector written out.

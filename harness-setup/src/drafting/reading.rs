@@ -150,6 +150,15 @@ impl Reading {
         self.spans_in(&rest).map(str::to_owned).collect()
     }
 
+    /// The code spans in each match of the words `name` that no negation governs.
+    pub(super) fn endorsed_by(&self, name: &str) -> Vec<String> {
+        let found =
+            PHRASES.get(name).find_iter(&self.masked).flat_map(|it| self.spans_in(it.as_str()));
+        let mut spans = Vec::from_iter(found.map(str::to_owned));
+        spans.retain(|it| self.endorsed().contains(it));
+        spans
+    }
+
     /// Whether the clause at `range` of `text`, which is this reading, holds with no condition.
     pub(super) fn is_firm(&self, text: &str, range: Range<usize>, statement: &Statement) -> bool {
         let (before, after) = (&text[..range.start], &text[range.end..]);
@@ -160,7 +169,10 @@ impl Reading {
             true => PHRASES.get("negative_clause").replace_all(before, ""),
             false => before.into(),
         };
-        !PHRASES.says("condition_before", &before)
+        let describes =
+            text[range.start..].starts_with(" and ") && PHRASES.says("other_actor", &before);
+        !describes
+            && !PHRASES.says("condition_before", &before)
             && !PHRASES.says("exception_after", &format!("{last}{after}"))
             && self.stands_free(statement)
     }

@@ -18,7 +18,7 @@ pub(super) struct Statement {
     pub(super) intros: Vec<String>,
     /// The sentences of its paragraph that come before it.
     pub(super) earlier: String,
-    /// The sentence that follows it in its paragraph.
+    /// The sentence that follows it in its paragraph, or an exception just below that.
     pub(super) next: String,
     /// The same for all statements of one list or code block.
     pub(super) group: usize,
@@ -91,7 +91,13 @@ pub(super) fn statements(text: &str) -> Vec<Statement> {
         }
     }
     splitter.close();
-    splitter.statements
+    let mut all = splitter.statements;
+    for index in 1..all.len() {
+        if PHRASES.says("exception_below", &all[index].text) {
+            all[index - 1].next = all[index].text.clone();
+        }
+    }
+    all
 }
 
 impl Splitter {
@@ -147,9 +153,10 @@ impl Splitter {
 
     fn row(&mut self, row: &str) {
         let cells = Vec::from_iter(row.split('|').map(|cell| cell.trim().to_owned()));
+        let has = |name| self.columns.iter().any(|it| PHRASES.says(name, it));
         if self.columns.is_empty() {
             self.columns = cells;
-        } else if self.columns.iter().any(|it| PHRASES.says("bad_column", it)) {
+        } else if has("bad_column") && !has("condition_column") {
             for (cell, column) in cells.iter().zip(self.columns.clone()) {
                 self.add(self.line, cell, Form::Cell { column });
             }
