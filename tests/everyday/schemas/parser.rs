@@ -115,7 +115,7 @@ impl<'a> Probe<'a> {
         let Some(listed) = listed.and_then(|(_, rest)| rest.lines().next()) else {
             return self.fault(place, &format!("the parser lists nothing for {file}: {answer}"));
         };
-        let listed = listed.split(';').next().unwrap();
+        let listed = listed.split([';', '%']).next().unwrap();
         let theirs = BTreeSet::from_iter(listed.split('`').skip(1).step_by(2));
         // A long list ends in "and 3 more".
         let cut = listed.strip_suffix(" more").and_then(|it| it.rsplit(' ').next()?.parse().ok());
