@@ -28,7 +28,8 @@ impl Visit<'_> for Unwraps {
                 || it.parse_args::<syn::Ident>().is_ok_and(|condition| condition == "test")
         };
         match item {
-            syn::Item::Fn(syn::ItemFn { attrs, .. }) | syn::Item::Mod(syn::ItemMod { attrs, .. })
+            syn::Item::Fn(syn::ItemFn { attrs, .. })
+            | syn::Item::Mod(syn::ItemMod { attrs, .. })
                 if attrs.iter().any(marks_a_test) => {}
             _ => visit::visit_item(self, item),
         }
