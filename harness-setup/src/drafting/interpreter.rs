@@ -145,8 +145,14 @@ impl<'a> Interpreter<'a, '_> {
             let is_listed = |program| self.allowed.lines.iter().any(|it| it.starts_with(program));
             found.name("run").is_some() || program.is_some_and(is_listed)
         };
+        let is_one_areas_manager = |span: &str| {
+            let mut setting =
+                self.statement.headings.last().into_iter().chain([&self.statement.text]);
+            span.split(' ').next().is_some_and(|it| PHRASES.says("package_manager", it))
+                && setting.any(|it| PHRASES.says("one_area", it))
+        };
         let ban = |span: &str| match Written::parse(span, is_run(span)) {
-            Some(_) if self.permissions.excuse(span) => None,
+            Some(_) if self.permissions.excuse(span) || is_one_areas_manager(span) => None,
             Some(command) => commands::ban(&command, &proviso, &allowed).filter(|_| !is_narrow),
             None if found.name("with").or(found.name("without")).is_some() => None,
             None => commands::ban_setting(span).filter(|_| !is_narrow).or_else(|| code(span)),
