@@ -30,7 +30,6 @@ SECTIONS {
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator4next
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator5count
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs5_NtNtC*4core3str6traitsINtNtNtB9_3ops5range5RangejEINtNtNtB9_5slice5index10SliceIndexeE3get
   .text._RNvXs8_NtNtC*4core3str6traitsINtNtNtB9_3ops5range7RangeTojEINtNtNtB9_5slice5index10SliceIndexeE3get
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
@@ -83,7 +82,6 @@ SECTIONS {
   .text._RNvNtNtC*4core4char7methods15encode_utf8_raw
   .text._RNvNtNtC*4core4char7methods25encode_utf8_raw_unchecked
   .text._RNvNtNtC*4core5slice6memchr6memchr
-  .text._RNvXs1k_NtC*5alloc6stringNtB6_6StringNtNtC*4core3cmp3Ord3cmp
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtC*5alloc5allocNtB4_6GlobalNtNtC*4core5alloc9Allocator10deallocate
@@ -102,11 +100,6 @@ SECTIONS {
 )
 *libclap_lex-*:*(
   .text._RNvMsl_NtNtC*3std3ffi6os_strNtB5_5OsStr6to_str
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
-  .text._ZN157_$LT$$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..DropGuard$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN4core3ptr57drop_in_place$LT$$u5b$std..ffi..os_str..OsString$u5d$$GT$*
-  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
 )
 *libconsole-*:*(
   .text._RNvMNtNtC*3std4sync6poisonNtB2_4Flag4done
@@ -116,7 +109,6 @@ SECTIONS {
   .text._RNvNtNtC*4core4char7methods15encode_utf8_raw
   .text._RNvNtNtC*4core4char7methods25encode_utf8_raw_unchecked
   .text._RNvNtNtC*4core5slice6memchr6memchr
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs_NtC*5alloc5allocNtB4_6GlobalNtNtC*4core5alloc9Allocator10deallocate
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
 )
@@ -155,12 +147,6 @@ SECTIONS {
   .text._RNvXs2_NtNtC*3std4hash6randomNtB5_13DefaultHasherNtNtC*4core4hash6Hasher5write
   .text._RNvXs6_NtNtC*4core4hash3sipNtB5_11Sip13RoundsNtB5_3Sip8c_rounds
 )
-*libfluent_uri-*:*(
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$11starts_with*
-  .text._ZN4core4char7methods15encode_utf8_raw*
-  .text._ZN4core4char7methods25encode_utf8_raw_unchecked*
-  .text._ZN52_$LT$char$u20$as$u20$core..str..pattern..Pattern$GT$12is_prefix_of*
-)
 *libform_urlencoded-*:*(
   .text._RNvMNtC*5alloc6stringNtB2_6String4push
 )
@@ -175,7 +161,6 @@ SECTIONS {
   .text._RNvMNtC*5alloc6stringNtB2_6String4push
   .text._RNvNtNtC*4core4char7methods25encode_utf8_raw_unchecked
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator4next
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs5_NtNtC*4core3str6traitsINtNtNtB9_3ops5range5RangejEINtNtNtB9_5slice5index10SliceIndexeE3get
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
@@ -194,7 +179,6 @@ SECTIONS {
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator4next
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator5count
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXsW_NtC*3std4pathNtB5_7PathBufNtNtC*4core3cmp9PartialEq2eq
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
@@ -214,9 +198,7 @@ SECTIONS {
 )
 *libharness_adapters-*:*(
   .text._RNvNtC*5alloc5boxed14box_new_uninit
-  .text._RNvXs0_NtNtC*4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
-  .text._RNvXs_NtNtC*4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
   .text._RNvXsl_NtC*3std4pathNtB5_10ComponentsNtNtC*4core3cmp9PartialEq2eq
   .text._RNvXsq_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt7Display3fmt
   .text._RNvXst_NtNtC*4core3str7patternReNtB5_7Pattern15is_contained_in
@@ -256,6 +238,7 @@ SECTIONS {
   .text._ZN4core3ops8function5FnMut8call_mut*
   .text._ZN4core3ptr117drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$*
   .text._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$*
+  .text._ZN4core3ptr65drop_in_place$LT$harness_adapters..port..wire..output..Answer$GT$*
   .text._ZN4core3ptr97drop_in_place$LT$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$3get*
@@ -278,17 +261,19 @@ SECTIONS {
   .text._RNvXst_NtNtC*4core3str7patternReNtB5_7Pattern15is_contained_in
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN10serde_core2de5impls62_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$bool$GT$11deserialize*
   .text._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..string..String$GT$11deserialize*
   .text._ZN10serde_json2de10from_trait*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$12parse_number*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$13parse_integer*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter*
   .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_core4lock12check_header*
-  .text._ZN12harness_core4lock7kind_of*
+  .text._ZN12harness_core4lock6reader11enforcement*
   .text._ZN12harness_core4text11decode_utf8*
   .text._ZN12harness_core4text17decode_utf8_lossy*
   .text._ZN12harness_core4text20has_more_json_values*
@@ -307,7 +292,7 @@ SECTIONS {
   .text._ZN12harness_core5event5Event12written_text*
   .text._ZN12harness_core5event5Event6locate*
   .text._ZN12harness_core5event5Event6writes*
-  .text._ZN12harness_core5event6effect44_$LT$impl$u20$harness_core..event..Event$GT$11git_command*
+  .text._ZN12harness_core5event6effect44_$LT$impl$u20$harness_core..event..Event$GT$17commits_or_pushes*
   .text._ZN12harness_core5event6folder44_$LT$impl$u20$harness_core..event..Event$GT$6places*
   .text._ZN12harness_core5event6folder8leads_to*
   .text._ZN12harness_core5parse6config11read_config*
@@ -349,7 +334,6 @@ SECTIONS {
   .text._ZN12harness_core5shell7dialect7Dialect12resolve_path*
   .text._ZN12harness_core5shell7dialect7Dialect2of*
   .text._ZN12harness_core5shell7dialect9is_cmdlet*
-  .text._ZN12harness_core5shell7options15ParsedArguments11options_for*
   .text._ZN12harness_core5shell7options15ParsedArguments14takes_a_number*
   .text._ZN12harness_core5shell7options15ParsedArguments3new*
   .text._ZN12harness_core5shell8analysis4flow12doubt_inside*
@@ -359,7 +343,6 @@ SECTIONS {
   .text._ZN12harness_core5shell8analysis4flow8detaches*
   .text._ZN12harness_core5shell8analysis5reads57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$12record_reads*
   .text._ZN12harness_core5shell8analysis5scope7Choices4pick*
-  .text._ZN12harness_core5shell8analysis5scope9inherited*
   .text._ZN12harness_core5shell8analysis5traps57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$9run_traps*
   .text._ZN12harness_core5shell8analysis6expand57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$6fields*
   .text._ZN12harness_core5shell8analysis6expand57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$9push_part*
@@ -415,7 +398,10 @@ SECTIONS {
   .text._ZN12harness_core8document9from_toml6Source4span*
   .text._ZN12harness_core8document9from_toml6Source5table*
   .text._ZN12harness_core9evaluator5serve*
+  .text._ZN176_$LT$harness_core..lock.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..LockLine$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$10visit_enum*
+  .text._ZN181_$LT$harness_core..lock.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..LockLine$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
   .text._ZN3std2io19default_read_to_end16small_probe_read*
+  .text._ZN3std3sys12thread_local6native4lazy7destroy*
   .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt*
   .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut*
@@ -438,6 +424,7 @@ SECTIONS {
   .text._ZN4core3ptr54drop_in_place$LT$harness_core..event..call..Action$GT$*
   .text._ZN4core3ptr54drop_in_place$LT$harness_core..shell..syntax..Node$GT$*
   .text._ZN4core3ptr54drop_in_place$LT$harness_core..shell..syntax..Part$GT$*
+  .text._ZN4core3ptr55drop_in_place$LT$$u5b$harness_core..lock..Need$u5d$$GT$*
   .text._ZN4core3ptr62drop_in_place$LT$$u5b$harness_core..document..Spanned$u5d$$GT$*
   .text._ZN4core3ptr64drop_in_place$LT$$u5b$harness_core..shell..value..Value$u5d$$GT$*
   .text._ZN4core3ptr64drop_in_place$LT$harness_core..shell..analysis..scope..Scope$GT$*
@@ -460,20 +447,26 @@ SECTIONS {
   .text._ZN4core3ptr92drop_in_place$LT$$u5b$$LP$harness_core..shell..gap..Gap$C$alloc..string..String$RP$$u5d$$GT$*
   .text._ZN4core3ptr96drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..parse..redirect..PendingHeredoc$GT$$GT$*
   .text._ZN4core3ptr98drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$usize$GT$$GT$*
+  .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
   .text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next*
   .text._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back*
   .text._ZN4core4iter6traits8iterator8Iterator8find_map5check28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN4core4iter8adapters3map12map_try_fold28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN4core4iter8adapters7flatten17and_then_or_clear*
   .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
+  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5entry*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert*
   .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next*
+  .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry*
   .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$16from_sorted_iter*
   .text._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow*
   .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9drop_slow*
+  .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed*
   .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key*
+  .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element*
   .text._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize*
   .text._ZN86_$LT$harness_core..shell..analysis..scope..Scope$u20$as$u20$core..default..Default$GT$7default*
+  .text.unlikely._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow*
   .text.unlikely._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize*
   .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one*
   .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow*
@@ -503,10 +496,8 @@ SECTIONS {
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator5count
   .text._RNvXs0_NtNtC*4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
   .text._RNvXs1_NtC*4core4timeNtB5_8DurationNtNtNtB7_3ops5arith3Sub3sub
-  .text._RNvXs1k_NtC*5alloc6stringNtB6_6StringNtNtC*4core3cmp3Ord3cmp
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
   .text._RNvXs3_NtNtC*3std4hash6randomNtB5_11RandomStateNtNtC*4core7default7Default7default
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs5_NtNtC*4core3str6traitsINtNtNtB9_3ops5range5RangejEINtNtNtB9_5slice5index10SliceIndexeE3get
   .text._RNvXs6_NtNtC*4core4hash3sipNtB5_11Sip13RoundsNtB5_3Sip8c_rounds
   .text._RNvXs8_NtNtC*4core3str6traitsINtNtNtB9_3ops5range7RangeTojEINtNtNtB9_5slice5index10SliceIndexeE3get
@@ -543,7 +534,6 @@ SECTIONS {
   .text._ZN114_$LT$alloc..collections..btree..set..Difference$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-  .text._ZN115_$LT$core..panic..unwind_safe..AssertUnwindSafe$LT$F$GT$$u20$as$u20$core..ops..function..FnOnce$LT$$LP$$RP$$GT$$GT$9call_once*
   .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN118_$LT$$u5b$core..mem..maybe_uninit..MaybeUninit$LT$T$GT$$u5d$$u20$as$u20$core..array..iter..iter_inner..PartialDrop$GT$12partial_drop*
   .text._ZN120_$LT$alloc..collections..btree..set..BTreeSet$LT$T$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$T$GT$$GT$9from_iter*
@@ -555,7 +545,6 @@ SECTIONS {
   .text._ZN12harness_hook11coordinator10neighbours6places28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_hook11coordinator10neighbours8remember*
   .text._ZN12harness_hook11coordinator3run*
-  .text._ZN12harness_hook11coordinator4exit4Exit3arm28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_hook11coordinator4exit4Exit6finish*
   .text._ZN12harness_hook11coordinator8complete*
   .text._ZN12harness_hook11coordinator8concerns*
@@ -632,19 +621,16 @@ SECTIONS {
   .text._ZN15harness_project7project51_$LT$impl$u20$harness_project..discovery..Found$GT$4load*
   .text._ZN3std2io19default_read_to_end*
   .text._ZN3std2io4Read11read_to_end*
-  .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace*
   .text._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN3std4sync6poison5mutex14Mutex$LT$T$GT$4lock*
   .text._ZN3std6thread7builder7Builder15spawn_unchecked*
   .text._ZN3std6thread9lifecycle15spawn_unchecked*
-  .text._ZN3std6thread9lifecycle15spawn_unchecked28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN45_$LT$T$u20$as$u20$alloc..string..ToString$GT$9to_string*
   .text._ZN48_$LT$$RF$A$u20$as$u20$core..alloc..Allocator$GT$10deallocate*
   .text._ZN4core3cmp5impls69_$LT$impl$u20$core..cmp..PartialEq$LT$$RF$B$GT$$u20$for$u20$$RF$A$GT$2eq*
   .text._ZN4core3cmp5impls69_$LT$impl$u20$core..cmp..PartialEq$LT$$RF$B$GT$$u20$for$u20$$RF$A$GT$2ne*
   .text._ZN4core3cmp9PartialEq2ne*
   .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut*
-  .text._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$*
   .text._ZN4core3ops8function6FnOnce9call_once*
   .text._ZN4core3ptr100drop_in_place$LT$core..option..Option$LT$core..option..IntoIter$LT$alloc..string..String$GT$$GT$$GT$*
   .text._ZN4core3ptr101drop_in_place$LT$core..option..Option$LT$alloc..borrow..Cow$LT$harness_core..event..Event$GT$$GT$$GT$*
@@ -708,16 +694,13 @@ SECTIONS {
   .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$*
   .text._ZN4core3ptr65drop_in_place$LT$std..io..buffered..bufreader..buffer..Buffer$GT$*
   .text._ZN4core3ptr66drop_in_place$LT$harness_project..state..session..SessionState$GT$*
-  .text._ZN4core3ptr67drop_in_place$LT$$u5b$harness_core..detect..breach..Breach$u5d$$GT$*
   .text._ZN4core3ptr67drop_in_place$LT$std..io..Take$LT$std..io..stdio..StdinLock$GT$$GT$*
   .text._ZN4core3ptr68drop_in_place$LT$alloc..vec..Vec$LT$harness_core..edit..Step$GT$$GT$*
-  .text._ZN4core3ptr68drop_in_place$LT$alloc..vec..Vec$LT$harness_core..lock..Need$GT$$GT$*
   .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$alloc..string..String$GT$$GT$*
   .text._ZN4core3ptr72drop_in_place$LT$alloc..sync..Arc$LT$harness_core..change..Whole$GT$$GT$*
   .text._ZN4core3ptr73drop_in_place$LT$alloc..borrow..Cow$LT$harness_core..event..Event$GT$$GT$*
   .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$harness_hook..grade..Deletion$GT$$GT$*
   .text._ZN4core3ptr74drop_in_place$LT$alloc..vec..Vec$LT$harness_hook..opinion..Opinion$GT$$GT$*
-  .text._ZN4core3ptr74drop_in_place$LT$core..option..Option$LT$harness_core..lock..Facts$GT$$GT$*
   .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$harness_core..document..Spanned$GT$$GT$*
   .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$harness_core..event..call..Read$GT$$GT$*
   .text._ZN4core3ptr76drop_in_place$LT$alloc..rc..Rc$LT$harness_adapters..port..hook..Hook$GT$$GT$*
@@ -775,7 +758,7 @@ SECTIONS {
   .text._ZN4core4cell4once17OnceCell$LT$T$GT$15get_or_try_init*
   .text._ZN4core4iter6traits8iterator8Iterator3nth*
   .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
-  .text._ZN4core4iter6traits8iterator8Iterator8try_fold*
+  .text._ZN4core4iter6traits8iterator8Iterator8for_each4call28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN4core4iter8adapters6filter15filter_try_fold28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN4core4iter8adapters7flatten17and_then_or_clear*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$13sort_unstable*
@@ -841,6 +824,7 @@ SECTIONS {
   .text._RNvMNtNtC*3std4sync6poisonNtB2_4Flag5guard
   .text._RNvMs16_NtC*3std4pathNtB6_4Path6exists
   .text._RNvMs1_NtC*9hashbrown3rawNtB5_11TableLayout20calculate_layout_for
+  .text._RNvMs5_NtNtC*3std2io5errorNtB5_5Error4kind
   .text._RNvMsa_NtC*9hashbrown3rawNtB5_13RawTableInner17find_insert_index
   .text._RNvNtC*5alloc3fmt6format
   .text._RNvNtC*5alloc5boxed14box_new_uninit
@@ -850,11 +834,9 @@ SECTIONS {
   .text._RNvNtNtC*4core5slice5index16into_slice_range
   .text._RNvNtNtC*4core5slice6memchr6memchr
   .text._RNvXs0_NtNtC*4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
-  .text._RNvXs1k_NtC*5alloc6stringNtB6_6StringNtNtC*4core3cmp3Ord3cmp
   .text._RNvXs2_NtNtC*3std4hash6randomNtB5_13DefaultHasherNtNtC*4core4hash6Hasher5write
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
   .text._RNvXs3_NtNtC*3std4hash6randomNtB5_11RandomStateNtNtC*4core7default7Default7default
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs6_NtNtC*4core4hash3sipNtB5_11Sip13RoundsNtB5_3Sip8c_rounds
   .text._RNvXsW_NtC*3std4pathNtB5_7PathBufNtNtC*4core3cmp9PartialEq2eq
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
@@ -873,22 +855,12 @@ SECTIONS {
   .text._ZN106_$LT$core..iter..adapters..flatten..Flatten$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN106_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..IntoIterator$GT$9into_iter*
   .text._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-  .text._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..string..String$GT$11deserialize*
-  .text._ZN10serde_json2de10from_trait*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$11parse_ident*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$16parse_whitespace*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$18parse_object_colon*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$3end*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_map*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7end_seq*
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter*
   .text._ZN115_$LT$core..ops..range..RangeInclusive$LT$usize$GT$$u20$as$u20$core..slice..index..SliceIndex$LT$$u5b$T$u5d$$GT$$GT$5index*
   .text._ZN118_$LT$$u5b$core..mem..maybe_uninit..MaybeUninit$LT$T$GT$$u5d$$u20$as$u20$core..array..iter..iter_inner..PartialDrop$GT$12partial_drop*
   .text._ZN129_$LT$$u5b$core..mem..maybe_uninit..MaybeUninit$LT$T$GT$$u3b$$u20$N$u5d$$u20$as$u20$core..array..iter..iter_inner..PartialDrop$GT$12partial_drop*
-  .text._ZN12harness_core4lock1_83_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..Facts$GT$11deserialize*
-  .text._ZN12harness_core4lock1_86_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..LockLine$GT$11deserialize*
   .text._ZN12harness_core7finding8Findings4take*
-  .text._ZN12harness_core7resolve1_85_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..resolve..Axis$GT$11deserialize*
+  .text._ZN157_$LT$$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..DropGuard$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN159_$LT$$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..Dropper$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN15harness_project4user6folder*
   .text._ZN15harness_project5state4read*
@@ -907,17 +879,15 @@ SECTIONS {
   .text._ZN15harness_project9discovery5Found2at*
   .text._ZN15harness_project9discovery5Found7outside*
   .text._ZN15harness_project9worktrees6top_of*
-  .text._ZN176_$LT$harness_core..lock.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..LockLine$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$10visit_enum*
-  .text._ZN178_$LT$harness_core..lock.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..Facts$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
-  .text._ZN181_$LT$harness_core..lock.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..LockLine$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
-  .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq*
   .text._ZN3std2fs8metadata*
   .text._ZN3std2io10read_until*
   .text._ZN3std2io16append_to_string*
   .text._ZN3std2io7BufRead9read_line*
   .text._ZN3std2io8buffered9bufreader18BufReader$LT$R$GT$13with_capacity*
   .text._ZN3std2io8buffered9bufreader18BufReader$LT$R$GT$3new*
+  .text._ZN3std2io8buffered9bufreader6buffer6Buffer8fill_buf*
   .text._ZN3std4path4Path11starts_with*
+  .text._ZN3std4path4Path12strip_prefix*
   .text._ZN3std4path4Path4join*
   .text._ZN3std4path7PathBuf4push*
   .text._ZN4core10intrinsics25typed_swap_nonoverlapping*
@@ -928,7 +898,6 @@ SECTIONS {
   .text._ZN4core3ptr114drop_in_place$LT$alloc..vec..Vec$LT$$LP$harness_core..document..Spanned$C$harness_core..document..Node$RP$$GT$$GT$*
   .text._ZN4core3ptr117drop_in_place$LT$alloc..vec..Vec$LT$$LP$harness_core..document..Spanned$C$harness_core..document..Spanned$RP$$GT$$GT$*
   .text._ZN4core3ptr133drop_in_place$LT$alloc..sync..Arc$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$harness_core..shell..value..Value$RP$$GT$$GT$$GT$*
-  .text._ZN4core3ptr142drop_in_place$LT$core..option..Option$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..string..String$GT$$GT$$GT$*
   .text._ZN4core3ptr158drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$std..path..PathBuf$GT$$C$3_usize$GT$$GT$$GT$*
   .text._ZN4core3ptr196drop_in_place$LT$hashbrown..scopeguard..ScopeGuard$LT$hashbrown..raw..RawTableInner$C$hashbrown..raw..RawTableInner..prepare_resize$LT$alloc..alloc..Global$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
   .text._ZN4core3ptr287drop_in_place$LT$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$NodeType$GT$$C$alloc..collections..btree..node..marker..KV$GT$..drop_key_val..Dropper$LT$harness_core..resolve..Choice$GT$$GT$*
@@ -944,6 +913,7 @@ SECTIONS {
   .text._ZN4core3ptr52drop_in_place$LT$harness_core..finding..Findings$GT$*
   .text._ZN4core3ptr54drop_in_place$LT$harness_core..shell..value..Value$GT$*
   .text._ZN4core3ptr56drop_in_place$LT$harness_core..model..config..Config$GT$*
+  .text._ZN4core3ptr57drop_in_place$LT$$u5b$std..ffi..os_str..OsString$u5d$$GT$*
   .text._ZN4core3ptr58drop_in_place$LT$harness_core..shell..command..Command$GT$*
   .text._ZN4core3ptr58drop_in_place$LT$harness_core..shell..command..Details$GT$*
   .text._ZN4core3ptr62drop_in_place$LT$alloc..borrow..Cow$LT$std..path..Path$GT$$GT$*
@@ -963,7 +933,6 @@ SECTIONS {
   .text._ZN4core3ptr87drop_in_place$LT$alloc..vec..Vec$LT$harness_core..model..experiment..Experiment$GT$$GT$*
   .text._ZN4core3ptr90drop_in_place$LT$core..result..Result$LT$std..fs..Metadata$C$std..io..error..Error$GT$$GT$*
   .text._ZN4core3ptr91drop_in_place$LT$$LP$harness_core..document..Spanned$C$harness_core..document..Node$RP$$GT$*
-  .text._ZN4core3ptr93drop_in_place$LT$core..option..Option$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$$GT$*
   .text._ZN4core3ptr97drop_in_place$LT$core..option..Option$LT$core..option..IntoIter$LT$std..path..PathBuf$GT$$GT$$GT$*
   .text._ZN4core4hash11BuildHasher8hash_one*
   .text._ZN4core5slice5index5range*
@@ -974,56 +943,29 @@ SECTIONS {
   .text._ZN55_$LT$std..path..PathBuf$u20$as$u20$core..hash..Hash$GT$4hash*
   .text._ZN56_$LT$std..io..Take$LT$T$GT$$u20$as$u20$std..io..Read$GT$8read_buf*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$3get*
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5entry*
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert*
   .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next*
-  .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry*
   .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$8contains*
-  .text._ZN5alloc11collections5btree4node115NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$16push_with_handle*
-  .text._ZN5alloc11collections5btree4node117NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$8new_leaf*
   .text._ZN5alloc11collections5btree4node127NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$21deallocate_and_ascend*
-  .text._ZN5alloc11collections5btree4node12slice_insert*
   .text._ZN5alloc11collections5btree4node173Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$NodeType$GT$$C$alloc..collections..btree..node..marker..KV$GT$12drop_key_val*
-  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$10insert_fit*
-  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$16insert_recursing*
-  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$6insert*
-  .text._ZN5alloc11collections5btree6search142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11search_tree*
-  .text._ZN5alloc11collections5btree6search91_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$Type$GT$$GT$14find_key_index*
   .text._ZN5alloc11collections5btree8navigate235_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14next_leaf_edge*
   .text._ZN5alloc11collections5btree8navigate263_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$$GT$16deallocating_end*
   .text._ZN5alloc11collections5btree8navigate263_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$$GT$17deallocating_next*
   .text._ZN5alloc11collections5btree8navigate39LazyLeafRange$LT$BorrowType$C$K$C$V$GT$10init_front*
   .text._ZN5alloc11collections5btree8navigate75LazyLeafRange$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$GT$10take_front*
   .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$12slice_ranges*
-  .text._ZN5alloc3vec12Vec$LT$T$GT$13with_capacity*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15append_elements*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16extend_desugared*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4push*
-  .text._ZN5alloc5boxed16Box$LT$T$C$A$GT$13new_uninit_in*
-  .text._ZN5alloc5boxed16Box$LT$T$C$A$GT$17try_new_uninit_in*
   .text._ZN5alloc5boxed22Box$LT$$u5b$T$u5d$$GT$16new_uninit_slice*
   .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16with_capacity_in*
   .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$4next*
-  .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$4peek*
   .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN78_$LT$harness_core..model..config..Config$u20$as$u20$core..default..Default$GT$7default*
   .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed*
-  .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key*
-  .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed*
-  .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed*
-  .text._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element*
   .text._ZN82_$LT$hashbrown..raw..RawIntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN85_$LT$serde_json..de..VariantAccess$LT$R$GT$$u20$as$u20$serde_core..de..EnumAccess$GT$12variant_seed*
   .text._ZN85_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..BufRead$GT$8fill_buf*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN87_$LT$T$u20$as$u20$alloc..slice..$LT$impl$u20$$u5b$T$u5d$$GT$..to_vec_in..ConvertVec$GT$6to_vec*
   .text._ZN94_$LT$alloc..collections..vec_deque..VecDeque$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_map*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_str*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_bool*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
   .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN99_$LT$hashbrown..raw..RawIntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
@@ -1044,7 +986,6 @@ SECTIONS {
   .text._RNvMNtNtC*3std4sync6poisonNtB2_4Flag4done
   .text._RNvMNtNtC*4core5slice5asciiSh27eq_ignore_ascii_case_simple
   .text._RNvMs16_NtC*3std4pathNtB6_4Path6exists
-  .text._RNvMs1_NtC*9hashbrown3rawNtB5_11TableLayout20calculate_layout_for
   .text._RNvMs3_NtC*5alloc3stre18to_ascii_lowercase
   .text._RNvMsa_NtC*9hashbrown3rawNtB5_13RawTableInner17find_insert_index
   .text._RNvNtC*5alloc3fmt6format
@@ -1055,10 +996,8 @@ SECTIONS {
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator4next
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator5count
   .text._RNvXs0_NtNtC*4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
-  .text._RNvXs1k_NtC*5alloc6stringNtB6_6StringNtNtC*4core3cmp3Ord3cmp
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
   .text._RNvXs3_NtNtC*3std4hash6randomNtB5_11RandomStateNtNtC*4core7default7Default7default
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs5_NtNtC*4core3str6traitsINtNtNtB9_3ops5range5RangejEINtNtNtB9_5slice5index10SliceIndexeE3get
   .text._RNvXs8_NtNtC*4core3str6traitsINtNtNtB9_3ops5range7RangeTojEINtNtNtB9_5slice5index10SliceIndexeE3get
   .text._RNvXsW_NtC*3std4pathNtB5_7PathBufNtNtC*4core3cmp9PartialEq2eq
@@ -1081,9 +1020,7 @@ SECTIONS {
   .text._RNvNtC*5alloc5boxed14box_new_uninit
   .text._RNvNtNtC*4core4char7methods25encode_utf8_raw_unchecked
   .text._RNvNtNtC*4core5slice6memchr6memchr
-  .text._RNvXs1k_NtC*5alloc6stringNtB6_6StringNtNtC*4core3cmp3Ord3cmp
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
   .text._RNvXs_NtNtC*4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
@@ -1104,7 +1041,6 @@ SECTIONS {
   .text._RNvNtNtC*4core4char7methods25encode_utf8_raw_unchecked
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator5count
   .text._RNvXs3_NtNtC*3std4hash6randomNtB5_11RandomStateNtNtC*4core7default7Default7default
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtC*5alloc5allocNtB4_6GlobalNtNtC*4core5alloc9Allocator10deallocate
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
@@ -1160,7 +1096,6 @@ SECTIONS {
 )
 *libjiff-*:*(
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
-  .text._ZN3std4path4Path12strip_prefix*
   .text._ZN4core3ptr52drop_in_place$LT$$u5b$alloc..string..String$u5d$$GT$*
   .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
 )
@@ -1177,7 +1112,6 @@ SECTIONS {
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator4next
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
   .text._RNvXs3_NtNtC*3std4hash6randomNtB5_11RandomStateNtNtC*4core7default7Default7default
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs6_NtNtC*4core4hash3sipNtB5_11Sip13RoundsNtB5_3Sip8c_rounds
   .text._RNvXs_NtC*5alloc5allocNtB4_6GlobalNtNtC*4core5alloc9Allocator10deallocate
   .text._RNvXsq_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt7Display3fmt
@@ -1186,7 +1120,6 @@ SECTIONS {
   .text._ZN4core3str21_$LT$impl$u20$str$GT$11starts_with*
   .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next*
   .text._ZN5alloc11collections5btree4node127NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$21deallocate_and_ascend*
-  .text._ZN5alloc11collections5btree4node12slice_insert*
   .text._ZN5alloc11collections5btree4node173Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$NodeType$GT$$C$alloc..collections..btree..node..marker..KV$GT$12drop_key_val*
   .text._ZN5alloc11collections5btree8navigate235_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14next_leaf_edge*
   .text._ZN5alloc11collections5btree8navigate263_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$$GT$16deallocating_end*
@@ -1223,7 +1156,6 @@ SECTIONS {
   .text._RNvMNtC*5alloc6stringNtB2_6String4push
   .text._RNvNtC*5alloc3fmt6format
   .text._RNvNtC*5alloc5boxed14box_new_uninit
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXsq_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt7Display3fmt
 )
@@ -1243,7 +1175,6 @@ SECTIONS {
   .text._RNvNtNtC*4core4char7methods25encode_utf8_raw_unchecked
   .text._RNvNtNtC*4core5slice6memchr6memchr
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator4next
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtC*5alloc5allocNtB4_6GlobalNtNtC*4core5alloc9Allocator10deallocate
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
@@ -1284,17 +1215,13 @@ SECTIONS {
   .text._RNvNtNtC*4core4hash3sip9u8to64_le
   .text._RNvNtNtC*4core5slice6memchr6memchr
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator4next
-  .text._RNvXs1k_NtC*5alloc6stringNtB6_6StringNtNtC*4core3cmp3Ord3cmp
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs6_NtNtC*4core4hash3sipNtB5_11Sip13RoundsNtB5_3Sip8c_rounds
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtC*5alloc5allocNtB4_6GlobalNtNtC*4core5alloc9Allocator10deallocate
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
   .text._RNvXs_NtNtC*4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
   .text._RNvXsq_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt7Display3fmt
-  .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$4next*
-  .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$4peek*
 )
 *librpassword-*:*(
   .text._RNvMs5_NtNtC*3std2io5errorNtB5_5Error4kind
@@ -1310,15 +1237,11 @@ SECTIONS {
   .text._RNvNtC*5alloc5boxed14box_new_uninit
   .text._RNvNtNtC*4core4char7methods25encode_utf8_raw_unchecked
   .text._RNvNtNtC*4core5slice6memchr6memchr
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtC*5alloc5allocNtB4_6GlobalNtNtC*4core5alloc9Allocator10deallocate
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
   .text._RNvXsq_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt7Display3fmt
-  .text._ZN4core3str11validations15next_code_point*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12strip_prefix*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
-  .text._ZN53_$LT$F$u20$as$u20$core..str..pattern..MultiCharEq$GT$7matches*
 )
 *librustc_demangle-*:*(
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator5count
@@ -1360,7 +1283,6 @@ SECTIONS {
   .text._RNvNtNtC*4core4char7methods15encode_utf8_raw
   .text._RNvNtNtC*4core4char7methods25encode_utf8_raw_unchecked
   .text._RNvNtNtC*4core5slice6memchr6memchr
-  .text._RNvXs1k_NtC*5alloc6stringNtB6_6StringNtNtC*4core3cmp3Ord3cmp
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
 )
@@ -1391,7 +1313,6 @@ SECTIONS {
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator5count
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
   .text._RNvXs3_NtNtC*3std4hash6randomNtB5_11RandomStateNtNtC*4core7default7Default7default
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs5_NtNtC*4core3str6traitsINtNtNtB9_3ops5range5RangejEINtNtNtB9_5slice5index10SliceIndexeE3get
   .text._RNvXs6_NtNtC*4core4hash3sipNtB5_11Sip13RoundsNtB5_3Sip8c_rounds
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
@@ -1401,6 +1322,7 @@ SECTIONS {
   .text._RNvXsq_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt7Display3fmt
   .text._RNvXst_NtNtC*4core3str7patternReNtB5_7Pattern15is_contained_in
   .text._RNvXst_NtNtC*4core3str7patternReNtB5_7Pattern15strip_suffix_of
+  .text._ZN4core3str21_$LT$impl$u20$str$GT$11starts_with*
 )
 *libsha2-*:*(
   .text._RNvNtNtNtC*4core9core_arch3x865xsave7__xgetbv
@@ -1417,7 +1339,6 @@ SECTIONS {
 *libstd-*:*(
   .text._RINvMs_NtNtNtC*5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3MutjNtNtNtNtNtNtC*3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB1v_4LeafENtB1v_2KVE14remove_leaf_kvNCNvMs7_NtNtB7_3map5entryINtB3S_13OccupiedEntryjB1M_E9remove_kv0NtNtBb_5alloc6GlobalEB1Y_
   .text._RINvNtC*4core3ptr13drop_in_placeNtNtNtC*3std2io5error5ErrorEBM_
-  .text._RINvNtC*4core3ptr13drop_in_placeSINtNtC*5alloc5boxed3BoxDINtNtNtB4_3ops8function6FnOnceuEp6OutputuNtNtB4_6marker4SendEL_EEC*3std
   .text._RINvNtNtNtNtC*3std3sys12thread_local6native5eager7destroyINtNtC*4core4cell4CellNtNtNtBa_6thread9spawnhook10SpawnHooksEEBa_
   .text._RNCINvMs0_NtNtC*3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtC*4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_6stdout0E0zE0E0Bc_
   .text._RNCINvMs0_NtNtC*3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtNtBa_6poison5mutex5MutexINtNtNtNtBc_2io8buffered9bufreader9BufReaderNtNtB2g_5stdio8StdinRawEEE10initializeNCINvB1a_11get_or_initNCNvB2T_5stdin0E0zE0E0Bc_
@@ -1443,7 +1364,6 @@ SECTIONS {
   .text._RNvMs8_NtC*3std4pathNtB5_10Components25parse_next_component_back
   .text._RNvMs8_NtC*3std4pathNtB5_10Components7as_path
   .text._RNvMs_NtNtC*3std6thread6threadNtB4_6Thread3new
-  .text._RNvMs_NtNtC*3std6thread9spawnhookNtB4_15ChildSpawnHooks3run
   .text._RNvMs_NtNtNtC*3std2io8buffered9bufwriterINtB4_9BufWriterNtNtB8_5stdio9StdoutRawE9flush_bufBa_
   .text._RNvMsa_NtNtC*3std2io5stdioNtB5_6Stdout4lock
   .text._RNvMsi_NtNtNtC*3std3sys2fs4unixNtB5_4File6open_c
@@ -1466,17 +1386,14 @@ SECTIONS {
   .text._RNvNtNtC*3std3sys2fs8read_dir
   .text._RNvNtNtC*3std3sys4exit18unique_thread_exit
   .text._RNvNtNtC*3std3sys4exit4exit
-  .text._RNvNtNtC*3std6thread9functions5sleep
   .text._RNvNtNtC*3std6thread9spawnhook15run_spawn_hooks
   .text._RNvNtNtNtC*3std3sys2fs4unix9try_statx
   .text._RNvNtNtNtC*3std3sys6random5linux19hashmap_random_keys
   .text._RNvNtNtNtC*3std3sys6random5linux9getrandom
   .text._RNvNtNtNtNtC*3std3sys12thread_local11destructors10linux_like8register
-  .text._RNvNtNtNtNtC*3std3sys12thread_local5guard3key6enable
   .text._RNvNtNtNtNtNtC*3std3sys3pal4unix14stack_overflow11thread_info16set_current_info
   .text._RNvNtNtNtNtNtC*3std3sys3pal4unix14stack_overflow3imp12drop_handler
   .text._RNvNtNtNtNtNtC*3std3sys3pal4unix14stack_overflow3imp12make_handler
-  .text._RNvNvMs0_NtNtNtC*3std3sys6thread4unixNtB7_6Thread3new12thread_start
   .text._RNvNvNtC*3std2fs4read5inner
   .text._RNvNvNtNtNtNtC*3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper
   .text._RNvXNtC*3std2ioNtB2_5GuardNtNtNtC*4core3ops4drop4Drop4drop
@@ -1512,7 +1429,6 @@ SECTIONS {
 *libstringprep-*:*(
   .text._RNvMNtC*5alloc6stringNtB2_6String4push
   .text._RNvXNtNtC*4core3str4iterNtB2_5CharsNtNtNtNtB6_4iter6traits8iterator8Iterator4next
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 )
 *libstrsim-*:*(
   .text._RNvMs1_NtC*9hashbrown3rawNtB5_11TableLayout20calculate_layout_for
@@ -1592,7 +1508,6 @@ SECTIONS {
   .text._RNvNtNtC*4core4hash3sip9u8to64_le
   .text._RNvNtNtC*4core5slice6memchr6memchr
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern13into_searcher
-  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._RNvXs6_NtNtC*4core4hash3sipNtB5_11Sip13RoundsNtB5_3Sip8c_rounds
   .text._RNvXs_NtC*5alloc5allocNtB4_6GlobalNtNtC*4core5alloc9Allocator10deallocate
   .text._RNvXs_NtNtC*4core3str6traitseNtNtB8_3cmp9PartialEq2eq
@@ -1732,6 +1647,21 @@ SECTIONS {
   .text._RNvNtNtC*4core5slice6memchr6memchr
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
 )
+*libannotate_snippets-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*libclap_lex-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*libconsole-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*libgranit_parser-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*libharness-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
 *libharness_core-*:*(
   .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern15is_contained_in
   .text._ZN12harness_core5event3key3key*
@@ -1748,15 +1678,21 @@ SECTIONS {
   .text.unlikely._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$*
 )
 *libharness_hook-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint*
   .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
   .text._ZN106_$LT$core..iter..adapters..flatten..Flatten$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint*
+  .text._ZN115_$LT$core..panic..unwind_safe..AssertUnwindSafe$LT$F$GT$$u20$as$u20$core..ops..function..FnOnce$LT$$LP$$RP$$GT$$GT$9call_once*
   .text._ZN12harness_core5shell7command7Command15value_positions28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN12harness_hook11coordinator4exit4Exit3arm28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_hook5grade5place5Place8absolute*
   .text._ZN12harness_hook5stake5Stake2of*
   .text._ZN12harness_hook5stake5Stake2of28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_hook5stake7earlier7is_move*
   .text._ZN12harness_hook5stake9overwrite9Overwrite11is_possible*
+  .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace*
+  .text._ZN3std6thread9lifecycle15spawn_unchecked28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN4core3ops8function6FnOnce40call_once$u7b$$u7b$vtable.shim$u7d$$u7d$*
   .text._ZN4core3ptr122drop_in_place$LT$core..result..Result$LT$core..option..Option$LT$$LP$$RP$$GT$$C$harness_project..state..StateError$GT$$GT$*
   .text._ZN4core3ptr125drop_in_place$LT$alloc..vec..Vec$LT$$LP$u64$C$core..option..Option$LT$harness_project..state..writes..Version$GT$$RP$$GT$$GT$*
   .text._ZN4core3ptr46drop_in_place$LT$harness_hook..stake..Look$GT$*
@@ -1784,6 +1720,7 @@ SECTIONS {
 *libharness_project-*:*(
   .text._RNvMs2_NtC*3std2fsNtB5_4File12set_modified
   .text._RNvMs4_NtC*3std4pathNtB5_9Component9as_os_str
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_seq*
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_str*
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_u64*
@@ -1808,7 +1745,6 @@ SECTIONS {
   .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_core6source6folder10entries_in*
   .text._ZN137_$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$K$C$V$C$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-  .text._ZN157_$LT$$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$..drop..DropGuard$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN15harness_project5paths4real*
   .text._ZN15harness_project5paths4real6follow*
   .text._ZN15harness_project5state13create_parent*
@@ -1844,16 +1780,28 @@ SECTIONS {
   .text._ZN5alloc11collections5btree3fix178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$29fix_right_border_of_plentiful*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$27bulk_build_from_sorted_iter*
   .text._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$16from_sorted_iter*
+  .text._ZN5alloc11collections5btree4node115NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$16push_with_handle*
+  .text._ZN5alloc11collections5btree4node117NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$8new_leaf*
   .text._ZN5alloc11collections5btree6append178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$9bulk_push*
   .text._ZN5alloc11collections5btree8navigate142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$14last_leaf_edge*
   .text._ZN5alloc11collections5btree8navigate227_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$$GT$7next_kv*
+  .text._ZN5alloc5boxed16Box$LT$T$C$A$GT$13new_uninit_in*
+  .text._ZN5alloc5boxed16Box$LT$T$C$A$GT$17try_new_uninit_in*
   .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat*
-  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$13serialize_key*
   .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeMap$GT$3end*
   .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeSeq$GT$17serialize_element*
   .text._ZN88_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeSeq$GT$3end*
   .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash28_$u7b$$u7b$closure$u7d$$u7d$*
+)
+*libharness_setup-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*libharness_store-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*libharness_tools-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 )
 *libitoa-*:*(
   .text._ZN38_$LT$u32$u20$as$u20$itoa..Unsigned$GT$3fmt*
@@ -1861,13 +1809,30 @@ SECTIONS {
   .text._ZN4itoa19slice_buffer_to_str*
 )
 *libjsonc_parser-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
   .text._ZN4core3str11validations15next_code_point*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches*
+)
+*libpostgres_protocol-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*libproc_macro2-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*librmcp-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
+*librusqlite-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 )
 *libserde-*:*(
   .text._ZN53_$LT$T$u20$as$u20$core..slice..cmp..SliceContains$GT$14slice_contains*
 )
+*libserde_saphyr-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+)
 *libstd-*:*(
+  .text._RINvNtC*4core3ptr13drop_in_placeSINtNtC*5alloc5boxed3BoxDINtNtNtB4_3ops8function6FnOnceuEp6OutputuNtNtB4_6marker4SendEL_EEC*3std
   .text._RNvMNtNtNtNtC*3std3sys3pal4unix4timeNtB2_8Timespec12sub_timespec
   .text._RNvMs16_NtC*3std4pathNtB6_4Path15__with_extension
   .text._RNvMs2_NtC*3std2fsNtB5_4File8metadata
@@ -1875,18 +1840,25 @@ SECTIONS {
   .text._RNvMs5_NtC*3std4timeNtB5_10SystemTime14duration_since
   .text._RNvMs5_NtC*3std4timeNtB5_10SystemTime3now
   .text._RNvMsF_NtC*3std2fsNtB5_10DirBuilder7__create
+  .text._RNvMs_NtNtC*3std6thread9spawnhookNtB4_15ChildSpawnHooks3run
   .text._RNvMsn_NtC*5alloc4syncINtB5_3ArcNtNtNtNtC*3std3sys2fs4unix12InnerReadDirE9drop_slowBO_
   .text._RNvMso_NtC*3std2fsNtB5_8Metadata7created
   .text._RNvMso_NtC*3std2fsNtB5_8Metadata8modified
   .text._RNvMsr_NtC*3std4pathNtB5_7PathBuf14__set_extension
   .text._RNvNtNtC*3std3sys2fs16symlink_metadata
   .text._RNvNtNtC*3std3sys2fs9read_link
+  .text._RNvNtNtC*3std6thread9functions5sleep
   .text._RNvNtNtNtC*3std3sys2fs4unix8readlink
+  .text._RNvNtNtNtNtC*3std3sys12thread_local5guard3key6enable
   .text._RNvNtNtNtNtC*3std3sys2io5error4unix17decode_error_kind
+  .text._RNvNvMs0_NtNtNtC*3std3sys6thread4unixNtB7_6Thread3new12thread_start
   .text._RNvXsB_NtC*3std2fsNtB5_7ReadDirNtNtNtNtC*4core4iter6traits8iterator8Iterator4next
   .text._RNvXsb_NtC*3std2fsNtB5_4FileNtNtB7_2io5Write5write
   .text._RNvXsb_NtNtNtC*3std3sys2fs4unixNtB5_7ReadDirNtNtNtNtC*4core4iter6traits8iterator8Iterator4next
   .text._RNvXsc_NtNtNtC*3std3sys2fs4unixNtB5_9DirStreamNtNtNtC*4core3ops4drop4Drop4drop
+)
+*libstringprep-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 )
 *libstrsim-*:*(
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter*
@@ -1901,6 +1873,9 @@ SECTIONS {
 *libtera-*:*(
   .text._ZN4core3str21_$LT$impl$u20$str$GT$9ends_with*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17extend_from_slice*
+)
+*libtokio_postgres-*:*(
+  .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 )
 *libtoml_edit-*:*(
   .text._ZN71_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..ops..deref..Deref$GT$5deref*
@@ -1933,6 +1908,10 @@ SECTIONS {
   .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
   .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any*
+  .text._ZN10serde_core2de12Deserializer24__deserialize_content_v1*
+  .text._ZN10serde_core2de9MapAccess10next_entry*
+  .text._ZN10serde_core2de9MapAccess10next_value*
   .text._ZN12harness_core4lock5guard5Check9criterion*
   .text._ZN12harness_core4lock5guard5Check9signature*
   .text._ZN12harness_core4text7shorten*
@@ -1976,16 +1955,20 @@ SECTIONS {
   .text._ZN12harness_core6secret4file7privacy*
   .text._ZN12harness_core6secret4find*
   .text._ZN12harness_core6secret4mask*
+  .text._ZN12harness_core6secret6likely11mask_likely*
   .text._ZN12harness_core6secret9mask_only*
   .text._ZN12harness_core6secret9next_word*
   .text._ZN12harness_core7finding8Findings6append*
   .text._ZN12harness_core8document4Node7spanned*
   .text._ZN12harness_core8document4json46_$LT$impl$u20$harness_core..document..Node$GT$9from_json*
+  .text._ZN192_$LT$harness_core..lock..guard.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..guard..Check$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
   .text._ZN4core3ops8function6FnOnce9call_once*
   .text._ZN4core3ptr101drop_in_place$LT$$u5b$$LP$harness_core..document..Spanned$C$harness_core..document..Node$RP$$u5d$$GT$*
   .text._ZN4core3ptr102drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..detect..condition..Condition$GT$$GT$*
   .text._ZN4core3ptr108drop_in_place$LT$alloc..vec..Vec$LT$$LP$core..option..Option$LT$alloc..string..String$GT$$C$bool$RP$$GT$$GT$*
   .text._ZN4core3ptr114drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$harness_core..model..declaration..Kind$RP$$GT$$GT$*
+  .text._ZN4core3ptr145drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$*
+  .text._ZN4core3ptr157drop_in_place$LT$alloc..vec..Vec$LT$core..option..Option$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$$GT$*
   .text._ZN4core3ptr182drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$harness_core..detect..condition..Condition$GT$$C$3_usize$GT$$GT$$GT$*
   .text._ZN4core3ptr206drop_in_place$LT$core..option..Option$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$harness_core..detect..condition..Test$GT$$C$11_usize$GT$$GT$$GT$$GT$*
   .text._ZN4core3ptr339drop_in_place$LT$core..option..Option$LT$core..iter..adapters..map..Map$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$alloc..vec..Vec$LT$harness_core..detect..condition..Test$GT$$GT$$C$2_usize$GT$$GT$$C$harness_core..detect..read..Reader..tests..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$*
@@ -1994,6 +1977,7 @@ SECTIONS {
   .text._ZN4core3ptr56drop_in_place$LT$harness_core..shell..script..Script$GT$*
   .text._ZN4core3ptr58drop_in_place$LT$harness_core..shell..command..Command$GT$*
   .text._ZN4core3ptr58drop_in_place$LT$harness_core..shell..command..Details$GT$*
+  .text._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$*
   .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$*
   .text._ZN4core3ptr66drop_in_place$LT$harness_core..shell..options..ParsedArguments$GT$*
   .text._ZN4core3ptr723drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..map..Map$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$harness_core..detect..condition..Test$GT$$C$11_usize$GT$$GT$$C$alloc..vec..into_iter..IntoIter$LT$harness_core..detect..condition..Test$GT$$GT$$C$harness_core..detect..condition..Condition..Test$GT$$C$core..iter..adapters..map..Map$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$alloc..vec..Vec$LT$harness_core..detect..condition..Test$GT$$GT$$C$2_usize$GT$$GT$$C$harness_core..detect..read..Reader..tests..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$*
@@ -2003,9 +1987,11 @@ SECTIONS {
   .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..location..Overwrite$GT$$GT$*
   .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..finding..Finding$GT$$GT$*
   .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..detect..condition..Test$GT$$GT$*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
+  .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$serde_core..private..content..Content$GT$$GT$*
+  .text._ZN5serde7private2de7content24MapDeserializer$LT$E$GT$3end*
   .text._ZN76_$LT$harness_core..shell..command..Command$u20$as$u20$core..clone..Clone$GT$5clone*
   .text._ZN87_$LT$T$u20$as$u20$alloc..slice..$LT$impl$u20$$u5b$T$u5d$$GT$..to_vec_in..ConvertVec$GT$6to_vec*
+  .text._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq*
   .text._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$3any*
 )
 *libharness_hook-*:*(
@@ -2083,8 +2069,6 @@ SECTIONS {
   .text._ZN4core5array4iter10iter_inner78PolymorphicIter$LT$$u5b$core..mem..maybe_uninit..MaybeUninit$LT$T$GT$$u5d$$GT$4next*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11starts_with*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12strip_prefix*
-  .text._ZN4core5slice4sort6shared9smallsort11insert_tail*
-  .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
   .text._ZN4core6result19Result$LT$T$C$E$GT$2ok*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$16extract_if_inner*
   .text._ZN5alloc11collections5btree3map31ExtractIfInner$LT$K$C$V$C$R$GT$4next*
@@ -2095,12 +2079,13 @@ SECTIONS {
   .text._ZN5alloc3vec16in_place_collect18from_iter_in_place*
   .text._ZN5alloc3vec6splice55_$LT$impl$u20$alloc..vec..drain..Drain$LT$T$C$A$GT$$GT$4fill*
   .text._ZN5alloc3vec9into_iter21IntoIter$LT$T$C$A$GT$32forget_allocation_drop_remaining*
-  .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$7sort_by28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$17equal_same_length*
   .text._ZN74_$LT$alloc..string..String$u20$as$u20$core..ops..index..Index$LT$I$GT$$GT$5index*
   .text._ZN76_$LT$harness_core..shell..command..Command$u20$as$u20$core..clone..Clone$GT$5clone*
+  .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
   .text._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$22serialize_unit_variant*
   .text._ZN99_$LT$core..array..iter..IntoIter$LT$T$C$_$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN9hashbrown3raw13RawTableInner16drop_inner_table*
 )
 *libharness_measure-*:*(
   .text._ZN76_$LT$harness_core..shell..command..Command$u20$as$u20$core..clone..Clone$GT$5clone*
@@ -2109,19 +2094,11 @@ SECTIONS {
   .text._RNvMs16_NtC*3std4pathNtB6_4Path6to_str
   .text._RNvXsL_NtNtC*4core5slice3cmpcNtB5_13SliceContains14slice_contains
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_map*
-  .text._ZN101_$LT$serde..private..de..content..EnumDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..EnumAccess$GT$12variant_seed*
-  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any*
-  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string*
-  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$22deserialize_identifier*
-  .text._ZN107_$LT$serde..private..de..content..VariantDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..VariantAccess$GT$20newtype_variant_seed*
-  .text._ZN10serde_core2de12Deserializer24__deserialize_content_v1*
   .text._ZN10serde_core3ser5impls72_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$std..path..Path$GT$9serialize*
   .text._ZN10serde_core3ser5impls75_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$std..path..PathBuf$GT$9serialize*
   .text._ZN10serde_core3ser5impls78_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$alloc..string..String$GT$9serialize*
   .text._ZN113_$LT$core..ops..try_trait..Wrapped$LT$T$C$A$C$F$GT$$u20$as$u20$core..ops..function..FnMut$LT$$LP$A$C$$RP$$GT$$GT$8call_mut*
   .text._ZN125_$LT$$RF$mut$u20$core..array..drain..Drain$LT$T$C$_$C$F$GT$$u20$as$u20$core..ops..function..FnMut$LT$$LP$usize$C$$RP$$GT$$GT$8call_mut*
-  .text._ZN12harness_core4lock5guard1_94_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..guard..Triggered$GT$11deserialize*
-  .text._ZN12harness_core5model4rule1_92_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..model..rule..Enforce$GT$11deserialize*
   .text._ZN15harness_project5state3log1_100_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$harness_project..state..log..LoggedDecision$GT$9serialize*
   .text._ZN15harness_project5state3log1_91_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$harness_project..state..log..Entry$GT$9serialize*
   .text._ZN15harness_project5state3log5paths*
@@ -2129,58 +2106,25 @@ SECTIONS {
   .text._ZN15harness_project5state3log6append28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN15harness_project5state3log7is_full*
   .text._ZN15harness_project5state3now*
-  .text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map*
-  .text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
-  .text._ZN187_$LT$harness_core..lock..guard.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..guard..Check$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$10visit_enum*
-  .text._ZN189_$LT$harness_core..model..rule.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..model..rule..Enforce$GT$..deserialize..__Visitor$u20$as$u20$serde_core..de..Visitor$GT$10visit_enum*
-  .text._ZN192_$LT$harness_core..lock..guard.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..guard..Check$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
-  .text._ZN194_$LT$harness_core..model..rule.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..model..rule..Enforce$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
   .text._ZN3std2fs12canonicalize*
   .text._ZN3std4path4Path3new*
-  .text._ZN4core3ptr134drop_in_place$LT$core..option..Option$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$*
-  .text._ZN4core3ptr157drop_in_place$LT$alloc..vec..Vec$LT$core..option..Option$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$$GT$*
-  .text._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$*
   .text._ZN4core3ptr63drop_in_place$LT$harness_core..detect..condition..Condition$GT$*
   .text._ZN4core3ptr64drop_in_place$LT$harness_project..state..log..LoggedDecision$GT$*
   .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$*
   .text._ZN4core3ptr65drop_in_place$LT$harness_core..detect..invocation..Invocation$GT$*
-  .text._ZN4core3ptr71drop_in_place$LT$alloc..borrow..Cow$LT$serde_json..value..Value$GT$$GT$*
   .text._ZN4core3ptr72drop_in_place$LT$$u5b$harness_core..function..history..PastCall$u5d$$GT$*
-  .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$harness_core..lock..guard..Guard$GT$$GT$*
   .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..Vec$LT$harness_core..detect..invocation..Flag$GT$$GT$*
   .text._ZN4core3ptr85drop_in_place$LT$core..option..Option$LT$harness_core..detect..pattern..Globs$GT$$GT$*
   .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$harness_core..detect..condition..Condition$GT$$GT$*
-  .text._ZN4core3ptr86drop_in_place$LT$core..option..Option$LT$serde_core..private..content..Content$GT$$GT$*
   .text._ZN4core3ptr87drop_in_place$LT$core..option..Option$LT$harness_core..detect..pattern..Regexes$GT$$GT$*
   .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map*
-  .text._ZN4core6option15Option$LT$T$GT$6expect*
   .text._ZN5alloc3str73_$LT$impl$u20$alloc..slice..Concat$LT$str$GT$$u20$for$u20$$u5b$S$u5d$$GT$6concat*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7reserve*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8dedup_by*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8push_mut*
   .text._ZN5alloc3vec9into_iter21IntoIter$LT$T$C$A$GT$16as_raw_mut_slice*
   .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$6concat*
-  .text._ZN5serde7private2de7content17visit_content_map*
-  .text._ZN5serde7private2de7content17visit_content_seq*
-  .text._ZN5serde7private2de7content24MapDeserializer$LT$E$GT$3end*
-  .text._ZN5serde7private2de7content24MapDeserializer$LT$E$GT$9next_pair*
-  .text._ZN5serde7private2de7content24SeqDeserializer$LT$E$GT$3end*
-  .text._ZN80_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
-  .text._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map*
-  .text._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_seq*
-  .text._ZN89_$LT$serde_json..de..UnitVariantAccess$LT$R$GT$$u20$as$u20$serde_core..de..EnumAccess$GT$12variant_seed*
-  .text._ZN91_$LT$serde..private..de..FlatStructAccess$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed*
   .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field*
   .text._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$3end*
-  .text._ZN97_$LT$serde..private..de..FlatMapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_enum*
-  .text._ZN97_$LT$serde..private..de..FlatMapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any*
-  .text._ZN99_$LT$core..slice..sort..shared..smallsort..CopyOnDrop$LT$T$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
-  .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed*
-  .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_entry_seed*
-  .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_value_seed*
-  .text._ZN99_$LT$serde..private..de..content..SeqDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed*
 )
 *libharness_setup-*:*(
   .text._RNvXs8_NtNtC*4core3str6traitsINtNtNtB9_3ops5range7RangeTojEINtNtNtB9_5slice5index10SliceIndexeE5index
@@ -2205,20 +2149,6 @@ SECTIONS {
 *libjiff-*:*(
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7reserve*
 )
-*libjsonc_parser-*:*(
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5entry*
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert*
-  .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry*
-  .text._ZN5alloc11collections5btree4node115NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$16push_with_handle*
-  .text._ZN5alloc11collections5btree4node117NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$8new_leaf*
-  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$10insert_fit*
-  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$16insert_recursing*
-  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$6insert*
-  .text._ZN5alloc11collections5btree6search142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11search_tree*
-  .text._ZN5alloc11collections5btree6search91_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$Type$GT$$GT$14find_key_index*
-  .text._ZN5alloc5boxed16Box$LT$T$C$A$GT$13new_uninit_in*
-  .text._ZN5alloc5boxed16Box$LT$T$C$A$GT$17try_new_uninit_in*
-)
 *liblibsqlite3_sys-*:*(
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt*
 )
@@ -2240,7 +2170,6 @@ SECTIONS {
 *libserde-*:*(
   .text._ZN5serde7private2de19flat_map_take_entry*
   .text._ZN5serde7private2de7content14content_as_str*
-  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop*
 )
 *libserde_json-*:*(
   .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_str*
@@ -2356,8 +2285,6 @@ SECTIONS {
   .text._ZN12harness_core6detect7verdict7Verdict2of*
   .text._ZN4core3ptr59drop_in_place$LT$harness_core..change..content..Indexed$GT$*
   .text._ZN4core3ptr59drop_in_place$LT$harness_core..change..file..FileChange$GT$*
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5entry*
-  .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry*
   .text._ZN65_$LT$harness_core..edit..Edit$u20$as$u20$core..cmp..PartialEq$GT$2eq*
 )
 *libharness_hook-*:*(
@@ -2391,7 +2318,6 @@ SECTIONS {
   .text._RNvXs9_NtNtC*4core3str6traitsINtNtNtB9_3ops5range9RangeFromjEINtNtNtB9_5slice5index10SliceIndexeE3get
   .text._ZN15harness_project5paths8absolute*
   .text._ZN15harness_project7project7Project7is_real*
-  .text._ZN3std4path4Path12strip_prefix*
   .text._ZN3std4path4Path9ends_with*
   .text._ZN4core3ptr45drop_in_place$LT$harness_core..edit..Edit$GT$*
   .text._ZN4core3ptr45drop_in_place$LT$harness_core..edit..Step$GT$*

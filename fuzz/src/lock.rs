@@ -20,7 +20,7 @@ pub fn check(input: &[u8]) {
     check_uninstall(input);
     let text = String::from_utf8_lossy(input);
     let windows = text.replace('\n', "\r\n");
-    let details = |text: &str| read_details(text.as_bytes()).ok().map(|it| format!("{it:?}"));
+    let details = |text: &str| read_details(&mut text.as_bytes()).ok().map(|it| format!("{it:?}"));
     assert_eq!(details(&windows), details(&text), "line ends matter");
     assert_eq!(guards(windows.as_bytes()), guards(text.as_bytes()), "line ends matter");
 

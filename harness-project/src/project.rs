@@ -132,8 +132,8 @@ impl Project {
     /// As [`Project::details`], without the user's install.
     pub fn own_details(&self) -> Result<Details, EnforcementError> {
         Ok(match &self.compiled {
-            Some(lock) => read_details(lock.as_bytes())?,
-            None => read_details(BufReader::new(
+            Some(lock) => read_details(&mut lock.as_bytes())?,
+            None => read_details(&mut BufReader::new(
                 source::open(&self.root.join(lock::FILE)).map_err(unreadable)?,
             ))?,
         })

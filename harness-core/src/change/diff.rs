@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 
 use super::content::Text;
 
@@ -31,11 +32,18 @@ fn differing_runs(old: &Text, new: &Text) -> Vec<Hunk> {
     }
     let keys =
         |text: &Text, lines: Range<usize>| Vec::from_iter(lines.map(|it| line_key(text.line(it))));
-    let operations = capture_diff_slices(Algorithm::Myers, &keys(old, lost), &keys(new, gained));
+    let operations = operations(&keys(old, lost), &keys(new, gained));
     let runs = operations.iter().map(|operation| operation.as_tag_tuple());
     let runs = runs.filter(|(tag, ..)| *tag != DiffTag::Equal);
     runs.map(|(_, lost, gained)| [lost, gained].map(|it| it.start + start..it.end + start))
         .collect()
+}
+
+/// Myers's diff. Calling `similar::capture_diff_slices` would compile five more algorithms.
+fn operations(old: &[u64], new: &[u64]) -> Vec<DiffOp> {
+    let mut capture = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut capture, old, 0..old.len(), new, 0..new.len());
+    capture.into_inner().into_inner().into_ops()
 }
 
 /// `new`, with part of the way from `old` taken back: without the added lines that `drops` accepts, and with the

@@ -14,7 +14,10 @@ const LONGEST_TYPO: usize = 128;
 /// assert_eq!(suggest("colour", ["text", "enforce"]), "expected one of `text`, `enforce`");
 /// ```
 pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
+    suggest_among(unknown, &Vec::from_iter(known))
+}
+
+fn suggest_among(unknown: &str, known: &[&str]) -> String {
     let typed: String = unknown.chars().take(LONGEST_TYPO).collect::<String>().to_lowercase();
     let by_distance = known.iter().map(|name| (strsim::damerau_levenshtein(&typed, name), name));
     let near = by_distance
@@ -29,7 +32,7 @@ pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> S
     match near.or_else(begun) {
         Some(name) => format!("did you mean `{name}`?"),
         None if known.is_empty() => "none is declared; declare it, or remove the name".to_owned(),
-        None => format!("expected one of {}", quoted_list(known)),
+        None => format!("expected one of {}", quoted_list(known.iter().copied())),
     }
 }
 

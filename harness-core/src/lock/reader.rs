@@ -25,6 +25,14 @@ pub fn read_enforcement(
     mut lock: impl BufRead,
     is_triggered: impl Fn(&str) -> bool,
 ) -> Result<Enforcement, Finding> {
+    enforcement(&mut lock, &is_triggered)
+}
+
+/// It is not generic, so the parsers of all records are compiled once, and not in each caller's crate.
+fn enforcement(
+    lock: &mut dyn BufRead,
+    is_triggered: &dyn Fn(&str) -> bool,
+) -> Result<Enforcement, Finding> {
     let (mut guards, mut needs, mut facts) = (Vec::<Guard>::new(), Vec::new(), None::<Facts>);
     let (mut line, mut side, mut has_header) = (String::new(), Side::Both, false);
     let mut has_conflict = false;
@@ -46,7 +54,7 @@ pub fn read_enforcement(
         } else if let Some((on, _)) =
             line.strip_prefix(Triggered::PREFIX).and_then(|rest| rest.split_once('"'))
         {
-            if on.split('|').any(&is_triggered) {
+            if on.split('|').any(is_triggered) {
                 let triggered = serde_json::from_str::<Triggered>(&line);
                 let guard = triggered.map_err(|error| damaged(number, &error))?.guard;
                 guards.extend((!has_conflict || !guards.contains(&guard)).then_some(guard));
@@ -106,7 +114,7 @@ impl Binary {
 }
 
 /// Reads what only some events need.
-pub fn read_details(lock: impl BufRead) -> Result<Details, Finding> {
+pub fn read_details(lock: &mut dyn BufRead) -> Result<Details, Finding> {
     let mut details = Details::default();
     for (number, line) in (1..).zip(lock.lines()) {
         let line = line.map_err(|error| damaged(number, &error))?;

@@ -98,7 +98,7 @@ impl Layer {
     pub fn details(&self) -> Result<Details, Finding> {
         let file = source::open(&self.folder.join(lock::FILE));
         let file = file.map_err(|error| damaged(&self.folder, &error))?;
-        read_details(BufReader::new(file))
+        read_details(&mut BufReader::new(file))
             .map_err(|finding| damaged(&self.folder, &finding.message))
     }
 

@@ -18,7 +18,7 @@ use super::{Install, key};
 impl Journal {
     pub(super) fn from_lock_file(folder: &Path) -> Journal {
         let file = source::open(&folder.join(lock::FILE)).ok();
-        let details = file.and_then(|file| read_details(BufReader::new(file)).ok());
+        let details = file.and_then(|file| read_details(&mut BufReader::new(file)).ok());
         let files = details.into_iter().flat_map(|details| details.files);
         let mut journal = Journal { is_missing: true, ..Journal::default() };
         journal.installed.owned.files = files.map(|(path, digest)| (path, vec![digest])).collect();
