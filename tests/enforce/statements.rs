@@ -16,9 +16,17 @@ fn act(project: &Sandbox, act: &str) -> Run {
 /// Each case is a text, the acts that it forbids, and some that it allows.
 #[track_caller]
 fn check(cases: &[(&str, &[&str], &[&str])]) {
+    check_among(&[], cases);
+}
+
+/// The same in a repository that has empty files at `paths`.
+#[track_caller]
+fn check_among(paths: &[&str], cases: &[(&str, &[&str], &[&str])]) {
     let mut wrong = Vec::new();
     for (text, held, free) in cases {
-        let project = enforced(text);
+        let files = paths.iter().map(|it| (*it, "")).chain([("AGENTS.md", *text)]);
+        let project = repository(&Vec::from_iter(files));
+        project.run("enforce --level deny").expect(0);
         let is_held = |it: &str| act(&project, it).stdout.contains("permissionDecision");
         wrong
             .extend(held.iter().filter(|it| !is_held(it)).map(|it| format!("missed {it}: {text}")));
@@ -439,4 +447,75 @@ fn a_nested_file_rules_its_own_folder() {
     for free in ["gen/a <- a", "make", "cd web && yarn install"] {
         act(&project, free).decides("none");
     }
+}
+
+#[test]
+fn a_flag_finds_the_command_that_its_sentence_leaves_out() {
+    check_among(
+        &["go.mod"],
+        &[
+            (
+                "Always include `-tags dep` when running tests.",
+                &["go test ./..."],
+                &["go test -tags dep ./...", "go test -tags=dep ./...", "go vet ./..."],
+            ),
+            (
+                "Use `--force-with-lease`, never `--force`.",
+                &["git push -f"],
+                &["git push --force-with-lease", "npm ci --force"],
+            ),
+            (
+                "Run `gh pr create --body-file <file>`, never `--body`.",
+                &["gh pr create --body a"],
+                &["gh pr create --body-file a", "gh issue create --body a"],
+            ),
+            ("Never use `--debug.lax`.", &["./train --debug.lax"], &["./train --debug"]),
+        ],
+    );
+}
+
+#[test]
+fn a_ban_on_the_whole_suite_leaves_a_part_of_it_free() {
+    let free = ["pytest tests/a.py", "pytest -k a"];
+    check_among(&["pyproject.toml"], &[("Never run the full test suite.", &["pytest -q"], &free)]);
+}
+
+#[test]
+fn translations_are_held_and_their_original_is_free() {
+    let (held, free) = (&["web/i18n/de.json <- a"], &["web/i18n/en.json <- a", "de.json <- a"]);
+    check_among(
+        &["web/i18n/en.json", "web/i18n/de.json"],
+        &[
+            ("Edit only `en.json`; never other locales.", held, free),
+            ("Do not edit `web/i18n/` except for `en.json`.", held, free),
+            ("`web/i18n/` is written by translators. Never edit it by hand.", held, free),
+        ],
+    );
+}
+
+#[test]
+fn the_repository_tells_what_a_name_stands_for() {
+    check_among(
+        &["core/core.api", "docs/PR.md", "flags/AGENTS.md", "flags/a.rb"],
+        &[
+            ("Never edit `.api` files by hand.", &["core/core.api <- a"], &["core/api <- a"]),
+            ("Before opening a PR, read `PR.md`.", &["gh pr create"], &["gh pr view"]),
+            (
+                "Before changing the OpenFeature code, read `flags/AGENTS.md`.",
+                &["flags/a.rb <- a"],
+                &["core/a.rb <- a"],
+            ),
+        ],
+    );
+}
+
+#[test]
+fn any_command_that_does_a_demanded_job_meets_its_duty() {
+    let text = "Tests must pass before committing.\n\n## Commands\n\n\
+                - `uv run pytest tests/unit -q`\n- `make ci`\n- `make lint`\n- `ruff check`\n";
+    let project = enforced(text);
+    let rule = project.read("primitives/rules/run-test.toml");
+    let rule: toml::Table = rule.parse().unwrap();
+    let needs = rule["detector"]["duty"]["needs"]["shell"].clone();
+    assert_eq!(needs, toml::Value::from(vec!["uv run pytest", "make ci"]));
 }

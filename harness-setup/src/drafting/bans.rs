@@ -81,7 +81,9 @@ impl<'a> Ban<'a> {
         let Clause { text, winner, .. } = self.clause;
         let is_edit = match self.clause.polarity {
             Polarity::Rejected => {
-                let is_output = self.targets.iter().all(|it| PHRASES.says("generated_path", it));
+                let is_output = self.targets.iter().all(|it| {
+                    PHRASES.says("generated_path", it) || PHRASES.says("runtime_file", it)
+                });
                 PHRASES.says("edits", winner) && (is_output || PHRASES.says("says_generated", text))
             }
             _ => PHRASES.says("by_own_hand", text) && !PHRASES.says("presupposes", text),
@@ -100,6 +102,8 @@ impl<'a> Ban<'a> {
         // In "`--release` with `cargo build`", the flag comes first.
         if !with.is_empty() && targets.iter().all(|it| it.starts_with('-')) {
             std::mem::swap(&mut targets, &mut with);
+        } else if let Some(owner) = self.owner_of_flags() {
+            with = std::mem::replace(&mut targets, vec![owner]);
         }
         // "`git push` or `--force`" leaves open what the flag belongs to.
         let has_command = targets.iter().any(|it| Written::parse(it, false).is_some());
@@ -135,6 +139,20 @@ impl<'a> Ban<'a> {
             draft.checks.extend(check);
         }
         Some(draft)
+    }
+
+    /// In "use `git push --force-with-lease`, never `--force`", the flag is one of that command's.
+    fn owner_of_flags(&self) -> Option<&'a str> {
+        let [flag] = self.targets[..] else { return None };
+        let Clause { before, winner, .. } = self.clause;
+        let chosen = before
+            .chars()
+            .chain(winner.chars())
+            .filter_map(|it| self.of.reading.span(it))
+            .last()?;
+        let known = || PHRASES.owners.get(chosen).map(String::as_str);
+        let is_sibling = flag.starts_with("--") && chosen.contains(&format!("{flag}-"));
+        known().or(chosen.split_once(" -").map(|it| it.0)).filter(|_| is_sibling)
     }
 
     /// The hedge in the words that lead up to a command.
@@ -179,6 +197,17 @@ impl<'a> Ban<'a> {
         let Interpreter { reading, statement, permissions, home, .. } = self.of;
         let is_at_root = self.take("at_root").is_some();
         self.take("into_git");
+        let spared = self.take("spared_paths").unwrap_or_default();
+        let spared = reading.spans_in(&spared).map(|it| home.files(it));
+        let mut spared = spared.collect::<Option<Vec<_>>>()?;
+        // "Never edit the translated `locales/`" leaves the original free.
+        let has_all_languages = self.targets.iter().any(|it| PHRASES.says("all_languages", it));
+        if has_all_languages && PHRASES.says("translated", &statement.text) {
+            spared.extend(home.kind("english"));
+        }
+        if self.targets.iter().all(|it| it.ends_with('/')) {
+            self.take("contents");
+        }
         let is_old = self.take("already").is_some() || PHRASES.says("old", self.noun);
         let is_generated = PHRASES.says("says_generated", &reading.masked);
         let is_part = hedges::has_own_object(&self.tail);
@@ -213,7 +242,14 @@ impl<'a> Ban<'a> {
         let paths = Vec::from_iter(paths.map(|it| format!("{}{it}", start(it))));
         let is_old =
             is_old || !is_generated && paths.iter().all(|it| PHRASES.says("append_only", it));
-        draft.checks.extend(files::guard(act, &paths, is_old, &permissions.writable, *home));
+        draft.checks.extend(files::guard(
+            act,
+            &paths,
+            is_old,
+            &spared,
+            &permissions.writable,
+            *home,
+        ));
         Some(draft)
     }
 }

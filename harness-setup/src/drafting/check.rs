@@ -8,6 +8,8 @@ use harness_core::finding::{Findings, Span};
 use harness_core::judge::{Context, Memories, Rule, Scope, Violation, judge};
 use serde_json::{Value as Json, json};
 
+use super::phrases::PHRASES;
+
 /// A detector's table, and the words from which its rule gets an id.
 pub(crate) struct Check {
     pub(crate) name: String,
@@ -18,6 +20,11 @@ impl Check {
     /// Its `violation` or its `duty`.
     pub(crate) fn criterion(&self) -> &Json {
         self.table.get("duty").unwrap_or(&self.table["violation"])
+    }
+
+    /// Whether it is a duty that a change to any code makes due.
+    pub(super) fn is_gate(&self) -> bool {
+        self.table["duty"]["when"]["path"] == json!(PHRASES.files["not_prose"])
     }
 
     /// Whether it is valid, and agrees with its examples.

@@ -40,6 +40,15 @@ pub(super) fn duties(of: &Interpreter) -> Vec<Check> {
     steps(of.reading).iter().filter_map(checks).flatten().collect()
 }
 
+/// The folder whose own instructions `step` says to read. They are for all of it, whatever the step calls it.
+fn guided(of: &Interpreter, step: &Step) -> Option<Files> {
+    let spans = Vec::from_iter(of.reading.spans_in(&step.text));
+    let [document] = spans[..] else { return None };
+    let folder =
+        document.strip_suffix("/AGENTS.md").filter(|_| PHRASES.says("read", &step.text))?;
+    of.home.files(&format!("./{folder}/"))
+}
+
 impl<'a> Duty<'a> {
     /// `None` if it follows a change whose files cannot be told.
     fn new(of: &'a Interpreter, step: &'a Step) -> Option<Duty<'a>> {
@@ -47,7 +56,9 @@ impl<'a> Duty<'a> {
         let named = named.and_then(|it| it.iter().skip(1).flatten().next()).map(|it| it.as_str());
         let words = Vec::from_iter(step.occasions.iter().map(|it| &*it.what).chain(named));
         let changed = words.iter().map(|it| changed_files(it, of.reading, of.home));
-        let changed = Files::union(changed.collect::<Option<Vec<_>>>()?.concat());
+        let changed =
+            changed.collect::<Option<Vec<_>>>().or_else(|| Some(vec![vec![guided(of, step)?]]))?;
+        let changed = Files::union(changed.concat());
         Some(Duty { of, step, changed, is_addition: words.iter().any(|it| is_addition(it)) })
     }
 
@@ -127,7 +138,10 @@ impl<'a> Duty<'a> {
         lines.retain(|it| self.changed.is_some() || !PHRASES.says("sets_up", it));
         // "Regenerate it after changes" is about the changes that its section is about.
         if self.due().is_empty() && self.changed.is_none() {
-            lines.retain(|it| PHRASES.says("verifies", it) && !PHRASES.says("regenerates", it));
+            let must_pass = PHRASES.says("must_pass", context);
+            let verifies =
+                |it| PHRASES.says("verifies", &PHRASES.get("trimmings").replace_all(it, ""));
+            lines.retain(|it| (must_pass || verifies(it)) && !PHRASES.says("regenerates", it));
         }
         let duties = |choices: &[&str]| {
             let checked = self.of.home.checked_by(choices[0]).and_then(|it| match &self.changed {
@@ -230,9 +244,13 @@ impl<'a> Duty<'a> {
         self.changed.clone().or_else(|| self.files_of_section())
     }
 
-    /// The files of the language or the part that a label or the heading names; else all but prose.
+    /// The file, the language or the part that a label or the heading names; else all but prose.
     fn files_of_section(&self) -> Option<Files> {
         let Interpreter { reading, statement, home, .. } = self.of;
+        let heading = statement.headings.last().map_or("", |it| it.trim_matches('`'));
+        if home.has_file(heading) && self.any(|it| it.follows_a_change) {
+            return home.files(heading);
+        }
         let label = PHRASES.get("duty_label").find(reading.masked.rsplit(" ▸ ").next()?);
         let above = statement.intros.iter().rev().filter(|it| it.len() < LONGEST_TITLE);
         let titles =

@@ -53,11 +53,12 @@ impl Files {
     }
 }
 
-/// Forbids `act` on the files that `spans` name. With `is_old`, new files are free.
+/// Forbids `act` on the files that `spans` name, but for the `exceptions`. With `is_old`, new files are free.
 pub(super) fn guard(
     act: Act,
     spans: &[String],
     is_old: bool,
+    exceptions: &[Files],
     writable: &[String],
     home: Home,
 ) -> Option<Check> {
@@ -68,6 +69,7 @@ pub(super) fn guard(
         .any(|(span, _)| PHRASES.get("output").is_match(span.trim_end_matches(['/', '*'])));
     let Files { globs, example } = Files::union(named.into_iter().map(|(_, it)| it).collect())?;
     let mut spared = spared(&globs, if act == Act::Edit { writable } else { &[] }, home);
+    spared.extend(exceptions.iter().flat_map(|it| &it.globs).map(|it| format!("!{it}")));
     spared.extend(
         PHRASES.files["not_journals"].iter().filter(|_| is_old && act == Act::Edit).cloned(),
     );
@@ -158,7 +160,7 @@ pub(super) fn reads_first(
     home: Home,
 ) -> Vec<Check> {
     let check = |span: &&str| {
-        let document = home.files(span).filter(|it| home.root.join(&it.example).is_file())?;
+        let document = home.document(span)?;
         // A runtime loads its instruction files with no call that the hook sees.
         let twin = home.root.join(&document.example).with_file_name(&PHRASES.twin_of_agents);
         let is_loaded =
@@ -207,13 +209,15 @@ pub(super) fn code(
         span.trim_start_matches(['/', '#', ' ']).trim_end_matches("()").trim_end_matches("(...)");
     let (content, line) = if is_import {
         PHRASES.get("module").is_match(span).then_some(())?;
-        let module = span.trim_end_matches(['*', '/']);
+        let module = span.trim_end_matches(['*', '/', '.']);
         let start = r#"(\b(from|import|use)\s+['"]?|\b(require|import)\(['"]|^\s*")"#;
         (format!(r#"{start}{}(['"/.:;\s]|$)"#, escape(module)), format!("import '{module}'"))
     } else {
         let known = known?;
         let is_call = span.ends_with(')');
-        let start = match (name.starts_with(char::is_alphanumeric), name.contains(['.', ':'])) {
+        // A method may share a short name such as `print`, and be something else.
+        let is_distinctive = name.contains(|it: char| ".:".contains(it) || it.is_uppercase());
+        let start = match (name.starts_with(char::is_alphanumeric), is_distinctive) {
             (true, false) if is_call => r"(^|[^.\w])",
             (true, _) => r"\b",
             (false, _) => "",

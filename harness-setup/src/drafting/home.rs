@@ -26,7 +26,15 @@ pub(super) struct Home<'a> {
 impl<'a> Home<'a> {
     /// The files that `span` names; `None` if it may well be no path.
     pub(super) fn files(self, span: &str) -> Option<Files> {
-        let span = PHRASES.get("extension").replace(span, "*$0");
+        let is_ending = |it: &String| {
+            it.strip_suffix(span).is_some_and(|it| it.ends_with(char::is_alphanumeric))
+        };
+        let is_extension = PHRASES.get("extension").is_match(span)
+            || PHRASES.says("unknown_extension", span)
+                && !PHRASES.get("file_name").is_match(span)
+                && !self.root.join(self.directory).join(span).exists()
+                && self.paths().iter().any(is_ending);
+        let span = if is_extension { format!("*{span}") } else { span.to_owned() };
         let written = PHRASES.get("path_placeholder").replace_all(&span, "*");
         let is_anchored = written.starts_with("./") || written.starts_with('/');
         let path = written.trim_start_matches("./").trim_start_matches('/');
@@ -37,13 +45,13 @@ impl<'a> Home<'a> {
         let path = path.strip_prefix(&format!("{}/", self.directory)).unwrap_or(path);
         let here = self.root.join(self.directory);
         let exists = here.join(path).exists();
-        let is_file =
-            !is_folder && !here.join(path).is_dir() && PHRASES.get("file_name").is_match(path);
+        let is_file = is_extension
+            || !is_folder && !here.join(path).is_dir() && PHRASES.get("file_name").is_match(path);
         let is_likely =
             is_folder || is_file || path.contains('/') || PHRASES.get("output").is_match(path);
         // `/etc` is no folder of the project, and a nested file may mean a path from the root.
-        let is_elsewhere =
-            written.starts_with('/') || path.contains('/') && self.root.join(path).exists();
+        let is_elsewhere = written.starts_with('/') && !PHRASES.get("output").is_match(path)
+            || path.contains('/') && self.root.join(path).exists();
         (exists || is_likely && !is_elsewhere).then_some(())?;
 
         let is_name = !path.contains('/');
@@ -63,6 +71,33 @@ impl<'a> Home<'a> {
             true => Files { globs: vec![glob], example: sample },
             false => Files { globs: vec![format!("{glob}/**")], example: format!("{sample}/a") },
         })
+    }
+
+    /// The one file that `span` names, which may leave out its folders or differ in case.
+    pub(super) fn document(self, span: &str) -> Option<Files> {
+        let exact = self.files(span).filter(|it| self.root.join(&it.example).is_file());
+        exact.or_else(|| self.files(&format!("./{}", self.nearest_that_ends_in(span)?)))
+    }
+
+    /// The translations beside `span`, if that is the English original.
+    pub(super) fn translations(self, span: &str) -> Option<Files> {
+        let path = self.nearest_that_ends_in(span)?;
+        let language = PHRASES.get("source_language").captures(path)?.get(1)?.range();
+        let with = |other| {
+            under(self.directory, &[&path[..language.start], other, &path[language.end..]].concat())
+        };
+        let globs = vec![with("*"), format!("!{}", under(self.directory, path))];
+        path.contains('/').then(|| Files { globs, example: with("de") })
+    }
+
+    /// `None` if two files are equally near.
+    fn nearest_that_ends_in(self, span: &str) -> Option<&'a str> {
+        let end = span.trim_start_matches("./").to_lowercase();
+        let mut found =
+            self.paths().iter().filter(|it| Path::new(&it.to_lowercase()).ends_with(&end));
+        let depth = |path: &str| path.matches('/').count();
+        let first = found.next()?;
+        found.next().is_none_or(|it| depth(it) > depth(first)).then_some(first)
     }
 
     /// The files that `noun` stands for: a language such as "Rust", a thing that has its usual place, or a folder.
@@ -115,7 +150,11 @@ impl<'a> Home<'a> {
             (stems.contains(&"test") || !PHRASES.says("beside_source", found)).then_some(found)
         };
         let near = self.paths().iter().filter(|it| it.to_lowercase().contains(stems[0]));
-        let found = BTreeSet::from_iter(near.filter_map(named));
+        let mut found = BTreeSet::from_iter(near.filter_map(named));
+        // A folder at the top is the one that people mean.
+        if let Some(top) = found.iter().copied().find(|it| it.matches('/').count() == 1) {
+            found = BTreeSet::from([top]);
+        }
         self.files(&format!("./{}", found.first().filter(|_| found.len() == 1)?))
     }
 

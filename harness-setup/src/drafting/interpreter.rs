@@ -10,10 +10,10 @@ use super::hedges::{self, Hedge};
 use super::home::Home;
 use super::permissions::Permissions;
 use super::phrases::{Idiom, PHRASES};
-use super::reading::Reading;
+use super::reading::{Reading, has_span};
 use super::setting::Setting;
 use super::statements::Statement;
-use super::{Demand, Instructions, bans, ways};
+use super::{Demand, Instructions, bans, jobs, unnamed, ways};
 
 pub(super) struct Interpreter<'a, 'b> {
     pub(super) from: &'a Instructions,
@@ -48,7 +48,7 @@ impl<'a> Interpreter<'a, '_> {
             let idiom = PHRASES.idioms.iter().find_map(|it| self.idiom(it, clause, &words));
             let own = match clause.polarity {
                 Polarity::Demanded => ways::draft(self, clause),
-                _ => bans::draft(self, clause),
+                _ => bans::draft(self, clause).or_else(|| unnamed::draft(self, clause)),
             };
             for draft in idiom.into_iter().chain(own) {
                 let is_firm = draft.hedge == Hedge::None && !is_advice;
@@ -63,6 +63,10 @@ impl<'a> Interpreter<'a, '_> {
         if !(self.reading.is_only_duty && self.is_choice) {
             checks.extend(duties(self));
         }
+        let is_implied = checks.is_empty();
+        if is_implied && !self.is_choice {
+            checks.extend(jobs::duties(self).into_iter().flatten());
+        }
         commands::merge(&mut checks);
         checks.retain(Check::is_proved);
         Demand {
@@ -71,6 +75,7 @@ impl<'a> Interpreter<'a, '_> {
             quote: quote.clone(),
             checks,
             strictest,
+            is_implied,
         }
     }
 
@@ -93,7 +98,10 @@ impl<'a> Interpreter<'a, '_> {
             );
         }
         let program = span.split_inclusive(' ').next().filter(|it| it.ends_with(' '));
-        let is_listed = |program| self.allowed.lines.iter().any(|it| it.starts_with(program));
+        // "`p-2 m-2`, not `p-2 m-4`" does not make `p-2` a program.
+        let elsewhere =
+            || self.allowed.lines.iter().filter(|it| !self.statement.text.contains(**it));
+        let is_listed = |program| elsewhere().any(|it| it.starts_with(program));
         let is_line = program.is_some_and(|it| {
             !PHRASES.says("keyword", it) && (is_listed(it) || PHRASES.says("has_flag", span))
         });
@@ -123,10 +131,15 @@ impl<'a> Interpreter<'a, '_> {
     /// The detector of `idiom`, if `clause` has it. `words` are the clause with its spans put back.
     fn idiom(&self, idiom: &Idiom, clause: &Clause, words: &str) -> Option<Draft> {
         let is_ban = idiom.id.starts_with("no-");
-        let polarity = if is_ban { Polarity::Forbidden } else { Polarity::Demanded };
-        (clause.polarity == polarity).then_some(())?;
+        (is_ban != (clause.polarity == Polarity::Demanded)).then_some(())?;
+        // "Prefer a branch rather than committing to main" forbids nothing.
+        (hedges::among(&clause.winner, "") == Hedge::None
+            || PHRASES.says("on_a_branch", &clause.winner))
+        .then_some(())?;
         let found = idiom.pattern.regex().captures(words)?;
         let rest = words.replacen(&found[0], " ", 1);
+        // "Destructive git commands (`a`, `b`)" are those two.
+        (!idiom.is_vague || !has_span(&clause.text)).then_some(())?;
         let hedge = match is_ban {
             true if hedges::has_own_object(&rest) => Hedge::Doubt,
             true => hedges::among(&rest, ""),

@@ -7,8 +7,11 @@ use super::statements::{Form, Statement};
 /// A longer list is not the end of a sentence that does not point at it.
 const MOST_UNANNOUNCED: usize = 5;
 
-/// The ways to read `statement`: as the end of what introduces it, and by itself.
-pub(super) fn readings(statement: &Statement) -> Vec<Reading> {
+/// A longer item with no command says more than "run the tests".
+const LONGEST_JOB: usize = 60;
+
+/// The ways to read `statement`, of the file `file_name`: as the end of what introduces it, and by itself.
+pub(super) fn readings(statement: &Statement, file_name: &str) -> Vec<Reading> {
     let text = &statement.text;
     let own = match &statement.form {
         Form::Code { is_shell: false, .. } => return Vec::new(),
@@ -16,6 +19,10 @@ pub(super) fn readings(statement: &Statement) -> Vec<Reading> {
         Form::Code { code, comment, .. } => format!("`{code}` | {comment}"),
         // Most sentences are neither about code nor firm, and reading one is slow.
         Form::Sentence if !text.contains('`') && !PHRASES.says("cue", text) => return Vec::new(),
+        // A runtime's own file that only points at the shared one.
+        _ if PHRASES.says("runtime_file", file_name) && text.contains("AGENTS.md") => {
+            PHRASES.get("own_file").replace_all(text, format!("$1 `./{file_name}`")).into_owned()
+        }
         _ => text.clone(),
     };
     let read = |quote: String, whole: &str| {
@@ -30,7 +37,9 @@ pub(super) fn readings(statement: &Statement) -> Vec<Reading> {
     };
     let mut readings = vec![read(text.clone(), &own)];
     let is_listed = statement.form != Form::Sentence;
-    let mut is_open = own.contains('`');
+    let mut is_open = own.contains('`')
+        || own.contains(".md)")
+        || own.len() < LONGEST_JOB && PHRASES.says("job_demand", &own);
     for (distance, lead) in leads(statement).into_iter().enumerate() {
         if PHRASES.says("lead_cue", lead) {
             let spoken = PHRASES.reworded(&Reading::of(lead).masked);

@@ -2,10 +2,10 @@
 //!
 //! `statements` cuts the text up, and `leads` joins each `reading` to what introduces it. No wording is matched as a
 //! whole. A few signals decide, whose words are in `phrases.toml`: the polarity of a `clause`, the shape of its code
-//! spans, the verb before a path, its `occasions`, and its `hedges`. From them `bans`, `ways` and `duties` draft,
-//! unless there is a hedge. `nouns`, `setting` and `home` tell which files are meant, and `substitutes` which
-//! commands. `commands`, `runs` and `files` build the detectors, and `interpreter` keeps the safe ones. Nothing here
-//! writes a file.
+//! spans, the verb before a path, its `occasions`, and its `hedges`. From them `bans`, `unnamed`, `ways`, `duties`
+//! and `jobs` draft, unless there is a hedge. `nouns`, `setting` and `home` tell which files are meant, and
+//! `substitutes` which commands. `commands`, `runs` and `files` build the detectors, and `interpreter` keeps the safe
+//! ones. Nothing here writes a file.
 
 mod bans;
 mod check;
@@ -17,6 +17,7 @@ mod files;
 mod hedges;
 mod home;
 mod interpreter;
+mod jobs;
 mod leads;
 mod nouns;
 mod occasions;
@@ -29,6 +30,7 @@ mod setting;
 mod statements;
 mod steps;
 mod substitutes;
+mod unnamed;
 mod ways;
 
 use std::cell::OnceCell;
@@ -69,6 +71,8 @@ pub(crate) struct Demand<'a> {
     pub(crate) checks: Vec<Check>,
     /// The strictest level that fits: `ask` if the statement lets a person allow the act.
     pub(crate) strictest: Enforce,
+    /// Whether it names only jobs, so that the commands of its checks come from the rest of the text.
+    is_implied: bool,
 }
 
 /// A text's statements, and what they recommend.
@@ -128,6 +132,14 @@ pub(crate) fn demands<'a>(root: &Path, texts: &'a [Instructions]) -> Vec<Demand<
             demands.extend(drafted.or_else(|| own.left(statement)));
         }
     }
+    // A text that spells its gate out has said what "the tests must pass" means.
+    let gated = demands.iter().filter(|it| !it.is_implied && it.checks.iter().any(Check::is_gate));
+    let gated = BTreeSet::from_iter(gated.map(|it| &it.from.directory));
+    for demand in
+        demands.iter_mut().filter(|it| it.is_implied && gated.contains(&it.from.directory))
+    {
+        demand.checks.clear();
+    }
     demands.retain(|demand| secret::find(&demand.quote).is_empty());
     demands
 }
@@ -156,7 +168,8 @@ impl<'a> Parsed<'a> {
             if statement.text.len() > LONGEST_STATEMENT {
                 continue;
             }
-            let readings = leads::readings(&statement);
+            let readings =
+                leads::readings(&statement, from.path.rsplit('/').next().unwrap_or_default());
             let lead =
                 statement.intros.iter().rfind(|it| !it.is_empty()).or(statement.headings.last());
             let is_bad = match &statement.form {
@@ -205,6 +218,7 @@ impl<'a> Parsed<'a> {
             quote,
             checks,
             strictest: Enforce::Deny,
+            is_implied: false,
         })
     }
 }

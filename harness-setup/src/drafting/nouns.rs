@@ -42,7 +42,10 @@ pub(super) fn changed_files(words: &str, reading: &Reading, home: Home) -> Optio
     });
     let parts = Vec::from_iter(PHRASES.get("joined").split(&words));
     let told = Vec::from_iter(parts.iter().map(|part| files_of(part, reading, home)));
-    if told.iter().all(Option::is_some) {
+    // In "code or docs", the code is any.
+    if parts.len() > 1 && parts.iter().any(|it| PHRASES.says("any_code", it)) {
+        return Some(Vec::new());
+    } else if told.iter().all(Option::is_some) {
         return Some(told.into_iter().flatten().flatten().collect());
     }
     // In "Rust or Python bindings" the first word has no noun of its own, and "and" may add a condition.

@@ -25,6 +25,9 @@ pub(super) struct Phrases {
     pub(super) twin_of_agents: String,
     pub(super) rivals: BTreeMap<String, Vec<String>>,
     pub(super) wrapped: Vec<Wrapped>,
+    pub(super) jobs: BTreeMap<String, Job>,
+    pub(super) runners: BTreeMap<String, String>,
+    pub(super) owners: BTreeMap<String, String>,
     pub(super) requests: BTreeMap<String, String>,
     pub(super) written_by: BTreeMap<String, String>,
     pub(super) topics: BTreeMap<String, Pattern>,
@@ -48,6 +51,16 @@ pub(super) struct Wrapped {
     /// The runners that belong to this language.
     pub(super) runners: Vec<String>,
     pub(super) jobs: BTreeMap<String, Vec<String>>,
+    /// The commands that run every test.
+    pub(super) suite: Vec<String>,
+}
+
+/// The words for a job in a sentence, and in a command that does it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Job {
+    pub(super) noun: Pattern,
+    pub(super) task: Pattern,
 }
 
 /// Where projects keep the things that `noun` names.
@@ -111,6 +124,9 @@ pub(super) struct Idiom {
     /// Whether files list the act for people, so that listing it does not recommend it.
     #[serde(default)]
     pub(super) is_for_people: bool,
+    /// Whether it yields to a clause that names the commands or the files.
+    #[serde(default)]
+    pub(super) is_vague: bool,
     pub(super) detector: Json,
 }
 
@@ -200,6 +216,7 @@ mod tests {
         let others = constructs.chain(PHRASES.rewrites.iter().map(|it| &it.from));
         let others = others.chain(PHRASES.topics.values()).chain(PHRASES.checkers.values());
         let others = others.chain(PHRASES.places.iter().map(|it| &it.noun));
+        let others = others.chain(PHRASES.jobs.values().flat_map(|it| [&it.noun, &it.task]));
         let others = others.chain(PHRASES.areas.iter().map(|it| &it.name));
         for pattern in PHRASES.words.values().chain(verbs).chain(idioms).chain(others) {
             assert!(!pattern.regex().as_str().is_empty());

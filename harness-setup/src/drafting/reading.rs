@@ -75,6 +75,9 @@ impl Reading {
     fn sort_asides(&mut self, masked: &str) -> String {
         let sort = |found: &Captures| {
             let (aside, rest) = (&found["aside"], &found["rest"]);
+            if PHRASES.says("remedy_aside", aside) {
+                return rest.to_owned();
+            }
             self.asides.extend([aside, ";"]);
             let before = found.get(0).map_or("", |it| &masked[..it.start()]);
             let names = !before.ends_with(is_span) && PHRASES.says("naming_aside", aside);

@@ -105,6 +105,7 @@ impl Run {
         command.words.retain(|word| !PHRASES.get("cosmetic").is_match(word));
         command.words.pop_if(|word| *word == "--");
         let text = command.text();
+        let text = PHRASES.get("dependency_group").replace_all(&text, "");
         (!PHRASES.says("no_check", &text) || PHRASES.says("check_after_all", &text))
             .then(|| Run { line, spellings: command.spellings() })
     }

@@ -274,7 +274,8 @@ impl Splitter {
         {
             return lead.clone();
         }
-        let lead = sentences.iter().rfind(|it| PHRASES.says("points_ahead", it));
+        let leads = sentences.iter().filter(|it| PHRASES.says("points_ahead", it));
+        let lead = leads.max_by_key(|it| PHRASES.says("lead_cue", it));
         lead.or(sentences.last()).cloned().unwrap_or_default()
     }
 

@@ -27,12 +27,16 @@ pub(super) fn parts<'a>(check: &str, words: &str, lines: &[&'a str]) -> Option<V
 /// The tools that `span` wraps, if it is one of the project's own commands, such as `make test`.
 pub(super) fn wrapped_by(span: &str, home: Home) -> Vec<&'static str> {
     let Some(found) = PHRASES.get("wrapper").captures(span) else { return Vec::new() };
-    let (runner, job) = (found.name("runner"), found.name("job"));
+    let [job, runner] = ["job", "runner"].map(|name| Some(found.name(name)?.as_str()));
+    tools_for(job, runner, home)
+}
+
+/// The tools of the project's languages for `job`, or for any job. A `runner` keeps to its own language.
+pub(super) fn tools_for(job: Option<&str>, runner: Option<&str>, home: Home) -> Vec<&'static str> {
     let languages = PHRASES.wrapped.iter().filter(|it| {
-        home.has_file(&it.manifest)
-            && runner.is_none_or(|own| it.runners.contains(&own.as_str().into()))
+        home.has_file(&it.manifest) && runner.is_none_or(|own| it.runners.contains(&own.into()))
     });
-    let is_meant = |name: &str| job.is_none_or(|it| it.as_str().replace("fmt", "format") == name);
+    let is_meant = |name: &str| job.is_none_or(|it| it.replace("fmt", "format") == name);
     let jobs = languages.flat_map(|it| &it.jobs).filter(|(name, _)| is_meant(name));
     jobs.flat_map(|(_, tools)| tools).map(String::as_str).collect()
 }

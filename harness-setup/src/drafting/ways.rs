@@ -31,7 +31,7 @@ pub(super) fn draft(of: &Interpreter, clause: &Clause) -> Option<Draft> {
     } else if flags.is_empty() {
         (wrapped_by(first, of.home), flags)
     } else if others.is_empty() {
-        (takers(&flags, text, &of.allowed.lines), flags)
+        (takers(&flags, text, of), flags)
     } else {
         (others, flags)
     };
@@ -45,16 +45,22 @@ pub(super) fn draft(of: &Interpreter, clause: &Clause) -> Option<Draft> {
     Some(draft)
 }
 
-/// The commands that `words` demand `flags` for without naming them: those that `lines` never show without.
-fn takers<'a>(flags: &[&str], words: &str, lines: &[&'a str]) -> Vec<&'a str> {
+/// The commands that `words` demand `flags` for without naming them: those that the files never show without.
+fn takers<'a>(flags: &[&str], words: &str, of: &'a Interpreter) -> Vec<&'a str> {
+    let lines = &of.allowed.lines;
     let has_flags = |line: &str| flags.iter().all(|flag| line.split(' ').any(|it| it == *flag));
     let flagged = lines.iter().filter(|it| has_flags(it) && !PHRASES.says("optional_flag", it));
     let mut commands = Vec::from_iter(flagged.filter_map(|it| Some(it.split_once(" -")?.0)));
+    // Only Go's own tool takes long flags with one dash.
+    let is_for_go =
+        of.home.has_file("go.mod") && flags.iter().all(|it| PHRASES.says("go_test_flag", it));
+    commands.extend((is_for_go && words.contains("test")).then_some("go test"));
     commands.sort_unstable();
     commands.dedup();
-    let words = PHRASES.get("gives_a_flag").replace_all(words, " ");
+    let words = PHRASES.get("gives_a_flag").replace_all(words, " $1");
     commands.retain(|command| {
         !PHRASES.says("for_a_case", &words)
+            && (command.contains("test") || !words.contains("test"))
             && hedges::is_plain(&words, command)
             && lines.iter().filter(|it| it.starts_with(command)).all(|it| has_flags(it))
     });
