@@ -476,7 +476,7 @@ fn a_flag_finds_the_command_that_its_sentence_leaves_out() {
 
 #[test]
 fn a_ban_on_the_whole_suite_leaves_a_part_of_it_free() {
-    let free = ["pytest tests/a.py", "pytest -k a"];
+    let free = ["pytest tests/a.py", "pytest -m unit", "cd api && pytest"];
     check_among(&["pyproject.toml"], &[("Never run the full test suite.", &["pytest -q"], &free)]);
 }
 
@@ -496,13 +496,13 @@ fn translations_are_held_and_their_original_is_free() {
 #[test]
 fn the_repository_tells_what_a_name_stands_for() {
     check_among(
-        &["core/core.api", "docs/PR.md", "flags/AGENTS.md", "flags/a.rb"],
+        &["core/core.api", "docs/PR.md", "open_feature/AGENTS.md", "open_feature/a.rb"],
         &[
             ("Never edit `.api` files by hand.", &["core/core.api <- a"], &["core/api <- a"]),
             ("Before opening a PR, read `PR.md`.", &["gh pr create"], &["gh pr view"]),
             (
-                "Before changing the OpenFeature code, read `flags/AGENTS.md`.",
-                &["flags/a.rb <- a"],
+                "Before changing the OpenFeature code, read `open_feature/AGENTS.md`.",
+                &["open_feature/a.rb <- a"],
                 &["core/a.rb <- a"],
             ),
         ],
@@ -518,4 +518,14 @@ fn any_command_that_does_a_demanded_job_meets_its_duty() {
     let rule: toml::Table = rule.parse().unwrap();
     let needs = rule["detector"]["duty"]["needs"]["shell"].clone();
     assert_eq!(needs, toml::Value::from(vec!["uv run pytest", "make ci"]));
+}
+
+#[test]
+fn a_well_known_act_is_held_and_the_rest_of_its_tool_is_free() {
+    check(&[
+        ("Do not publish to npm.", &["npm publish"], &["npm test", "npm publish --dry-run"]),
+        ("Do not run migrations.", &["alembic upgrade head"], &["alembic upgrade head --sql"]),
+        ("Do not add runtime dependencies.", &["cargo add a"], &["cargo add --dev a", "npm i"]),
+        ("Never print the contents of `.env`.", &["cat .env"], &["source .env"]),
+    ]);
 }

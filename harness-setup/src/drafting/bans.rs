@@ -205,9 +205,6 @@ impl<'a> Ban<'a> {
         if has_all_languages && PHRASES.says("translated", &statement.text) {
             spared.extend(home.kind("english"));
         }
-        if self.targets.iter().all(|it| it.ends_with('/')) {
-            self.take("contents");
-        }
         let is_old = self.take("already").is_some() || PHRASES.says("old", self.noun);
         let is_generated = PHRASES.says("says_generated", &reading.masked);
         let is_part = hedges::has_own_object(&self.tail);

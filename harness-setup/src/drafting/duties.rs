@@ -40,12 +40,14 @@ pub(super) fn duties(of: &Interpreter) -> Vec<Check> {
     steps(of.reading).iter().filter_map(checks).flatten().collect()
 }
 
-/// The folder whose own instructions `step` says to read. They are for all of it, whatever the step calls it.
+/// The folder whose own instructions `step` says to read, if that is what it names: "the OpenFeature code".
 fn guided(of: &Interpreter, step: &Step) -> Option<Files> {
     let spans = Vec::from_iter(of.reading.spans_in(&step.text));
     let [document] = spans[..] else { return None };
     let folder =
         document.strip_suffix("/AGENTS.md").filter(|_| PHRASES.says("read", &step.text))?;
+    let name = folder.rsplit('/').next()?.replace(['_', '-'], "");
+    step.occasions.iter().find(|it| it.what.replace([' ', '-'], "").contains(&name))?;
     of.home.files(&format!("./{folder}/"))
 }
 
@@ -241,29 +243,29 @@ impl<'a> Duty<'a> {
     }
 
     fn files(&self) -> Option<Files> {
-        self.changed.clone().or_else(|| self.files_of_section())
-    }
-
-    /// The file, the language or the part that a label or the heading names; else all but prose.
-    fn files_of_section(&self) -> Option<Files> {
-        let Interpreter { reading, statement, home, .. } = self.of;
+        let Interpreter { statement, home, .. } = self.of;
+        // Under a file's name, "after editing" is about that file.
         let heading = statement.headings.last().map_or("", |it| it.trim_matches('`'));
-        if home.has_file(heading) && self.any(|it| it.follows_a_change) {
-            return home.files(heading);
-        }
-        let label = PHRASES.get("duty_label").find(reading.masked.rsplit(" ▸ ").next()?);
-        let above = statement.intros.iter().rev().filter(|it| it.len() < LONGEST_TITLE);
-        let titles =
-            above.chain(statement.headings.iter().skip(1).rev()).map(|it| it.to_lowercase());
-        for title in label.map(|it| it.as_str().to_owned()).into_iter().chain(titles) {
-            let topics = PHRASES.get("duty_topic").find_iter(&title).map(|it| it.as_str());
-            let topics = Vec::from_iter(topics);
-            if !topics.is_empty() {
-                let files =
-                    |it| if home.is_area(it) { home.kind("not_prose") } else { home.topic(it) };
-                return Files::union(topics.into_iter().filter_map(files).collect());
-            }
-        }
-        home.kind("not_prose")
+        let is_about_it = home.has_file(heading) && self.any(|it| it.follows_a_change);
+        let of_section =
+            || if is_about_it { home.files(heading) } else { files_of_section(self.of) };
+        self.changed.clone().or_else(of_section)
     }
+}
+
+/// The files of the language or the part that a label or the heading names; else all but prose.
+pub(super) fn files_of_section(of: &Interpreter) -> Option<Files> {
+    let Interpreter { reading, statement, home, .. } = of;
+    let label = PHRASES.get("duty_label").find(reading.masked.rsplit(" ▸ ").next()?);
+    let above = statement.intros.iter().rev().filter(|it| it.len() < LONGEST_TITLE);
+    let titles = above.chain(statement.headings.iter().skip(1).rev()).map(|it| it.to_lowercase());
+    for title in label.map(|it| it.as_str().to_owned()).into_iter().chain(titles) {
+        let topics = PHRASES.get("duty_topic").find_iter(&title).map(|it| it.as_str());
+        let topics = Vec::from_iter(topics);
+        if !topics.is_empty() {
+            let files = |it| if home.is_area(it) { home.kind("not_prose") } else { home.topic(it) };
+            return Files::union(topics.into_iter().filter_map(files).collect());
+        }
+    }
+    home.kind("not_prose")
 }

@@ -95,6 +95,10 @@ pub(super) fn guard(
             ("delete", json!({ "path": path, "change": "delete" }), deleted, edit)
         }
         Act::Read => ("read", json!({ "read": path }), json!({ "read": example }), other),
+        Act::Print => {
+            let violation = json!({ "read": path, "printed": true });
+            ("print", violation, json!(format!("cat {example}")), json!(format!("wc {example}")))
+        }
         _ => {
             let argument = one_or_many(globs.iter().map(|glob| as_argument(glob)).collect());
             let mut violation = json!({ "shell": "git add", "argument": argument });
@@ -215,9 +219,7 @@ pub(super) fn code(
     } else {
         let known = known?;
         let is_call = span.ends_with(')');
-        // A method may share a short name such as `print`, and be something else.
-        let is_distinctive = name.contains(|it: char| ".:".contains(it) || it.is_uppercase());
-        let start = match (name.starts_with(char::is_alphanumeric), is_distinctive) {
+        let start = match (name.starts_with(char::is_alphanumeric), name.contains(['.', ':'])) {
             (true, false) if is_call => r"(^|[^.\w])",
             (true, _) => r"\b",
             (false, _) => "",

@@ -27,7 +27,7 @@ impl<'a> Home<'a> {
     /// The files that `span` names; `None` if it may well be no path.
     pub(super) fn files(self, span: &str) -> Option<Files> {
         let is_ending = |it: &String| {
-            it.strip_suffix(span).is_some_and(|it| it.ends_with(char::is_alphanumeric))
+            it.ends_with(span) && it.rsplit('/').next().is_some_and(|name| !name.starts_with('.'))
         };
         let is_extension = PHRASES.get("extension").is_match(span)
             || PHRASES.says("unknown_extension", span)
@@ -86,11 +86,15 @@ impl<'a> Home<'a> {
         let with = |other| {
             under(self.directory, &[&path[..language.start], other, &path[language.end..]].concat())
         };
-        let globs = vec![with("*"), format!("!{}", under(self.directory, path))];
+        let globs = vec![
+            with("[a-z][a-z]"),
+            with("[a-z][a-z][-_]*"),
+            format!("!{}", under(self.directory, path)),
+        ];
         path.contains('/').then(|| Files { globs, example: with("de") })
     }
 
-    /// `None` if two files are equally near.
+    /// The first such of [`Self::paths`], unless the next is as near.
     fn nearest_that_ends_in(self, span: &str) -> Option<&'a str> {
         let end = span.trim_start_matches("./").to_lowercase();
         let mut found =

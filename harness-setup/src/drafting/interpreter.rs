@@ -147,7 +147,9 @@ impl<'a> Interpreter<'a, '_> {
             false => Hedge::None,
         };
         let mut draft = self.draft(clause, hedge, "")?;
-        let is_vetoed = idiom.unless.iter().any(|it| it.regex().is_match(&self.from.text));
+        let beside = || format!("{} {}", self.statement.text, self.statement.next).to_lowercase();
+        let is_vetoed = idiom.unless.iter().any(|it| it.regex().is_match(&self.from.text))
+            || idiom.unless_beside.iter().any(|it| it.regex().is_match(&beside()));
         let is_fit = idiom.hedge.is_none_or(|it| it == draft.hedge);
         let name = found.name("name").map_or("", |it| it.as_str());
         let fill = |text: &str| text.replace("<name>", name);

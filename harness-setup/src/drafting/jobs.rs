@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::check::{Check, distinct, duty_table, one_or_many};
 use super::commands::Written;
+use super::duties::files_of_section;
 use super::files::Files;
 use super::hedges;
 use super::interpreter::Interpreter;
@@ -19,39 +20,37 @@ pub(super) fn duties(of: &Interpreter) -> Option<Vec<Check>> {
     PHRASES.jobs.values().find(|it| it.noun.regex().is_match(&reading.masked))?;
     let (words, occasions) = occasions(&reading.masked, reading);
     let due = Vec::from_iter(occasions.iter().flat_map(|it| it.due.iter().copied()));
-    let changed = occasions.iter().map(|it| changed_files(&it.what, reading, of.home));
-    let changed = Files::union(changed.collect::<Option<Vec<_>>>()?.concat());
-    let files = changed.or_else(|| of.home.kind("not_prose"))?;
     let strip = |words: String, job: &Job| job.noun.regex().replace_all(&words, " ").into_owned();
-    let rest = PHRASES.jobs.values().fold(words.clone(), strip);
     let is_demand = !due.is_empty()
         && PHRASES.says("job_demand", &words)
-        && PHRASES.says("around_a_job", &rest)
+        && PHRASES.says("around_a_job", &PHRASES.jobs.values().fold(words.clone(), strip))
         && !hedges::has_exception(reading, statement)
         && !hedges::is_under_a_case(reading, statement)
         && !statement.headings.iter().skip(1).any(|it| PHRASES.says("procedure", it));
+    is_demand.then_some(())?;
+    let changed = occasions.iter().map(|it| changed_files(&it.what, reading, of.home));
+    let files = Files::union(changed.collect::<Option<Vec<_>>>()?.concat());
+    let files = files.or_else(|| files_of_section(of))?;
     let named = PHRASES.jobs.iter().filter(|(_, job)| job.noun.regex().is_match(&words));
-    is_demand.then(|| named.filter_map(|(name, job)| duty(name, job, &files, &due, of)).collect())
+    Some(named.filter_map(|(name, job)| duty(name, job, &files, &due, of)).collect())
 }
 
 /// Any command that may do `job` meets its duty. `None` if the files list none.
 fn duty(name: &str, job: &Job, files: &Files, due: &[&str], of: &Interpreter) -> Option<Check> {
-    let listed = Vec::from_iter(of.allowed.lines.iter().filter_map(|it| Written::parse(it, false)));
-    let starts = |is_task: &dyn Fn(&str) -> bool| {
-        let start = |line: &Written| {
-            let end = line.words.iter().position(|it| !it.starts_with('-') && is_task(it))?;
-            Some(line.words[..=end].join(" ")).filter(|it| !PHRASES.says("no_check", it))
-        };
-        Vec::from_iter(listed.iter().filter_map(start))
+    let listed = of.allowed.lines.iter().filter_map(|it| Written::parse(it, false));
+    let listed = Vec::from_iter(listed.map(|it| it.text()));
+    let starts = |pattern: &regex_lite::Regex| {
+        let starts = listed.iter().filter_map(|line| Some(&line[..pattern.find(line)?.end()]));
+        let checks = starts.map(str::trim_end).filter(|it| !PHRASES.says("no_check", it));
+        Vec::from_iter(checks.map(str::to_owned))
     };
-    let own = starts(&|word| job.task.regex().is_match(word));
+    let own = starts(job.task.regex());
     let example = json!(own.first()?);
-    let mut gates = starts(&|word| PHRASES.says("gate", word));
-    gates.retain(|it| !PHRASES.says("no_gate", it));
     let tools = tools_for(Some(name), None, of.home).into_iter().map(str::to_owned);
-    let runners = PHRASES.runners.iter().filter(|(file, _)| of.home.has_file(file));
-    let usual = runners.map(|(_, runner)| format!("{runner} {name}"));
-    let lines = distinct(own.into_iter().chain(gates).chain(tools).chain(usual));
+    let usual = PHRASES.usual.iter().filter(|(file, _)| of.home.has_file(file));
+    let usual = usual.flat_map(|(_, lines)| lines).map(|it| it.replace("<job>", name));
+    let others = starts(PHRASES.get("gate")).into_iter().chain(job.tools.clone());
+    let lines = distinct(own.into_iter().chain(others).chain(tools).chain(usual));
     let duty = json!({ "when": files.change(false)?, "needs": { "shell": one_or_many(lines) } });
     let table = duty_table(duty, json!({ "path": files.example }), example, due);
     Some(Check { name: format!("run {name}"), table })

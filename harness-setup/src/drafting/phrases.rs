@@ -26,7 +26,7 @@ pub(super) struct Phrases {
     pub(super) rivals: BTreeMap<String, Vec<String>>,
     pub(super) wrapped: Vec<Wrapped>,
     pub(super) jobs: BTreeMap<String, Job>,
-    pub(super) runners: BTreeMap<String, String>,
+    pub(super) usual: BTreeMap<String, Vec<String>>,
     pub(super) owners: BTreeMap<String, String>,
     pub(super) requests: BTreeMap<String, String>,
     pub(super) written_by: BTreeMap<String, String>,
@@ -61,6 +61,8 @@ pub(super) struct Wrapped {
 pub(super) struct Job {
     pub(super) noun: Pattern,
     pub(super) task: Pattern,
+    #[serde(default)]
+    pub(super) tools: Vec<String>,
 }
 
 /// Where projects keep the things that `noun` names.
@@ -109,6 +111,8 @@ pub(super) enum Act {
     Delete,
     Stage,
     Read,
+    /// To read a file so that its text comes back to the agent.
+    Print,
 }
 
 /// A well-known demand, with its detector written out. One whose id starts with `no-` is a ban.
@@ -119,6 +123,8 @@ pub(super) struct Idiom {
     pub(super) pattern: Pattern,
     /// What the file must not say anywhere.
     pub(super) unless: Option<Pattern>,
+    /// What the statement and the sentence after it must not say.
+    pub(super) unless_beside: Option<Pattern>,
     /// The one hedge with which it counts, if not any will do.
     pub(super) hedge: Option<Hedge>,
     /// Whether files list the act for people, so that listing it does not recommend it.
@@ -211,7 +217,10 @@ mod tests {
     #[test]
     fn every_pattern_compiles() {
         let verbs = PHRASES.verbs.iter().map(|it| &it.pattern);
-        let idioms = PHRASES.idioms.iter().flat_map(|it| it.unless.iter().chain([&it.pattern]));
+        let idioms = PHRASES
+            .idioms
+            .iter()
+            .flat_map(|it| it.unless.iter().chain(&it.unless_beside).chain([&it.pattern]));
         let constructs = PHRASES.constructs.iter().map(|it| &it.span);
         let others = constructs.chain(PHRASES.rewrites.iter().map(|it| &it.from));
         let others = others.chain(PHRASES.topics.values()).chain(PHRASES.checkers.values());

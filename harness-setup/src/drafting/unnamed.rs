@@ -21,7 +21,7 @@ pub(super) fn draft(of: &Interpreter, clause: &Clause) -> Option<Draft> {
 /// "Never run the whole test suite", which is a run with nothing to narrow it.
 fn whole_suite(of: &Interpreter, draft: &Draft) -> Vec<Check> {
     let without = PHRASES.filters.iter().map(String::as_str).collect();
-    let proviso = Proviso { without, is_whole_run: true, ..Proviso::default() };
+    let proviso = Proviso { without, is_whole_run: true, is_at_root: true, ..Proviso::default() };
     let languages = PHRASES.wrapped.iter().filter(|it| of.home.has_file(&it.manifest));
     let commands = languages.flat_map(|it| &it.suite).filter_map(|it| Written::parse(it, true));
     commands.filter_map(|it| of.ban(&it, &proviso, draft.hedge)).collect()
