@@ -109,14 +109,17 @@ impl<'a> Ban<'a> {
         let has_command = targets.iter().any(|it| Written::parse(it, false).is_some());
         targets.retain(|it| !has_command || !it.starts_with('-'));
         let flags = reading.spans_in(&without).filter_map(|it| it.split(" <").next());
-        let filters = PHRASES.filters.iter().filter(|_| !unfiltered.is_empty());
+        let is_whole_run =
+            !unfiltered.is_empty() || PHRASES.says("whole_run", &self.of.statement.text);
+        let is_test = targets.iter().all(|it| it.contains("test"));
+        let filters =
+            PHRASES.filters.iter().filter(|_| !unfiltered.is_empty() || is_whole_run && is_test);
         let is_at_root = !root.is_empty() || self.noun.ends_with("root ");
         let proviso = Proviso {
             with,
             without: flags.chain(filters.map(String::as_str)).collect(),
             is_bare: is_at_root || self.noun.contains("bare "),
-            is_whole_run: !unfiltered.is_empty()
-                || PHRASES.says("whole_run", &self.of.statement.text),
+            is_whole_run,
             is_at_root,
         };
         let hedge = self.hedge().max(self.hedge_of_noun());
@@ -167,7 +170,12 @@ impl<'a> Ban<'a> {
         let is_one_use = PHRASES.says("means", self.noun)
             && !subject.contains([' ', '-'])
             && !hedges::is_plain(&words, &subject);
-        if is_one_use || PHRASES.says("presupposes", self.noun) {
+        // In "no unused imports (`ruff check`)", the command is how to find them.
+        let is_their_check = self.act.is_none()
+            && PHRASES.says("example_mark", self.noun)
+            && !PHRASES.says("names_commands", self.noun)
+            && PHRASES.says("verifies", &subject);
+        if is_one_use || is_their_check || PHRASES.says("presupposes", self.noun) {
             return Hedge::Doubt;
         }
         hedges::among(&words, &subject)
@@ -214,6 +222,8 @@ impl<'a> Ban<'a> {
             {
                 self.hedge()
             }
+            // "Never edit `a` to silence an error" leaves other edits free.
+            _ if !is_generated && PHRASES.says("to_an_end", &self.tail) => Hedge::Case,
             _ => hedges::among(&self.tail, ""),
         };
         let mut draft = self.of.draft(self.clause, hedge, "").filter(|_| !is_part)?;

@@ -136,6 +136,12 @@ pub(super) fn ban(
     exceptions.extend(
         held(&check, &harmless).into_iter().filter(|it| command.words.len() > 1 && is_longer(it)),
     );
+    // A toolchain is a global option, and so is looked through as well.
+    let toolchain = instead.iter().find_map(|it| it.strip_prefix("cargo +")?.split(' ').next());
+    if let Some(name) = toolchain.filter(|_| !command.text().contains('+')) {
+        check.table["violation"]["not"] =
+            json!({ "shell": "cargo", "argument": format!(r"^\+{name}") });
+    }
     let recommended = held(&check, &allowed.lines);
     let mut is_bare = (proviso.is_whole_run || proviso.is_bare && command.words.len() > 1)
         && !command.has_placeholder;

@@ -38,15 +38,15 @@ impl<'a> Home<'a> {
         let written = PHRASES.get("path_placeholder").replace_all(&span, "*");
         let is_anchored = written.starts_with("./") || written.starts_with('/');
         let path = written.trim_start_matches("./").trim_start_matches('/');
-        let is_folder = path.ends_with('/') || path.ends_with("/*") || path.ends_with("/**");
+        let is_folder = PHRASES.get("folder").is_match(path);
         let path = path.trim_end_matches("/**").trim_end_matches("/*").trim_end_matches('/');
         (PHRASES.get("path").is_match(path) && !path.contains("..")).then_some(())?;
         let own = PHRASES.get("glob_mark").replace_all(self.directory, r"\$0");
         let path = path.strip_prefix(&format!("{}/", self.directory)).unwrap_or(path);
         let here = self.root.join(self.directory);
         let exists = here.join(path).exists();
-        let is_file = is_extension
-            || !is_folder && !here.join(path).is_dir() && PHRASES.get("file_name").is_match(path);
+        let is_named_as_one = is_extension || PHRASES.get("file_name").is_match(path);
+        let is_file = !is_folder && !here.join(path).is_dir() && is_named_as_one;
         let is_likely =
             is_folder || is_file || path.contains('/') || PHRASES.get("output").is_match(path);
         // `/etc` is no folder of the project, and a nested file may mean a path from the root.

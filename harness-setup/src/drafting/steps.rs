@@ -98,7 +98,11 @@ fn step(parts: &[Part], index: usize, reading: &Reading) -> Option<Step> {
     };
     // An item's comment is about it, even if that names a command.
     let comment = parts.get(index + 1).filter(|it| is_item && !PHRASES.says("bare", &it.text));
-    let is_hedged = has("one_of_many", own)
+    // In "CI runs `a` and `b` on every push", the verb of the first is that of the second.
+    let is_described = own.text.starts_with(is_span)
+        && earlier.iter().any(|it| is_own_clause(it) && PHRASES.says("describes_a_run", &it.text));
+    let is_hedged = is_described
+        || has("one_of_many", own)
         || bearing.iter().any(|it| is_weak(it) || PHRASES.says("fronted_case", &it.text))
         || later.iter().copied().chain(comment).any(takes_back);
     let occasions = bearing.iter().flat_map(|it| it.occasions.clone()).collect();

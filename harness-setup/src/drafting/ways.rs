@@ -11,7 +11,8 @@ pub(super) fn draft(of: &Interpreter, clause: &Clause) -> Option<Draft> {
     let text = &clause.text;
     let spans = Vec::from_iter(of.reading.spans_in(text));
     let first = *spans.first()?;
-    (PHRASES.says("one_way", text) && !PHRASES.says("must_pass", text)).then_some(())?;
+    let is_other_demand = PHRASES.says("must_pass", text) || PHRASES.says("whole_run", text);
+    (PHRASES.says("one_way", text) && !is_other_demand).then_some(())?;
     let insists = PHRASES.says("insists", text);
     // A sentence that names the rivals itself means no others.
     let names_rivals = of.reading.clauses.iter().any(|it| it.polarity == Polarity::Rejected);
