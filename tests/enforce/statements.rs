@@ -529,3 +529,35 @@ fn a_well_known_act_is_held_and_the_rest_of_its_tool_is_free() {
         ("Never print the contents of `.env`.", &["cat .env"], &["source .env"]),
     ]);
 }
+
+#[test]
+fn a_comment_in_a_block_is_about_the_commands_up_to_the_next_one() {
+    let ids = |block: &str| {
+        let project = repository(&[("AGENTS.md", &format!("```sh\n{block}\n```"))]);
+        let report = project.run("enforce --dry-run").expect(0).stdout.clone();
+        ["run-just-lint", "run-just-test"].map(|id| report.contains(id))
+    };
+    assert_eq!(ids("# Before committing\njust lint\n# The tests\njust test"), [true, false]);
+    assert_eq!(ids("# Before committing\n# Lint\njust lint\n# Test\njust test"), [true, true]);
+}
+
+#[test]
+fn an_alias_in_the_justfile_meets_a_duty() {
+    let files =
+        [("AGENTS.md", "Run `just f` before committing."), ("justfile", "alias f := format")];
+    let project = repository(&files);
+    project.run("enforce").expect(0);
+    assert!(
+        project.read("primitives/rules/run-just-f.toml").contains(r#"["just f", "just format"]"#)
+    );
+}
+
+#[test]
+fn a_name_that_many_files_have_gets_no_rule() {
+    let text = "`index.md` is generated. Do not edit it by hand.";
+    check_among(&["docs/gallery/index.md"], &[(text, &["docs/gallery/index.md <- a"], &[])]);
+    check_among(
+        &["docs/index.md", "docs/gallery/index.md"],
+        &[(text, &[], &["docs/index.md <- a"])],
+    );
+}

@@ -152,6 +152,7 @@ impl<'a> Duty<'a> {
                 None => it.within(&armed_by),
             });
             let others = substitutes(choices[0], &self.of.allowed.lines, self.of.home);
+            let others = Vec::from_iter(others.iter().map(String::as_str));
             let armed_by = checked.as_ref().unwrap_or(&armed_by);
             let duty =
                 |others: &[&str]| runs::duty(choices, others, armed_by, self.is_addition, &due);

@@ -52,7 +52,11 @@ impl<'a> Home<'a> {
         // `/etc` is no folder of the project, and a nested file may mean a path from the root.
         let is_elsewhere = written.starts_with('/') && !PHRASES.get("output").is_match(path)
             || path.contains('/') && self.root.join(path).exists();
-        (exists || is_likely && !is_elsewhere).then_some(())?;
+        // A project has many files called `index.md`, and only one is meant.
+        let is_ambiguous = !path.contains(['/', '*'])
+            && PHRASES.get("common_name").is_match(path)
+            && self.paths().iter().filter(|it| Path::new(it).ends_with(path)).nth(1).is_some();
+        (exists || is_likely && !is_elsewhere && !is_ambiguous).then_some(())?;
 
         let is_name = !path.contains('/');
         let is_anywhere = is_name && (is_file || PHRASES.get("output").is_match(path));
@@ -197,6 +201,21 @@ impl<'a> Home<'a> {
     pub(super) fn default_target(self) -> Option<String> {
         let text = read_lossy(&self.root.join(self.directory).join("Makefile"))?;
         Some(PHRASES.get("default_goal").captures(&text)?[1].to_owned())
+    }
+
+    /// The commands that the justfile here makes the same as `command`.
+    pub(super) fn other_names(self, command: &str) -> Vec<String> {
+        let Some(recipe) = command.strip_prefix("just ") else { return Vec::new() };
+        let read = |name| read_lossy(&self.root.join(self.directory).join(name));
+        let text = read("justfile").or_else(|| read("Justfile")).unwrap_or_default();
+        let pairs = PHRASES.get("alias").captures_iter(&text).map(|it| it.extract().1);
+        let other = |[alias, own]: [&str; 2]| {
+            [(alias, own), (own, alias)]
+                .into_iter()
+                .find(|it| it.0 == recipe)
+                .map(|it| format!("just {}", it.1))
+        };
+        pairs.filter_map(other).collect()
     }
 
     /// The files below, nearest first.

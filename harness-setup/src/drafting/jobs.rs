@@ -19,7 +19,8 @@ pub(super) fn duties(of: &Interpreter) -> Option<Vec<Check>> {
     // Most sentences name no job, and finding their occasions takes time.
     PHRASES.jobs.values().find(|it| it.noun.regex().is_match(&reading.masked))?;
     let (words, occasions) = occasions(&reading.masked, reading);
-    let due = Vec::from_iter(occasions.iter().flat_map(|it| it.due.iter().copied()));
+    let mut due = Vec::from_iter(occasions.iter().flat_map(|it| it.due.iter().copied()));
+    due.dedup();
     let strip = |words: String, job: &Job| job.noun.regex().replace_all(&words, " ").into_owned();
     let is_demand = !due.is_empty()
         && PHRASES.says("job_demand", &words)

@@ -2,7 +2,7 @@
 
 use super::clause::Polarity;
 use super::phrases::PHRASES;
-use super::reading::has_span;
+use super::reading::{has_span, is_span};
 
 /// `clause` with its object, if it only refers to what stands `before` it.
 pub(super) fn resolve(clause: &str, before: &str, polarity: Polarity) -> Option<String> {
@@ -27,6 +27,9 @@ fn antecedent(mut before: &str, pronoun: &str, is_passive: bool) -> Option<Strin
     if is_passive && !PHRASES.says("no_subject", before) {
         before = before.rsplit([';', '|', '.']).next()?.rsplit(", and ").next()?.trim_start();
     }
+    // "`a` is the source; `b` is generated from it, so never edit it" is about the second.
+    let last = before.rsplit("; ").next().filter(|it| PHRASES.says("generated_subject", it));
+    before = last.filter(|it| it.starts_with(is_span)).unwrap_or(before);
     let found = PHRASES.get("subject").captures(before).filter(|it| it.name("place").is_none())?;
     (!PHRASES.says("holds_sources", before)).then_some(())?;
     // A folder that only has generated files among others is not "the generated files".

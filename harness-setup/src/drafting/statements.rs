@@ -68,6 +68,10 @@ struct Splitter {
     columns: Vec<String>,
     /// The comment above the current line of code.
     comment: Option<String>,
+    /// Whether another comment came right after it.
+    is_comment_a_title: bool,
+    /// Whether a line of code has come since the last comment.
+    follows_code: bool,
     /// The start of a line of code that ends in a backslash.
     continued: String,
     is_in_comment: bool,
@@ -211,6 +215,9 @@ impl Splitter {
             // Of several lines, the one that names an occasion or a ban says the most.
             let is_cue = |it: &str| PHRASES.says("lead_cue", it);
             let earlier = self.comment.take().filter(|it| is_cue(it) && !is_cue(comment));
+            // One that stands right above a command is about that, and not about the rest of the block.
+            let earlier = earlier.filter(|_| self.is_comment_a_title || !self.follows_code);
+            (self.is_comment_a_title, self.follows_code) = (earlier.is_some(), false);
             self.comment = earlier.or(Some(comment.trim().to_owned()));
         } else {
             let described = || PHRASES.get("described_path").captures(&line).map(|it| it.extract());
@@ -225,7 +232,7 @@ impl Splitter {
             let text = Vec::from_iter(line.split_whitespace()).join(" ");
             let mut statement = Statement { text, form, ..self.here(self.line) };
             statement.intros.extend(self.comment.clone());
-            statement.is_commented = self.comment.is_some();
+            (statement.is_commented, self.follows_code) = (self.comment.is_some(), true);
             self.statements.push(statement);
         }
     }

@@ -3,14 +3,15 @@
 use super::home::Home;
 use super::phrases::PHRASES;
 
-/// The commands that do the job of `check`: some of the `lines` that the files recommend, and a default target.
-pub(super) fn substitutes<'a>(check: &str, lines: &[&'a str], home: Home) -> Vec<&'a str> {
+/// The commands that do the job of `check`: some of the `lines` that the files recommend, a default target, an alias.
+pub(super) fn substitutes(check: &str, lines: &[&str], home: Home) -> Vec<String> {
     let does_its_job = |line: &&str| {
         includes(line, check, home) || formats_for(line, check) || launches(line, check)
     };
     let is_default =
         check.strip_prefix("make ").is_some_and(|it| home.default_target().as_deref() == Some(it));
-    lines.iter().copied().filter(does_its_job).chain(is_default.then_some("make")).collect()
+    let listed = lines.iter().copied().filter(does_its_job).chain(is_default.then_some("make"));
+    listed.map(str::to_owned).chain(home.other_names(check)).collect()
 }
 
 /// The `lines` that together do the job of `check`, by the `words` that describe it.
