@@ -111,7 +111,9 @@ pub(super) fn ban(
     spellings.retain(|it| *it == command.text() || !instead.contains(&it.as_str()));
     violation["shell"] = one_or_many(spellings.clone());
     if !proviso.without.is_empty() {
-        violation["without_flags"] = json!(proviso.without);
+        let short = proviso.without.iter().filter_map(|it| PHRASES.short_flags.get(*it));
+        let flags = proviso.without.iter().map(|it| (*it).to_owned()).chain(short.cloned());
+        violation["without_flags"] = json!(distinct(flags));
     }
     let mut check = Check {
         name: format!("no {}", command.text()),

@@ -159,10 +159,12 @@ impl<'a> Interpreter<'a, '_> {
         let is_for_people = draft.hedge == Hedge::Leave || idiom.is_for_people;
         let is_recommended = !is_for_people && !check.holds(&self.allowed.lines).is_empty();
         // What a pull request must not say, a commit message still may.
+        let heading = self.statement.headings.last().map_or("", String::as_str);
+        let topic = format!("{heading} {}", self.reading.masked);
         let is_misplaced = check.criterion()["shell"] == "git commit"
             && check.criterion().get("argument").is_some()
-            && PHRASES.says("pull_request", &self.reading.masked)
-            && !PHRASES.says("due_commit", &self.reading.masked);
+            && PHRASES.says("pull_request", &topic)
+            && !PHRASES.says("due_commit", &topic);
         (is_fit && !is_vetoed && !is_recommended && !is_misplaced).then_some(())?;
         draft.checks.push(check);
         Some(draft)

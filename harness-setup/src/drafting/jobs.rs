@@ -38,7 +38,7 @@ pub(super) fn duties(of: &Interpreter) -> Option<Vec<Check>> {
 
 /// Any command that may do `job` meets its duty. `None` if the files list none.
 fn duty(name: &str, job: &Job, files: &Files, due: &[&str], of: &Interpreter) -> Option<Check> {
-    let listed = of.allowed.lines.iter().filter_map(|it| Written::parse(it, false));
+    let listed = of.allowed.lines.iter().filter_map(|it| Written::parse(it, it.contains(' ')));
     let listed = Vec::from_iter(listed.map(|it| it.text()));
     let starts = |pattern: &regex_lite::Regex| {
         let starts = listed.iter().filter_map(|line| Some(&line[..pattern.find(line)?.end()]));

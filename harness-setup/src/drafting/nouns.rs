@@ -64,6 +64,7 @@ pub(super) fn is_addition(words: &str) -> bool {
 fn files_of(words: &str, reading: &Reading, home: Home) -> Option<Vec<Files>> {
     let (paths, nouns) = (Vec::from_iter(reading.spans_in(words)), nouns(words));
     if paths.is_empty() {
+        (!PHRASES.says("points_back", words)).then_some(())?;
         return match nouns.is_empty() {
             true => Some(Vec::new()),
             false => Some(vec![home.topic(&nouns.join(" "))?]),

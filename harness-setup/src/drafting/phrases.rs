@@ -21,6 +21,7 @@ pub(super) struct Phrases {
     pub(super) spellings: Vec<Vec<String>>,
     pub(super) harmless: Vec<String>,
     pub(super) filters: Vec<String>,
+    pub(super) short_flags: BTreeMap<String, String>,
     pub(super) dependency: String,
     pub(super) twin_of_agents: String,
     pub(super) rivals: BTreeMap<String, Vec<String>>,

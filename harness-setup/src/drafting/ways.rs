@@ -23,6 +23,9 @@ pub(super) fn draft(of: &Interpreter, clause: &Clause) -> Option<Draft> {
     let flags = Vec::from_iter(flags);
 
     let (rivals, without) = if let Some(rivals) = PHRASES.rivals.get(&name) {
+        // "Use `uv` or `pip`" chooses neither.
+        let is_rival = |span: &&str| rivals.iter().any(|it| it.split(' ').next() == Some(span));
+        (!spans.iter().any(is_rival) && !PHRASES.says("possessive", text)).then_some(())?;
         (rivals.iter().map(String::as_str).collect(), Vec::new())
     } else if names_rivals || !insists && !PHRASES.says("habitual_flag", &of.reading.spelled(text))
     {
