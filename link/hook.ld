@@ -254,13 +254,14 @@ SECTIONS {
   .text._RNvMs5_NtNtC*3std2io5errorNtB5_5Error4kind
   .text._RNvNtC*5alloc3fmt6format
   .text._RNvNtC*5alloc5boxed14box_new_uninit
-  .text._RNvXs5_NtNtC*4core3str6traitsINtNtNtB9_3ops5range5RangejEINtNtNtB9_5slice5index10SliceIndexeE3get
+  .text._RNvXs0_NtNtC*4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
   .text._RNvXsZ_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt5Write9write_str
+  .text._RNvXs_NtNtC*4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
   .text._RNvXsl_NtC*3std4pathNtB5_10ComponentsNtNtC*4core3cmp9PartialEq2eq
   .text._RNvXsq_NtC*5alloc6stringNtB5_6StringNtNtC*4core3fmt7Display3fmt
   .text._RNvXst_NtNtC*4core3str7patternReNtB5_7Pattern15is_contained_in
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
-  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN10serde_core2de5impls62_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$bool$GT$11deserialize*
   .text._ZN10serde_core2de5impls79_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..string..String$GT$11deserialize*
   .text._ZN10serde_json2de10from_trait*
@@ -282,6 +283,7 @@ SECTIONS {
   .text._ZN12harness_core4text4hash*
   .text._ZN12harness_core4text6decode*
   .text._ZN12harness_core4text6digest*
+  .text._ZN12harness_core4text9is_listed*
   .text._ZN12harness_core5event10prediction44_$LT$impl$u20$harness_core..event..Event$GT$6change*
   .text._ZN12harness_core5event3mcp7McpTool8read_all*
   .text._ZN12harness_core5event4call4Call3run*
@@ -298,6 +300,7 @@ SECTIONS {
   .text._ZN12harness_core5parse6config11read_config*
   .text._ZN12harness_core5parse6config4load*
   .text._ZN12harness_core5parse6stance14read_selection*
+  .text._ZN12harness_core5parse7include13read_includes*
   .text._ZN12harness_core5shell5parse11resemblance52_$LT$impl$u20$harness_core..shell..parse..Parser$GT$16note_resemblance*
   .text._ZN12harness_core5shell5parse4word52_$LT$impl$u20$harness_core..shell..parse..Parser$GT$12rest_of_word*
   .text._ZN12harness_core5shell5parse4word52_$LT$impl$u20$harness_core..shell..parse..Parser$GT$7quoting*
@@ -319,7 +322,6 @@ SECTIONS {
   .text._ZN12harness_core5shell5table5Table7section*
   .text._ZN12harness_core5shell5tasks55_$LT$impl$u20$harness_core..shell..command..Command$GT$14separate_tasks*
   .text._ZN12harness_core5shell5tasks55_$LT$impl$u20$harness_core..shell..command..Command$GT$5tasks*
-  .text._ZN12harness_core5shell5value5Value4tail*
   .text._ZN12harness_core5shell5value5Value8is_known*
   .text._ZN12harness_core5shell5value6Stream6append*
   .text._ZN12harness_core5shell6inline15inline_programs*
@@ -327,7 +329,6 @@ SECTIONS {
   .text._ZN12harness_core5shell7command7Command11is_a_script*
   .text._ZN12harness_core5shell7command7Command15value_positions28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_core5shell7command7Command6is_git*
-  .text._ZN12harness_core5shell7command7Command6locate*
   .text._ZN12harness_core5shell7command7Command8has_flag*
   .text._ZN12harness_core5shell7command7Command9values_of*
   .text._ZN12harness_core5shell7dialect17without_extension*
@@ -336,14 +337,12 @@ SECTIONS {
   .text._ZN12harness_core5shell7dialect9is_cmdlet*
   .text._ZN12harness_core5shell7options15ParsedArguments14takes_a_number*
   .text._ZN12harness_core5shell7options15ParsedArguments3new*
-  .text._ZN12harness_core5shell8analysis4flow12doubt_inside*
   .text._ZN12harness_core5shell8analysis4flow4Flow11end_command*
   .text._ZN12harness_core5shell8analysis4flow4Flow13final_success*
   .text._ZN12harness_core5shell8analysis4flow4Flow6either*
   .text._ZN12harness_core5shell8analysis4flow8detaches*
   .text._ZN12harness_core5shell8analysis5reads57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$12record_reads*
   .text._ZN12harness_core5shell8analysis5scope7Choices4pick*
-  .text._ZN12harness_core5shell8analysis5traps57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$9run_traps*
   .text._ZN12harness_core5shell8analysis6expand57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$6fields*
   .text._ZN12harness_core5shell8analysis6expand57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$9push_part*
   .text._ZN12harness_core5shell8analysis6invoke57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$5begin*
@@ -404,57 +403,35 @@ SECTIONS {
   .text._ZN3std3sys12thread_local6native4lazy7destroy*
   .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt*
-  .text._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut*
-  .text._ZN4core3ptr100drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$$RF$syn..item..Signature$RP$$GT$$GT$*
   .text._ZN4core3ptr102drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..shell..analysis..traps..Trap$GT$$GT$*
+  .text._ZN4core3ptr109drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$harness_core..shell..value..Value$RP$$GT$$GT$*
   .text._ZN4core3ptr114drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..rc..Rc$LT$harness_core..shell..syntax..Stage$GT$$C$bool$RP$$GT$$GT$*
-  .text._ZN4core3ptr117drop_in_place$LT$alloc..vec..Vec$LT$$LP$harness_core..document..Spanned$C$harness_core..document..Spanned$RP$$GT$$GT$*
   .text._ZN4core3ptr122drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$harness_core..resolve..Choice$GT$$GT$*
-  .text._ZN4core3ptr131drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$harness_core..model..declaration..Kind$GT$$GT$*
   .text._ZN4core3ptr131drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$alloc..string..String$C$harness_core..event..prediction..Draft$GT$$GT$*
   .text._ZN4core3ptr151drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$alloc..sync..Arc$LT$harness_core..shell..value..Stream$GT$$GT$$GT$*
-  .text._ZN4core3ptr183drop_in_place$LT$$u5b$$LP$serde_spanned..spanned..Spanned$LT$alloc..borrow..Cow$LT$str$GT$$GT$$C$serde_spanned..spanned..Spanned$LT$toml..de..parser..devalue..DeValue$GT$$RP$$u5d$$GT$*
   .text._ZN4core3ptr213drop_in_place$LT$alloc..collections..btree..map..IntoIter$LT$serde_spanned..spanned..Spanned$LT$alloc..borrow..Cow$LT$str$GT$$GT$$C$serde_spanned..spanned..Spanned$LT$toml..de..parser..devalue..DeValue$GT$$GT$$GT$*
   .text._ZN4core3ptr219drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..rc..Rc$LT$str$GT$$C$alloc..rc..Rc$LT$$u5b$core..option..Option$LT$alloc..rc..Rc$LT$$u5b$harness_core..shell..value..Value$u5d$$GT$$GT$$u5d$$GT$$GT$$GT$*
   .text._ZN4core3ptr246drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..string..String$C$harness_core..resolve..Choice$C$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$harness_core..resolve..Choice$RP$$GT$$GT$$GT$*
-  .text._ZN4core3ptr37drop_in_place$LT$std..env..VarsOs$GT$*
+  .text._ZN4core3ptr394drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..slice..iter..IterMut$LT$harness_core..event..call..Read$GT$$C$core..iter..adapters..map..Map$LT$alloc..vec..into_iter..IntoIter$LT$alloc..string..String$GT$$C$harness_core..event..Event..locate..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$harness_core..event..Event..locate..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
   .text._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$*
   .text._ZN4core3ptr446drop_in_place$LT$alloc..collections..btree..dedup_sorted_iter..DedupSortedIter$LT$alloc..rc..Rc$LT$str$GT$$C$alloc..rc..Rc$LT$$u5b$core..option..Option$LT$alloc..rc..Rc$LT$$u5b$harness_core..shell..value..Value$u5d$$GT$$GT$$u5d$$GT$$C$core..array..iter..IntoIter$LT$$LP$alloc..rc..Rc$LT$str$GT$$C$alloc..rc..Rc$LT$$u5b$core..option..Option$LT$alloc..rc..Rc$LT$$u5b$harness_core..shell..value..Value$u5d$$GT$$GT$$u5d$$GT$$RP$$C$1_usize$GT$$GT$$GT$*
+  .text._ZN4core3ptr461drop_in_place$LT$core..iter..adapters..GenericShunt$LT$core..iter..adapters..map..Map$LT$alloc..vec..into_iter..IntoIter$LT$$LP$serde_spanned..spanned..Spanned$LT$alloc..borrow..Cow$LT$str$GT$$GT$$C$serde_spanned..spanned..Spanned$LT$toml..de..parser..devalue..DeValue$GT$$RP$$GT$$C$harness_core..document..from_toml..Source..table..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$core..result..Result$LT$core..convert..Infallible$C$harness_core..finding..Finding$GT$$GT$$GT$*
   .text._ZN4core3ptr48drop_in_place$LT$harness_core..change..Whole$GT$*
-  .text._ZN4core3ptr54drop_in_place$LT$harness_core..event..call..Action$GT$*
+  .text._ZN4core3ptr503drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..edit..Step$GT$$C$core..iter..adapters..map..Map$LT$core..iter..adapters..zip..Zip$LT$alloc..vec..into_iter..IntoIter$LT$alloc..string..String$GT$$C$core..iter..sources..repeat_n..RepeatN$LT$harness_core..edit..Edit$GT$$GT$$C$harness_core..event..Event..locate..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$harness_core..event..Event..locate..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
   .text._ZN4core3ptr54drop_in_place$LT$harness_core..shell..syntax..Node$GT$*
   .text._ZN4core3ptr54drop_in_place$LT$harness_core..shell..syntax..Part$GT$*
-  .text._ZN4core3ptr55drop_in_place$LT$$u5b$harness_core..lock..Need$u5d$$GT$*
-  .text._ZN4core3ptr62drop_in_place$LT$$u5b$harness_core..document..Spanned$u5d$$GT$*
-  .text._ZN4core3ptr64drop_in_place$LT$$u5b$harness_core..shell..value..Value$u5d$$GT$*
   .text._ZN4core3ptr64drop_in_place$LT$harness_core..shell..analysis..scope..Scope$GT$*
-  .text._ZN4core3ptr65drop_in_place$LT$$u5b$harness_core..shell..syntax..Stage$u5d$$GT$*
   .text._ZN4core3ptr68drop_in_place$LT$$u5b$harness_core..shell..syntax..Redirect$u5d$$GT$*
-  .text._ZN4core3ptr68drop_in_place$LT$alloc..vec..Vec$LT$harness_core..edit..Step$GT$$GT$*
+  .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$harness_core..document..Spanned$GT$$GT$*
   .text._ZN4core3ptr77drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..syntax..Part$GT$$GT$*
-  .text._ZN4core3ptr77drop_in_place$LT$core..iter..adapters..skip..Skip$LT$std..env..ArgsOs$GT$$GT$*
-  .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..syntax..Chain$GT$$GT$*
+  .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..syntax..Stage$GT$$GT$*
   .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..syntax..Pipeline$GT$$GT$*
-  .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$alloc..string..String$GT$$GT$*
-  .text._ZN4core3ptr82drop_in_place$LT$$LP$alloc..string..String$C$harness_core..resolve..Choice$RP$$GT$*
   .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..Vec$LT$harness_core..change..file..FileChange$GT$$GT$*
-  .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$harness_core..model..include..GitInclude$GT$$GT$*
-  .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..edit..Step$GT$$GT$*
-  .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..analysis..traps..Trap$GT$$GT$*
-  .text._ZN4core3ptr87drop_in_place$LT$alloc..vec..Vec$LT$harness_core..model..experiment..Experiment$GT$$GT$*
-  .text._ZN4core3ptr90drop_in_place$LT$alloc..collections..btree..set..BTreeSet$LT$alloc..string..String$GT$$GT$*
-  .text._ZN4core3ptr91drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..event..call..Read$GT$$GT$*
-  .text._ZN4core3ptr92drop_in_place$LT$$u5b$$LP$harness_core..shell..gap..Gap$C$alloc..string..String$RP$$u5d$$GT$*
-  .text._ZN4core3ptr96drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..parse..redirect..PendingHeredoc$GT$$GT$*
-  .text._ZN4core3ptr98drop_in_place$LT$alloc..collections..btree..map..BTreeMap$LT$alloc..string..String$C$usize$GT$$GT$*
+  .text._ZN4core3ptr92drop_in_place$LT$$u5b$$LP$alloc..string..String$C$harness_core..resolve..Choice$RP$$u5d$$GT$*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
-  .text._ZN4core3str4iter22SplitInternal$LT$P$GT$4next*
   .text._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back*
-  .text._ZN4core4iter6traits8iterator8Iterator8find_map5check28_$u7b$$u7b$closure$u7d$$u7d$*
-  .text._ZN4core4iter8adapters3map12map_try_fold28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN4core4iter8adapters7flatten17and_then_or_clear*
   .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left*
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5entry*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert*
   .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$10dying_next*
   .text._ZN5alloc11collections5btree3map5entry28VacantEntry$LT$K$C$V$C$A$GT$12insert_entry*
@@ -1663,17 +1640,17 @@ SECTIONS {
   .text._RNvXs3_NtNtC*4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 )
 *libharness_core-*:*(
-  .text._RNvXs2_NtNtC*4core3str7patterncNtB5_7Pattern15is_contained_in
   .text._ZN12harness_core5event3key3key*
   .text._ZN12harness_core5shell5parse3zsh19number_range_length*
   .text._ZN12harness_core5shell5parse6Parser3eat*
   .text._ZN12harness_core5shell5value5Value4push*
   .text._ZN12harness_core5shell7command7Command12has_any_flag*
+  .text._ZN12harness_core5shell7command7Command6locate*
   .text._ZN12harness_core5shell7options4Flag4find*
   .text._ZN12harness_core5shell8analysis5scope5Scope15merge_variables*
   .text._ZN12harness_core5shell8analysis6expand57_$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$5value*
   .text._ZN12harness_core5shell8analysis7is_test*
-  .text._ZN4core3ptr286drop_in_place$LT$core..iter..adapters..filter..Filter$LT$alloc..vec..into_iter..IntoIter$LT$$LP$alloc..string..String$C$bool$C$bool$RP$$GT$$C$harness_core..shell..analysis..writes..$LT$impl$u20$harness_core..shell..analysis..Analysis$GT$..redirected..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
+  .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..analysis..traps..Trap$GT$$GT$*
   .text._ZN72_$LT$harness_core..shell..value..Value$u20$as$u20$core..clone..Clone$GT$5clone*
   .text.unlikely._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$*
 )
@@ -1906,7 +1883,7 @@ SECTIONS {
 )
 *libharness_core-*:*(
   .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
-  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any*
   .text._ZN10serde_core2de12Deserializer24__deserialize_content_v1*
@@ -1926,8 +1903,8 @@ SECTIONS {
   .text._ZN12harness_core6detect4read6Reader16positive_matcher*
   .text._ZN12harness_core6detect4read6Reader4list*
   .text._ZN12harness_core6detect4read6Reader5tests*
-  .text._ZN12harness_core6detect4read6Reader6any_of*
   .text._ZN12harness_core6detect4read6Reader7history*
+  .text._ZN12harness_core6detect4read6Reader7history28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_core6detect4read6Reader7matcher*
   .text._ZN12harness_core6detect5files55_$LT$impl$u20$harness_core..detect..condition..Test$GT$15is_about_result*
   .text._ZN12harness_core6detect5files55_$LT$impl$u20$harness_core..detect..condition..Test$GT$8compares*
@@ -1958,33 +1935,25 @@ SECTIONS {
   .text._ZN12harness_core6secret6likely11mask_likely*
   .text._ZN12harness_core6secret9mask_only*
   .text._ZN12harness_core6secret9next_word*
-  .text._ZN12harness_core7finding8Findings6append*
   .text._ZN12harness_core8document4Node7spanned*
   .text._ZN12harness_core8document4json46_$LT$impl$u20$harness_core..document..Node$GT$9from_json*
   .text._ZN192_$LT$harness_core..lock..guard.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$harness_core..lock..guard..Check$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str*
   .text._ZN4core3ops8function6FnOnce9call_once*
   .text._ZN4core3ptr101drop_in_place$LT$$u5b$$LP$harness_core..document..Spanned$C$harness_core..document..Node$RP$$u5d$$GT$*
   .text._ZN4core3ptr102drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..detect..condition..Condition$GT$$GT$*
-  .text._ZN4core3ptr108drop_in_place$LT$alloc..vec..Vec$LT$$LP$core..option..Option$LT$alloc..string..String$GT$$C$bool$RP$$GT$$GT$*
-  .text._ZN4core3ptr114drop_in_place$LT$alloc..vec..Vec$LT$$LP$alloc..string..String$C$harness_core..model..declaration..Kind$RP$$GT$$GT$*
   .text._ZN4core3ptr145drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$*
   .text._ZN4core3ptr157drop_in_place$LT$alloc..vec..Vec$LT$core..option..Option$LT$$LP$serde_core..private..content..Content$C$serde_core..private..content..Content$RP$$GT$$GT$$GT$*
   .text._ZN4core3ptr182drop_in_place$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$harness_core..detect..condition..Condition$GT$$C$3_usize$GT$$GT$$GT$*
   .text._ZN4core3ptr206drop_in_place$LT$core..option..Option$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$harness_core..detect..condition..Test$GT$$C$11_usize$GT$$GT$$GT$$GT$*
   .text._ZN4core3ptr339drop_in_place$LT$core..option..Option$LT$core..iter..adapters..map..Map$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$alloc..vec..Vec$LT$harness_core..detect..condition..Test$GT$$GT$$C$2_usize$GT$$GT$$C$harness_core..detect..read..Reader..tests..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$*
   .text._ZN4core3ptr49drop_in_place$LT$harness_core..document..Node$GT$*
-  .text._ZN4core3ptr49drop_in_place$LT$harness_core..judge..Verdict$GT$*
   .text._ZN4core3ptr56drop_in_place$LT$harness_core..shell..script..Script$GT$*
   .text._ZN4core3ptr58drop_in_place$LT$harness_core..shell..command..Command$GT$*
   .text._ZN4core3ptr58drop_in_place$LT$harness_core..shell..command..Details$GT$*
   .text._ZN4core3ptr58drop_in_place$LT$serde_core..private..content..Content$GT$*
-  .text._ZN4core3ptr65drop_in_place$LT$alloc..vec..Vec$LT$alloc..string..String$GT$$GT$*
-  .text._ZN4core3ptr66drop_in_place$LT$harness_core..shell..options..ParsedArguments$GT$*
   .text._ZN4core3ptr723drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..map..Map$LT$core..iter..adapters..chain..Chain$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$harness_core..detect..condition..Test$GT$$C$11_usize$GT$$GT$$C$alloc..vec..into_iter..IntoIter$LT$harness_core..detect..condition..Test$GT$$GT$$C$harness_core..detect..condition..Condition..Test$GT$$C$core..iter..adapters..map..Map$LT$core..iter..adapters..flatten..Flatten$LT$core..array..iter..IntoIter$LT$core..option..Option$LT$alloc..vec..Vec$LT$harness_core..detect..condition..Test$GT$$GT$$C$2_usize$GT$$GT$$C$harness_core..detect..read..Reader..tests..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$*
-  .text._ZN4core3ptr74drop_in_place$LT$alloc..vec..Vec$LT$harness_core..finding..Finding$GT$$GT$*
+  .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$harness_core..detect..breach..Breach$GT$$GT$*
   .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..command..Command$GT$$GT$*
-  .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..script..FileWrite$GT$$GT$*
-  .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$harness_core..shell..location..Overwrite$GT$$GT$*
   .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..finding..Finding$GT$$GT$*
   .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$harness_core..detect..condition..Test$GT$$GT$*
   .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$serde_core..private..content..Content$GT$$GT$*
@@ -2210,7 +2179,8 @@ SECTIONS {
   .text._ZN12harness_core5event4call4Call7reading*
   .text._ZN12harness_core5event4call4Read5names28_$u7b$$u7b$closure$u7d$$u7d$*
   .text._ZN12harness_core5event5Event6locate28_$u7b$$u7b$closure$u7d$$u7d$*
-  .text._ZN4core3ptr211drop_in_place$LT$core..option..Option$LT$core..iter..adapters..chain..Chain$LT$core..array..iter..IntoIter$LT$alloc..string..String$C$1_usize$GT$$C$core..option..IntoIter$LT$alloc..string..String$GT$$GT$$GT$$GT$*
+  .text._ZN12harness_core6secret4file7privacy28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN4core3ptr679drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$core..iter..adapters..flatten..FlatMap$LT$core..option..Iter$LT$alloc..string..String$GT$$C$core..iter..adapters..map..Map$LT$core..iter..adapters..take..Take$LT$core..str..iter..Split$LT$char$GT$$GT$$C$harness_core..event..call..Read..names..$u7b$$u7b$closure$u7d$$u7d$..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$harness_core..event..call..Read..names..$u7b$$u7b$closure$u7d$$u7d$$GT$$C$core..iter..adapters..chain..Chain$LT$core..array..iter..IntoIter$LT$alloc..string..String$C$1_usize$GT$$C$core..option..IntoIter$LT$alloc..string..String$GT$$GT$$C$harness_core..event..call..Read..names..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
 )
 *libharness_project-*:*(
   .text._ZN15harness_project5paths9canonical*
@@ -2269,19 +2239,18 @@ SECTIONS {
 *libharness_core-*:*(
   .text._ZN12harness_core4edit13with_newlines*
   .text._ZN12harness_core4edit4Edit5shown*
-  .text._ZN12harness_core5event10prediction19Prediction$LT$F$GT$5draft*
   .text._ZN12harness_core5event10prediction19Prediction$LT$F$GT$8expanded*
   .text._ZN12harness_core5event10prediction5Draft4edit*
   .text._ZN12harness_core5event10prediction5Draft4show*
   .text._ZN12harness_core5event4call4Call3new*
   .text._ZN12harness_core5event4path7slashed*
   .text._ZN12harness_core6change4file10FileChange9predicted*
-  .text._ZN12harness_core6change7content4Text3new*
   .text._ZN12harness_core6detect5files55_$LT$impl$u20$harness_core..detect..condition..Test$GT$15is_about_a_file*
   .text._ZN12harness_core6detect5files60_$LT$impl$u20$harness_core..detect..condition..Condition$GT$13holds_through*
   .text._ZN12harness_core6detect5write14without_a_file*
   .text._ZN12harness_core6detect7builtin10credential12secret_lines*
   .text._ZN12harness_core6detect7matcher7Matcher15is_about_result*
+  .text._ZN12harness_core6detect7trigger14extension_word*
   .text._ZN12harness_core6detect7verdict7Verdict2of*
   .text._ZN4core3ptr59drop_in_place$LT$harness_core..change..content..Indexed$GT$*
   .text._ZN4core3ptr59drop_in_place$LT$harness_core..change..file..FileChange$GT$*
