@@ -132,11 +132,11 @@ impl<'a> Interpreter<'a, '_> {
     fn idiom(&self, idiom: &Idiom, clause: &Clause, words: &str) -> Option<Draft> {
         let is_ban = idiom.id.starts_with("no-");
         (is_ban != (clause.polarity == Polarity::Demanded)).then_some(())?;
-        // "Prefer a branch rather than committing to main" forbids nothing.
-        (hedges::among(&clause.winner, "") == Hedge::None
-            || PHRASES.says("on_a_branch", &clause.winner))
-        .then_some(())?;
         let found = idiom.pattern.regex().captures(words)?;
+        // "Prefer a branch rather than committing to main" forbids nothing.
+        let is_firm = hedges::among(&clause.winner, "") == Hedge::None
+            || PHRASES.says("on_a_branch", &clause.winner);
+        is_firm.then_some(())?;
         let rest = words.replacen(&found[0], " ", 1);
         // "Destructive git commands (`a`, `b`)" are those two.
         (!idiom.is_vague || !has_span(&clause.text)).then_some(())?;
