@@ -148,11 +148,8 @@ impl<'a> Ban<'a> {
     fn owner_of_flags(&self) -> Option<&'a str> {
         let [flag] = self.targets[..] else { return None };
         let Clause { before, winner, .. } = self.clause;
-        let chosen = before
-            .chars()
-            .chain(winner.chars())
-            .filter_map(|it| self.of.reading.span(it))
-            .last()?;
+        let mut earlier = before.chars().chain(winner.chars()).rev();
+        let chosen = earlier.find_map(|it| self.of.reading.span(it))?;
         let known = || PHRASES.owners.get(chosen).map(String::as_str);
         let is_sibling = flag.starts_with("--") && chosen.contains(&format!("{flag}-"));
         known().or(chosen.split_once(" -").map(|it| it.0)).filter(|_| is_sibling)
