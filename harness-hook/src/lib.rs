@@ -4,6 +4,7 @@
 //! here grants a permission, and a call that cannot be judged is denied. Its items are public for the
 //! other crates of this workspace.
 
+mod checkout;
 mod context;
 pub mod coordinator;
 pub mod enrolment;

@@ -1,7 +1,5 @@
 //! The session's own changes in the checkout of an event. Nothing is read until a rule asks.
 
-mod checkout;
-
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -23,8 +21,8 @@ pub(crate) const LOOK: Duration = Duration::from_millis(1500);
 pub(crate) struct Tree {
     pub(crate) started: Instant,
     /// The first file that the call names, as the runtime spelt it.
-    site: Option<PathBuf>,
-    root: OnceCell<PathBuf>,
+    pub(crate) site: Option<PathBuf>,
+    pub(crate) root: OnceCell<PathBuf>,
     ledger: OnceCell<Ledger>,
     prediction: OnceCell<Change>,
     predicted_call: OnceCell<Option<Event>>,
