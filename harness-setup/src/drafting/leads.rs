@@ -1,5 +1,7 @@
 //! What a statement inherits from the comment, the line or the heading above it: a negation or an occasion.
 
+use std::collections::HashMap;
+
 use super::phrases::PHRASES;
 use super::reading::Reading;
 use super::statements::{Form, Statement};
@@ -10,8 +12,21 @@ const MOST_UNANNOUNCED: usize = 5;
 /// A longer item with no command says more than "run the tests".
 const LONGEST_JOB: usize = 60;
 
+/// What each lead of a text says. All the items of a list share one, and reading it is slow.
+#[derive(Default)]
+pub(super) struct Leads(HashMap<String, Option<String>>);
+
+impl Leads {
+    /// `lead` in plain words, if it can pass anything on.
+    fn spoken(&mut self, lead: &str) -> Option<&str> {
+        let read =
+            || PHRASES.says("lead_cue", lead).then(|| PHRASES.reworded(&Reading::of(lead).masked));
+        self.0.entry(lead.to_owned()).or_insert_with(read).as_deref()
+    }
+}
+
 /// The ways to read `statement`, of the file `file_name`: as the end of what introduces it, and by itself.
-pub(super) fn readings(statement: &Statement, file_name: &str) -> Vec<Reading> {
+pub(super) fn readings(statement: &Statement, file_name: &str, known: &mut Leads) -> Vec<Reading> {
     let text = &statement.text;
     let own = match &statement.form {
         Form::Code { is_shell: false, .. } => return Vec::new(),
@@ -41,32 +56,31 @@ pub(super) fn readings(statement: &Statement, file_name: &str) -> Vec<Reading> {
         || own.contains(".md)")
         || own.len() < LONGEST_JOB && PHRASES.says("job_demand", &own);
     for (distance, lead) in leads(statement).into_iter().enumerate() {
-        if PHRASES.says("lead_cue", lead) {
-            let spoken = PHRASES.reworded(&Reading::of(lead).masked);
+        if let Some(spoken) = known.spoken(lead) {
             let is_near = is_listed && distance <= usize::from(statement.is_commented);
             // Under "Don't", "use `a` instead of `b`" must not be read by itself.
-            if let Some(found) = PHRASES.get("bad_lead").captures(&spoken).filter(|_| is_near) {
+            if let Some(found) = PHRASES.get("bad_lead").captures(spoken).filter(|_| is_near) {
                 let never = format!("never {}", found.name("verb").map_or("", |it| it.as_str()));
                 // A bad example of code or prose forbids none of the commands that it shows.
                 let stands_alone =
                     statement.is_illustration || PHRASES.says("negative_start", &own);
                 return if stands_alone { readings } else { vec![led(lead, &never)] };
             }
-            if is_near && PHRASES.says("ask_lead", &spoken) {
+            if is_near && PHRASES.says("ask_lead", spoken) {
                 readings.insert(0, led(lead, "ask before"));
-            } else if is_listed && PHRASES.says("edit_lead", &spoken) {
-                let is_asked = PHRASES.says("unasked", &spoken);
+            } else if is_listed && PHRASES.says("edit_lead", spoken) {
+                let is_asked = PHRASES.says("unasked", spoken);
                 let start = if is_asked { "ask before editing" } else { "never edit" };
                 readings.insert(0, led(lead, start));
             } else if is_near
-                && (PHRASES.says("always_lead", &spoken)
-                    || PHRASES.says("firm_lead", &spoken) && PHRASES.says("order", text))
+                && (PHRASES.says("always_lead", spoken)
+                    || PHRASES.says("firm_lead", spoken) && PHRASES.says("order", text))
             {
                 readings.push(led(lead, "always"));
             } else if is_near && PHRASES.says("awaits_files", lead) && lead.contains('`') {
                 readings.push(duty(led(lead, lead.trim_end_matches([':', '*']))));
             } else if is_open
-                && PHRASES.says("occasion_cue", &spoken)
+                && PHRASES.says("occasion_cue", spoken)
                 && !PHRASES.says("lead_of_its_own", lead)
                 && !is_apart(lead, statement)
             {

@@ -44,6 +44,7 @@ pub(crate) use self::check::Check;
 use self::commands::Allowed;
 use self::home::Home;
 use self::interpreter::Interpreter;
+use self::leads::Leads;
 use self::permissions::Permissions;
 use self::phrases::PHRASES;
 use self::reading::Reading;
@@ -164,12 +165,13 @@ impl<'a> Parsed<'a> {
     fn new(from: &'a Instructions) -> Parsed<'a> {
         let mut parsed =
             Parsed { from, statements: Vec::new(), commands: Vec::new(), samples: Vec::new() };
+        let file_name = from.path.rsplit('/').next().unwrap_or_default();
+        let mut known = Leads::default();
         for statement in statements(&from.text) {
             if statement.text.len() > LONGEST_STATEMENT {
                 continue;
             }
-            let readings =
-                leads::readings(&statement, from.path.rsplit('/').next().unwrap_or_default());
+            let readings = leads::readings(&statement, file_name, &mut known);
             let lead =
                 statement.intros.iter().rfind(|it| !it.is_empty()).or(statement.headings.last());
             let is_bad = match &statement.form {

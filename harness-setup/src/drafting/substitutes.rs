@@ -5,8 +5,11 @@ use super::phrases::PHRASES;
 
 /// The commands that do the job of `check`: some of the `lines` that the files recommend, a default target, an alias.
 pub(super) fn substitutes(check: &str, lines: &[&str], home: Home) -> Vec<String> {
+    let is_format_check = PHRASES.says("format_check", check);
     let does_its_job = |line: &&str| {
-        includes(line, check, home) || formats_for(line, check) || launches(line, check)
+        includes(line, check, home)
+            || is_format_check && formats_for(line, check)
+            || launches(line, check)
     };
     let is_default =
         check.strip_prefix("make ").is_some_and(|it| home.default_target().as_deref() == Some(it));
@@ -59,9 +62,7 @@ fn includes(line: &str, check: &str, home: Home) -> bool {
 /// Whether `line` applies the format that `check` only verifies.
 fn formats_for(line: &str, check: &str) -> bool {
     let formatter = |it| PHRASES.get("format_mode").replace_all(it, "");
-    PHRASES.says("format_check", check)
-        && !PHRASES.says("format_check", line)
-        && formatter(line) == formatter(check)
+    !PHRASES.says("format_check", line) && formatter(line) == formatter(check)
 }
 
 /// Whether `line` hands `check` to a script or a tool that sets up its environment.
