@@ -19,7 +19,13 @@ fn repository(files: &[(&str, &str)]) -> Sandbox {
 
 /// The same with `text` as its `AGENTS.md`, enforced at `deny`.
 fn enforced(text: &str) -> Sandbox {
-    let project = repository(&[("AGENTS.md", text)]);
+    enforced_among(&[], text)
+}
+
+/// The same with empty files at `paths`.
+fn enforced_among(paths: &[&str], text: &str) -> Sandbox {
+    let files = paths.iter().map(|it| (*it, "")).chain([("AGENTS.md", text)]);
+    let project = repository(&Vec::from_iter(files));
     project.run("enforce --level deny").expect(0);
     project
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{enforced, repository};
+use super::{enforced, enforced_among, repository};
 use crate::support::{Run, Sandbox, shell_call};
 
 /// An act is a shell line, or `path <- text` for a write.
@@ -24,9 +24,7 @@ fn check(cases: &[(&str, &[&str], &[&str])]) {
 fn check_among(paths: &[&str], cases: &[(&str, &[&str], &[&str])]) {
     let mut wrong = Vec::new();
     for (text, held, free) in cases {
-        let files = paths.iter().map(|it| (*it, "")).chain([("AGENTS.md", *text)]);
-        let project = repository(&Vec::from_iter(files));
-        project.run("enforce --level deny").expect(0);
+        let project = enforced_among(paths, text);
         let is_held = |it: &str| act(&project, it).stdout.contains("permissionDecision");
         wrong
             .extend(held.iter().filter(|it| !is_held(it)).map(|it| format!("missed {it}: {text}")));

@@ -17,6 +17,7 @@ pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> S
     suggest_among(unknown, &Vec::from_iter(known))
 }
 
+/// It is not generic, so it is compiled once.
 fn suggest_among(unknown: &str, known: &[&str]) -> String {
     let typed: String = unknown.chars().take(LONGEST_TYPO).collect::<String>().to_lowercase();
     let by_distance = known.iter().map(|name| (strsim::damerau_levenshtein(&typed, name), name));

@@ -245,12 +245,12 @@ impl<'a> Duty<'a> {
 
     fn files(&self) -> Option<Files> {
         let Interpreter { statement, home, .. } = self.of;
-        // Under a file's name, "after editing" is about that file.
-        let heading = statement.headings.last().map_or("", |it| it.trim_matches('`'));
-        let is_about_it = home.has_file(heading) && self.any(|it| it.follows_a_change);
-        let of_section =
-            || if is_about_it { home.files(heading) } else { files_of_section(self.of) };
-        self.changed.clone().or_else(of_section)
+        self.changed.clone().or_else(|| {
+            // Under a file's name, "after editing" is about that file.
+            let heading = statement.headings.last().map_or("", |it| it.trim_matches('`'));
+            let is_about_it = self.any(|it| it.follows_a_change) && home.has_file(heading);
+            if is_about_it { home.files(heading) } else { files_of_section(self.of) }
+        })
     }
 }
 

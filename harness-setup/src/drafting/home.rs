@@ -53,10 +53,12 @@ impl<'a> Home<'a> {
         let is_elsewhere = written.starts_with('/') && !PHRASES.get("output").is_match(path)
             || path.contains('/') && self.root.join(path).exists();
         // A project has many files called `index.md`, and only one is meant.
-        let is_ambiguous = !path.contains(['/', '*'])
-            && PHRASES.get("common_name").is_match(path)
-            && self.paths().iter().filter(|it| Path::new(it).ends_with(path)).nth(1).is_some();
-        (exists || is_likely && !is_elsewhere && !is_ambiguous).then_some(())?;
+        let is_ambiguous = || {
+            !path.contains(['/', '*'])
+                && PHRASES.get("common_name").is_match(path)
+                && self.paths().iter().filter(|it| Path::new(it).ends_with(path)).nth(1).is_some()
+        };
+        (exists || is_likely && !is_elsewhere && !is_ambiguous()).then_some(())?;
 
         let is_name = !path.contains('/');
         let is_anywhere = is_name && (is_file || PHRASES.get("output").is_match(path));

@@ -7,6 +7,7 @@ use super::commands::Written;
 use super::duties::files_of_section;
 use super::files::Files;
 use super::hedges;
+use super::home::Home;
 use super::interpreter::Interpreter;
 use super::nouns::changed_files;
 use super::occasions::occasions;
@@ -32,14 +33,21 @@ pub(super) fn duties(of: &Interpreter) -> Option<Vec<Check>> {
     let changed = occasions.iter().map(|it| changed_files(&it.what, reading, of.home));
     let files = Files::union(changed.collect::<Option<Vec<_>>>()?.concat());
     let files = files.or_else(|| files_of_section(of))?;
-    let named = PHRASES.jobs.iter().filter(|(_, job)| job.noun.regex().is_match(&words));
-    Some(named.filter_map(|(name, job)| duty(name, job, &files, &due, of)).collect())
-}
-
-/// Any command that may do `job` meets its duty. `None` if the files list none.
-fn duty(name: &str, job: &Job, files: &Files, due: &[&str], of: &Interpreter) -> Option<Check> {
     let listed = of.allowed.lines.iter().filter_map(|it| Written::parse(it, it.contains(' ')));
     let listed = Vec::from_iter(listed.map(|it| it.text()));
+    let named = PHRASES.jobs.iter().filter(|(_, job)| job.noun.regex().is_match(&words));
+    Some(named.filter_map(|(name, job)| duty(name, job, &listed, &files, &due, of.home)).collect())
+}
+
+/// Any command that may do `job` meets its duty. `None` if none is `listed`.
+fn duty(
+    name: &str,
+    job: &Job,
+    listed: &[String],
+    files: &Files,
+    due: &[&str],
+    home: Home,
+) -> Option<Check> {
     let starts = |pattern: &regex_lite::Regex| {
         let starts = listed.iter().filter_map(|line| Some(&line[..pattern.find(line)?.end()]));
         let checks = starts.map(str::trim_end).filter(|it| !PHRASES.says("no_check", it));
@@ -47,8 +55,8 @@ fn duty(name: &str, job: &Job, files: &Files, due: &[&str], of: &Interpreter) ->
     };
     let own = starts(job.task.regex());
     let example = json!(own.first()?);
-    let tools = tools_for(Some(name), None, of.home).into_iter().map(str::to_owned);
-    let usual = PHRASES.usual.iter().filter(|(file, _)| of.home.has_file(file));
+    let tools = tools_for(Some(name), None, home).into_iter().map(str::to_owned);
+    let usual = PHRASES.usual.iter().filter(|(file, _)| home.has_file(file));
     let usual = usual.flat_map(|(_, lines)| lines).map(|it| it.replace("<job>", name));
     let others = starts(PHRASES.get("gate")).into_iter().chain(job.tools.clone());
     let lines = distinct(own.into_iter().chain(others).chain(tools).chain(usual));
